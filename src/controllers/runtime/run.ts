@@ -1,0 +1,194 @@
+import { randomUUID } from 'node:crypto';
+import { once, setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import type { Logger } from 'pino';
+import { connect, type KubeClient, READ_ONLY, type WriteGate } from '../../kube/client.js';
+import { messageOf } from '../../kube/errors.js';
+import { EventRecorder } from '../../kube/events.js';
+import { Election, type LeaseOptions, type Term } from '../../kube/lease.js';
+import { SharedCaches } from '../../kube/shared-caches.js';
+import { type Clock, pause, SECOND, systemClock } from '../../kube/time.js';
+import type { Controller, PolicyRule, Services } from './controller.js';
+import { HealthBoard } from './health.js';
+import { listen, type ListenAddress, type Listener, type Routes } from './listeners.js';
+import { Metrics } from './metrics.js';
+import { Worker } from './worker.js';
+
+export const OPERATOR_NAMESPACE = 'openshift-network-operator';
+
+/** The Lease that the Cluster Network Operator holds, so that the two never write at the same time. */
+export const LEASE_NAME = 'network-operator-lock';
+
+/** What the runtime itself asks of the API server, beside each controller's `rules`. */
+export const RUNTIME_RULES: PolicyRule[] = [
+  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
+  {
+    apiGroups: ['coordination.k8s.io'],
+    resources: ['leases'],
+    resourceNames: [LEASE_NAME],
+    verbs: ['get', 'list', 'watch', 'update'],
+  },
+  { apiGroups: [''], resources: ['events'], verbs: ['get', 'create'] },
+  { apiGroups: ['apiextensions.k8s.io'], resources: ['customresourcedefinitions'], verbs: ['list', 'watch'] },
+];
+
+/** How long passes that are under way get to finish, before their requests are cut off. */
+const GRACE_MS = SECOND;
+
+export interface RunOptions {
+  controllers: readonly Controller[];
+  log: Logger;
+  release: string;
+  /** By default KUBECONFIG, else the pod's service account. */
+  kubeconfig?: string;
+  namespace?: string;
+  env?: Services['env'];
+  clock?: Clock;
+  /** False runs the controllers without an election. */
+  lease?: false | Partial<LeaseOptions>;
+  /** Takes no lease, and refuses every write. */
+  dryRun?: boolean;
+  /** Where to serve /healthz and /readyz; nowhere by default. */
+  healthAddress?: ListenAddress;
+  /** Where to serve /metrics; nowhere by default. */
+  metricsAddress?: ListenAddress;
+  /** Stops on SIGTERM and SIGINT. */
+  handleSignals?: boolean;
+  /** The deadline of one request, and the life of one watch. */
+  timeouts?: { requestMs?: number; watchSeconds?: number };
+}
+
+export interface Running {
+  health: HealthBoard;
+  metrics: Metrics;
+  healthUrl?: string;
+  metricsUrl?: string;
+  /** Resolves once this process has led and every controller has finished its first passes, or it has stopped. */
+  started: Promise<void>;
+  /** Resolves when it has stopped, and left nothing behind to keep the process alive. */
+  stopped: Promise<void>;
+  /** Lets the passes under way finish, releases the lease, and resolves with `stopped`. */
+  stop(): Promise<void>;
+}
+
+/** Runs the controllers whenever this process is the leader. After losing the lease it stands by again. */
+export async function runControllers(options: RunOptions): Promise<Running> {
+  const {
+    log,
+    release,
+    namespace = OPERATOR_NAMESPACE,
+    env = process.env,
+    clock = systemClock,
+    dryRun = false,
+  } = options;
+  const metrics = new Metrics();
+  const health = new HealthBoard(clock);
+  const client = await connect({
+    kubeconfig: options.kubeconfig,
+    timeoutMs: options.timeouts?.requestMs,
+    onRequest: (record) => metrics.recordRequest(record),
+  });
+  const lease = { namespace, name: LEASE_NAME, identity: `${hostname()}_${randomUUID()}`, ...options.lease };
+  const election = dryRun || options.lease === false ? undefined : new Election(client, lease, log);
+
+  const stopping = new AbortController();
+  const requestStop = () => stopping.abort();
+  // A standby is ready too; otherwise a rolling update would wait for ever on the replica that replaces the leader.
+  const isReady = () => !stopping.signal.aborted && (election?.connected ?? true);
+  const [healthListener, metricsListener] = await openListeners(options, isReady, metrics);
+  if (options.handleSignals) process.once('SIGTERM', requestStop).once('SIGINT', requestStop);
+
+  let markStarted!: () => void;
+  const started = new Promise<void>((resolve) => (markStarted = resolve));
+  const shared = { log, release, namespace, env, clock, dryRun, metrics, health };
+
+  async function run(): Promise<void> {
+    while (!stopping.signal.aborted) {
+      if (election) log.info({ lease: lease.name, identity: lease.identity }, 'standing by for the lease');
+      const term = await election?.campaign(stopping.signal);
+      if (election && !term) return;
+      const gate = dryRun ? READ_ONLY : term?.gate;
+      await lead({ options, shared, client, gate, term, stopping: stopping.signal, markStarted });
+      if (term?.ended.aborted) log.warn({ cause: messageOf(term.ended.reason) }, 'lost the lease');
+      // A lease that was lost is left to run out, which gives any write still on its way time to land first.
+      else await term?.release();
+    }
+  }
+
+  const stopped = run().finally(() => {
+    process.off('SIGTERM', requestStop).off('SIGINT', requestStop);
+    healthListener?.close();
+    metricsListener?.close();
+    client.close();
+    markStarted();
+    log.info('stopped');
+  });
+  return {
+    health,
+    metrics,
+    healthUrl: healthListener?.url,
+    metricsUrl: metricsListener?.url,
+    started,
+    stopped,
+    stop() {
+      requestStop();
+      return stopped;
+    },
+  };
+}
+
+interface Leadership {
+  options: RunOptions;
+  shared: Omit<Services, 'client' | 'events' | 'signal'>;
+  client: KubeClient;
+  gate: WriteGate | undefined;
+  term: Term | undefined;
+  stopping: AbortSignal;
+  markStarted: () => void;
+}
+
+/** Runs the controllers until the term ends or a stop is asked for. Nothing of theirs outlives it. */
+async function lead({ options, shared, client, gate, term, stopping, markStarted }: Leadership): Promise<void> {
+  const { log, clock, metrics, health } = shared;
+  const over = new AbortController();
+  const { signal } = over;
+  setMaxListeners(0, signal);
+  term?.ended.addEventListener('abort', () => over.abort());
+
+  const gated = client.with({ gate, signal });
+  const services = { ...shared, client: gated, events: new EventRecorder(gated, clock, log), signal };
+  const caches = new SharedCaches(client, { log, watchSeconds: options.timeouts?.watchSeconds });
+  const workers = options.controllers.map((controller) => new Worker(controller, services, caches));
+  log.info({ controllers: options.controllers.map(({ name }) => name) }, 'starting the controllers');
+  metrics.leader.set(1);
+  void Promise.all(workers.map((worker) => worker.start())).then(() => signal.aborted || markStarted());
+
+  if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
+  await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(GRACE_MS, signal)]);
+  over.abort();
+  for (const worker of workers) worker.close();
+  caches.stop();
+  health.reset();
+  metrics.leader.set(0);
+}
+
+async function openListeners(
+  { healthAddress, metricsAddress }: RunOptions,
+  isReady: () => boolean,
+  { registry }: Metrics,
+): Promise<(Listener | undefined)[]> {
+  const probes: Routes = {
+    '/healthz': () => ({ status: 200, body: 'ok\n' }),
+    '/readyz': () => (isReady() ? { status: 200, body: 'ok\n' } : { status: 503, body: 'not ready\n' }),
+  };
+  const scrape: Routes = {
+    '/metrics': async () => ({ status: 200, body: await registry.metrics(), contentType: registry.contentType }),
+  };
+  const healthListener = healthAddress && (await listen(healthAddress, probes));
+  try {
+    return [healthListener, metricsAddress && (await listen(metricsAddress, scrape))];
+  } catch (error) {
+    healthListener?.close();
+    throw error;
+  }
+}

@@ -1,0 +1,85 @@
+import { hasCode } from './errors.js';
+import { groupOf, type Kind } from './objects.js';
+import type { Transport } from './transport.js';
+
+export interface Resource extends Kind {
+  plural: string;
+  namespaced: boolean;
+}
+
+interface ResourceList {
+  resources: { name: string; kind: string; namespaced: boolean }[];
+}
+
+export function apiPath(apiVersion: string): string {
+  return groupOf(apiVersion) ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+}
+
+/** Maps kinds to URLs. Only what is served is remembered, so a new CRD is seen by the next question about it. */
+export class Discovery {
+  readonly #served = new Map<string, Resource[]>();
+  readonly #pending = new Map<string, Promise<Resource[]>>();
+
+  constructor(private readonly transport: Transport) {}
+
+  /** Undefined means that the server said it has no such kind. When it could not say, this throws. */
+  async find(kind: Kind): Promise<Resource | undefined> {
+    return named(this.#served.get(kind.apiVersion), kind) ?? this.refresh(kind);
+  }
+
+  /** As `find`, but always asks the server. */
+  async refresh(kind: Kind): Promise<Resource | undefined> {
+    return named(await this.#load(kind.apiVersion), kind);
+  }
+
+  /** The kind behind a group and plural, as `relatedObjects` and RBAC name it. */
+  async findByPlural(group: string, plural: string): Promise<Resource | undefined> {
+    const found = group ? await this.#get<{ versions: { groupVersion: string }[] }>(`/apis/${group}`) : undefined;
+    const apiVersions = group ? (found?.versions.map(({ groupVersion }) => groupVersion) ?? []) : ['v1'];
+    for (const apiVersion of apiVersions) {
+      const resource = (await this.#load(apiVersion)).find((each) => each.plural === plural);
+      if (resource) return resource;
+    }
+    return undefined;
+  }
+
+  #load(apiVersion: string): Promise<Resource[]> {
+    let pending = this.#pending.get(apiVersion);
+    if (!pending) {
+      pending = this.#loadConfirmed(apiVersion).finally(() => this.#pending.delete(apiVersion));
+      this.#pending.set(apiVersion, pending);
+    }
+    return pending;
+  }
+
+  async #loadConfirmed(apiVersion: string): Promise<Resource[]> {
+    let resources = await this.#ask(apiVersion);
+    if (this.#served.get(apiVersion)?.some((known) => !named(resources, known))) {
+      // A server that is starting may not have loaded its CRDs. Only a ready one is believed that a kind has gone.
+      await this.transport.text({ method: 'GET', path: '/readyz', accept: '*/*', verb: 'get', resource: 'readyz' });
+      resources = await this.#ask(apiVersion);
+    }
+    this.#served.set(apiVersion, resources);
+    return resources;
+  }
+
+  async #ask(apiVersion: string): Promise<Resource[]> {
+    const list = await this.#get<ResourceList>(apiPath(apiVersion));
+    return (list ? list.resources : [])
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, kind, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
+  }
+
+  async #get<T>(path: string): Promise<T | undefined> {
+    try {
+      return await this.transport.json<T>({ method: 'GET', path, verb: 'get', resource: 'discovery' });
+    } catch (error) {
+      if (hasCode(error, 404)) return undefined;
+      throw error;
+    }
+  }
+}
+
+function named(resources: Resource[] | undefined, { kind }: Kind): Resource | undefined {
+  return resources?.find((resource) => resource.kind === kind);
+}

@@ -1,0 +1,75 @@
+/** Kubernetes objects as the plain JSON that the API server sends. */
+
+export interface Kind {
+  apiVersion: string;
+  kind: string;
+}
+
+export interface Ref extends Kind {
+  namespace?: string;
+  name: string;
+}
+
+export interface OwnerReference extends Kind {
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  managedFields?: { manager?: string; operation?: string; subresource?: string; fieldsV1?: object }[];
+}
+
+export interface KubeObject extends Kind {
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+export interface ConfigMap extends KubeObject {
+  data?: Record<string, string>;
+  immutable?: boolean;
+}
+
+export interface Secret extends KubeObject {
+  type?: string;
+  /** Values are base64. */
+  data?: Record<string, string>;
+}
+
+export const CONFIG_MAP: Kind = { apiVersion: 'v1', kind: 'ConfigMap' };
+export const SECRET: Kind = { apiVersion: 'v1', kind: 'Secret' };
+
+export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Ref {
+  return { apiVersion, kind, namespace, name };
+}
+
+/** `namespace/name`, or the bare name of a cluster-scoped object. Caches and queues are keyed by it. */
+export function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function parseKey(key: string): { namespace?: string; name: string } {
+  const slash = key.indexOf('/');
+  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+/** The API group; empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** RFC 3339 in whole seconds, which is how the server stores most times. */
+export function timestamp(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, 'Z');
+}
