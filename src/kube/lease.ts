@@ -66,7 +66,9 @@ export class Election {
   async campaign(signal: AbortSignal): Promise<Term | undefined> {
     const changed = new Alarm();
     const wake = () => changed.ring();
-    const cache = new WatchCache<Lease>(this.#client, this.#ref, { log: this.log });
+    // Short watches, so that a stalled one cannot hide the leader's end for long.
+    const watchSeconds = this.#durationMs / SECOND / 2;
+    const cache = new WatchCache<Lease>(this.#client, this.#ref, { log: this.log, watchSeconds });
     let freeAt = 0;
     cache.subscribe(({ current }) => {
       // Deleting the Lease does not free it: its holder may still be writing.

@@ -54,6 +54,7 @@ export function retryDelay(error: unknown, failures: number, backoff = RETRY): n
 export class Transport {
   readonly #protocol: typeof http | typeof https;
   readonly #agent: http.Agent;
+  #closed = false;
 
   constructor(
     private readonly credentials: Credentials,
@@ -95,12 +96,14 @@ export class Transport {
   }
 
   close(): void {
+    this.#closed = true;
     this.#agent.destroy();
   }
 
   async #exchange(request: Request, onChunk: (chunk: string) => void): Promise<void> {
     const options = await this.#requestOptions(request);
     request.signal?.throwIfAborted();
+    if (this.#closed) throw new Error(`${describe(request)}: the client has been closed`);
     request.beforeSend?.();
 
     const started = performance.now();

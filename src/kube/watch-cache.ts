@@ -32,7 +32,10 @@ export interface CacheOptions {
 const AFTER_FAULT: Backoff = { firstMs: 100, maxMs: 5 * SECOND };
 const WHILE_NOT_SERVED: Backoff = { firstMs: 50, maxMs: MINUTE };
 
-/** A local copy of some objects, kept by list and watch until it is stopped. A fault leaves it stale, never empty. */
+/**
+ * A local copy of some objects, kept by list and watch until it is stopped. A fault leaves it stale, never empty.
+ * What it hands out is shared, and must not be changed.
+ */
 export class WatchCache<Kept = KubeObject> {
   /** Resolves once the first list is in, or the kind is known not to be served. Rejects if stopped before that. */
   readonly synced: Promise<void>;

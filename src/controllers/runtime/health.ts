@@ -47,10 +47,12 @@ export class HealthBoard {
   readonly #slots = new Map<string, Slot>();
   readonly #starting = new Set<string>();
   readonly #listeners = new Set<() => void>();
+  #closed = false;
 
   constructor(private readonly clock: Clock) {}
 
   report(source: HealthSource, key: string, report: Report): void {
+    if (this.#closed) return;
     const id = `${source} ${key}`;
     const old = this.#slots.get(id);
     old?.cancel?.();
@@ -105,8 +107,13 @@ export class HealthBoard {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Forgets all entries and listeners, when the controllers that made them have stopped. */
-  reset(): void {
+  open(): void {
+    this.#closed = false;
+  }
+
+  /** Forgets all entries and listeners when the controllers stop, and ignores the last words of their passes. */
+  close(): void {
+    this.#closed = true;
     for (const slot of this.#slots.values()) slot.cancel?.();
     this.#slots.clear();
     this.#starting.clear();

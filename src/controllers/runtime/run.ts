@@ -155,6 +155,7 @@ async function lead({ options, shared, client, gate, term, stopping, markStarted
   setMaxListeners(0, signal);
   term?.ended.addEventListener('abort', () => over.abort());
 
+  health.open();
   const gated = client.with({ gate, signal });
   const services = { ...shared, client: gated, events: new EventRecorder(gated, clock, log), signal };
   const caches = new SharedCaches(client, { log, watchSeconds: options.timeouts?.watchSeconds });
@@ -168,7 +169,7 @@ async function lead({ options, shared, client, gate, term, stopping, markStarted
   over.abort();
   for (const worker of workers) worker.close();
   caches.stop();
-  health.reset();
+  health.close();
   metrics.leader.set(0);
 }
 

@@ -7,7 +7,7 @@ function boardFor(t) {
   const board = new HealthBoard(clock);
   const heard = [];
   board.subscribe(() => heard.push(board.entries('Degraded')[0]?.reason));
-  t.teardown(() => board.reset());
+  t.teardown(() => board.close());
   const fail = (source, reason, debounced = false, key = 'key') =>
     board.report(source, key, { condition: 'Degraded', reason, message: reason, debounced });
   return { clock, board, heard, fail };
