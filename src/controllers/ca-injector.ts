@@ -10,7 +10,7 @@ export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
 const SOURCE_KEY = keyOf(TRUSTED_BUNDLE);
 
 /** A target holds a few hundred kilobytes, so a list of them is read in small pages. */
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 5;
 
 interface Source {
   bundle: string;
