@@ -83,3 +83,13 @@ export function startsWith(path: Path, prefix: Path): boolean {
 export function overlap(a: Path, b: Path): boolean {
   return startsWith(a, b) || startsWith(b, a);
 }
+
+/** `over` laid on `under`: objects merge at every depth, and anything else is replaced. */
+export function mergeObjects(under: JsonObject, over: JsonObject): JsonObject {
+  const merged = { ...under };
+  for (const [key, value] of Object.entries(over)) {
+    const below = getKey(under, key);
+    setKey(merged, key, isObject(below) && isObject(value) ? mergeObjects(below, value) : value);
+  }
+  return merged;
+}

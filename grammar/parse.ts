@@ -1,0 +1,154 @@
+/** Text to syntax tree, with errors in the author's words. */
+import { EOF, tokenMatcher, type IToken, type Lexer } from 'chevrotain';
+import { RuleParser } from './rule-parser.js';
+import * as t from './tokens.js';
+import { spanOf, SyntaxFault } from './tree-parser.js';
+import type { Binding, Comment, Expr, RuleFile } from './tree.js';
+
+export type Parsed<T> = { tree: T; faults?: undefined } | { tree?: undefined; faults: SyntaxFault[] };
+
+const MAX_FAULTS = 20;
+
+/** What people write out of habit from other languages. */
+const HABITS = new Map([
+  ['&&', 'write `and`'],
+  ['||', 'write `or`'],
+  ['!', 'write `not`'],
+  ['=', 'compare with `==`'],
+  ['?', 'write `if … then … else …`, or `??` for a fallback'],
+  [';', 'statements need no `;`'],
+  ['/', 'comments start with `#`'],
+  ["'", 'close the string on the same line'],
+]);
+
+let tools: { lexer: Lexer; parser: RuleParser } | undefined;
+
+function tokenize(text: string): { tokens: IToken[]; comments: Comment[]; parser: RuleParser } {
+  tools ??= { lexer: t.createLexer(), parser: new RuleParser() };
+  const { tokens, groups } = tools.lexer.tokenize(text);
+  const comments = (groups.comments ?? []).map((token) => ({ text: token.image.trimEnd(), ...spanOf(token) }));
+  return { tokens, comments, parser: tools.parser };
+}
+
+/** The token's column if only white space precedes it on its line. */
+function indentOf(text: string, offset: number): number | undefined {
+  let start = offset;
+  while (start > 0 && /[ \t\uFEFF]/.test(text.charAt(start - 1))) start--;
+  return start === 0 || text[start - 1] === '\n' ? offset - start : undefined;
+}
+
+function describe(expected: string, found: IToken, previous: IToken | undefined, text: string): SyntaxFault {
+  const last = previous ? spanOf(previous) : { start: 0, end: 0 };
+  if (found.tokenType === t.Unclosed || (found.tokenType === EOF && expected === t.CloseQuote.LABEL)) {
+    return new SyntaxFault(
+      'this string is not closed',
+      last,
+      'close each `{` and `"` on the line that opens it; `\\{` is a plain brace',
+    );
+  }
+  if (found.image.startsWith('\\')) {
+    return new SyntaxFault(
+      `\`${found.image}\` is not an escape`,
+      spanOf(found),
+      'write `\\\\` for a backslash, or use single quotes, which take text as it is',
+    );
+  }
+  if (expected === '`ruleset`') {
+    const span = found.tokenType === EOF ? last : spanOf(found);
+    return new SyntaxFault('a rule file starts with `ruleset`', span, 'begin with `ruleset NAME for RESOURCE`');
+  }
+  const onNewLine = found.tokenType === EOF || indentOf(text, found.startOffset) !== undefined;
+  const wantsStatement = expected === 'a statement' || (expected === '`}`' && onNewLine && tokenMatcher(found, t.Name));
+  if (wantsStatement && onNewLine) {
+    const advice = `a statement starts with one of: ${t.STATEMENT_WORDS.join(', ')}`;
+    return new SyntaxFault(`\`${found.image}\` does not start a statement`, spanOf(found), advice);
+  }
+  if (onNewLine && previous) {
+    return new SyntaxFault(`expected ${expected} after \`${previous.image}\``, last, 'finish the statement');
+  }
+  const reserved = tokenMatcher(found, t.Word) && !tokenMatcher(found, t.Name) && /name|value/.test(expected);
+  const advice = HABITS.get(found.image) ?? (reserved ? `\`${found.image}\` is a reserved word` : undefined);
+  if (wantsStatement)
+    return new SyntaxFault(
+      `unexpected \`${found.image}\``,
+      spanOf(found),
+      advice ?? 'remove it, or put an operator before it',
+    );
+  const what = found.tokenType === EOF ? 'nothing' : `\`${found.image}\``;
+  return new SyntaxFault(
+    `expected ${expected}, found ${what}`,
+    found.tokenType === EOF ? last : spanOf(found),
+    advice ?? `write ${expected} here`,
+  );
+}
+
+function attempt<T>(parser: RuleParser, tokens: IToken[], text: string, rule: () => T): Parsed<T> {
+  try {
+    parser.load(tokens);
+    const tree = rule();
+    const [error] = parser.errors;
+    if (!error) return { tree };
+    const previous = error.token.tokenType === EOF ? tokens.at(-1) : tokens[tokens.indexOf(error.token) - 1];
+    return { faults: [describe(error.message, error.token, previous, text)] };
+  } catch (error) {
+    if (error instanceof SyntaxFault) return { faults: [error] };
+    throw error;
+  }
+}
+
+/** Recovery: drops the statement that holds the fault, going by indentation, so that the rest can be parsed. */
+function withoutStatementAt(offset: number, tokens: IToken[], text: string): IToken[] | undefined {
+  const opens = (index: number) =>
+    tokenMatcher(tokens[index]!, t.StatementStart) &&
+    tokens[index + 1]?.tokenType !== t.Colon &&
+    indentOf(text, tokens[index]!.startOffset) !== undefined;
+  const at = tokens.findLastIndex((token) => token.startOffset <= offset);
+  const startsLine = at >= 0 && tokenMatcher(tokens[at]!, t.Name) && indentOf(text, tokens[at]!.startOffset) === 0;
+  const from = startsLine ? at : tokens.findLastIndex((_, index) => index <= at && opens(index));
+  if (from <= 0) return undefined;
+  const indent = indentOf(text, tokens[from]!.startOffset)!;
+  const to = tokens.findIndex((token, index) => {
+    if (index <= at) return false;
+    const column = indentOf(text, token.startOffset) ?? Infinity;
+    if (tokenMatcher(token, t.RBrace)) return column < indent;
+    return (opens(index) || tokenMatcher(token, t.Name)) && column <= indent;
+  });
+  return [...tokens.slice(0, from), ...(to < 0 ? [] : tokens.slice(to))];
+}
+
+export function parseRuleFile(text: string): Parsed<RuleFile> {
+  const { tokens, comments, parser } = tokenize(text);
+  const faults: SyntaxFault[] = [];
+  for (let rest: IToken[] | undefined = tokens; rest && faults.length < MAX_FAULTS;) {
+    const parsed: Parsed<Omit<RuleFile, 'comments'>> = attempt(parser, rest, text, () => parser.file());
+    if (!parsed.faults) return faults.length > 0 ? { faults } : { tree: { ...parsed.tree, comments } };
+    const fault: SyntaxFault = parsed.faults[0]!;
+    // A fault at or before the last one was made by the recovery itself.
+    if (faults.length > 0 && fault.span.start <= faults.at(-1)!.span.start) break;
+    faults.push(fault);
+    // A line break inside `{…}` leaves the lexer in a string, so nothing after it can be trusted.
+    const lost: IToken | undefined = rest.find(
+      (token) => token.tokenType === t.Unclosed && token.startOffset >= fault.span.start,
+    );
+    const derailed: boolean = lost !== undefined && rest[rest.indexOf(lost) + 1]?.tokenType === t.Text;
+    rest = derailed ? undefined : withoutStatementAt(fault.span.start, rest, text);
+  }
+  return { faults };
+}
+
+/** Parses code that is embedded in another file, at `offset`. */
+function parseEmbedded<T>(text: string, offset: number, rule: (parser: RuleParser) => T): Parsed<T> {
+  const { tokens, parser } = tokenize(text);
+  for (const token of tokens) token.startOffset += offset;
+  const parsed = attempt(parser, tokens, '', () => rule(parser));
+  if (tokens.length > 0 || !parsed.faults) return parsed;
+  return {
+    faults: [new SyntaxFault('expected a value', { start: offset, end: offset + 1 }, 'write an expression here')],
+  };
+}
+
+export const parseExpression = (text: string, offset = 0): Parsed<Expr> =>
+  parseEmbedded(text, offset, (parser) => parser.expression());
+
+export const parseBinding = (text: string, offset = 0): Parsed<Binding> =>
+  parseEmbedded(text, offset, (parser) => parser.binding());

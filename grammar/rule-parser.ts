@@ -1,0 +1,345 @@
+/** The grammar of a rule file. */
+import type { IParserErrorMessageProvider, IToken } from 'chevrotain';
+import { ExpressionParser } from './expression-parser.js';
+import * as t from './tokens.js';
+import { keyword as k } from './tokens.js';
+import type { Rule } from './tree-parser.js';
+import { CLAUSES } from './tree.js';
+import type { Action, Clause, ClauseWord, Header, Modifier, Name, Parameter } from './tree.js';
+import type { Statement, StatementBody, Step, TypeExpr } from './tree.js';
+
+/** Each error says only what was expected; `parse.ts` words the rest. */
+const EXPECTED: IParserErrorMessageProvider = {
+  buildMismatchTokenMessage: ({ expected }) => expected.LABEL ?? expected.name,
+  buildNoViableAltMessage: ({ customUserDescription }) => customUserDescription ?? 'something else',
+  buildEarlyExitMessage: ({ customUserDescription }) => customUserDescription ?? 'something else',
+  buildNotAllInputParsedMessage: () => 'a statement',
+};
+
+export class RuleParser extends ExpressionParser {
+  /** `validate` runs Chevrotain's check of the grammar itself, which is slow and is left to a test. */
+  constructor(validate = false) {
+    super(t.vocabulary, { maxLookahead: 2, skipValidations: !validate, errorMessageProvider: EXPECTED });
+    this.performSelfAnalysis();
+  }
+
+  load(tokens: IToken[]): this {
+    this.input = tokens;
+    this.nesting = 0;
+    return this;
+  }
+
+  file = this.RULE('file', () => ({ header: this.SUBRULE(this.header), statements: this.SUBRULE(this.statements) }));
+
+  private header: Rule<Header> = this.RULE('header', () => {
+    const word = this.OR({
+      DEF: [{ ALT: () => this.CONSUME(k.ruleset) }, { ALT: () => this.CONSUME(k.mixin) }],
+      ERR_MSG: '`ruleset`',
+    });
+    const name = this.SUBRULE(this.dottedName);
+    const parameters = this.OPTION(() => this.SUBRULE(this.signature)) ?? [];
+    const resource = this.OPTION2(() => this.CONSUME(k.for) && this.name(this.CONSUME(t.Name)));
+    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.path));
+    const when = this.OPTION4(() => this.CONSUME(k.when) && this.SUBRULE(this.expression));
+    const kind = word.image as Header['kind'];
+    return this.ACTION(() => this.spanned(word.startOffset, { kind, name, parameters, resource, at, when }));
+  });
+
+  private dottedName: Rule<Name> = this.RULE('dottedName', () => {
+    const first = this.CONSUME(t.Name);
+    let text = first.image;
+    this.MANY(() => (text += this.CONSUME(t.Member).image));
+    return this.ACTION(() => this.spanned(first.startOffset, { text }));
+  });
+
+  private statements: Rule<Statement[]> = this.RULE('statements', () => {
+    const statements: Statement[] = [];
+    this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => statements.push(this.SUBRULE(this.statement)) });
+    return statements;
+  });
+
+  private statement: Rule<Statement> = this.RULE('statement', () => {
+    const start = this.here();
+    const clauses: Clause[] = [];
+    const body = this.OR<StatementBody>({
+      MAX_LOOKAHEAD: 1,
+      DEF: [
+        { ALT: () => this.SUBRULE(this.each, { ARGS: [clauses] }) },
+        ...[this.resource, this.field, this.fact, this.definition, this.function, this.fill, this.carry, this.check]
+          .concat([this.freeze, this.guard, this.mutable, this.deploy, this.include, this.copy, this.route])
+          .map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
+      ],
+    });
+    this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => clauses.push(this.SUBRULE(this.clause)) });
+    return this.ACTION(() => this.spanned(start, { ...body, clauses }));
+  });
+
+  private oneOf<W extends keyof typeof k>(...words: W[]): W {
+    return this.OR9(words.map((word) => ({ ALT: () => this.CONSUME(k[word]) }))).image as W;
+  }
+
+  private clause: Rule<Clause> = this.RULE('clause', () => {
+    const start = this.here();
+    const word: ClauseWord = this.oneOf(...CLAUSES);
+    const value = this.SUBRULE(this.expression);
+    return this.ACTION(() => this.spanned(start, { word, value }));
+  });
+
+  private resource = this.RULE('resource', (): StatementBody => {
+    this.CONSUME(k.resource);
+    const name = this.name(this.CONSUME(t.Name));
+    this.CONSUME(t.LBrace);
+    const properties = this.SUBRULE(this.entries);
+    this.CONSUME(t.RBrace);
+    return { kind: 'resource', name, properties };
+  });
+
+  private field = this.RULE('field', (): StatementBody => {
+    this.CONSUME(k.field);
+    const path = this.SUBRULE(this.path);
+    this.CONSUME(t.Colon);
+    const type = this.SUBRULE(this.type);
+    const modifiers: Modifier[] = [];
+    this.MANY(() => modifiers.push(this.SUBRULE(this.modifier)));
+    return { kind: 'field', path, type, modifiers };
+  });
+
+  private modifier: Rule<Modifier> = this.RULE('modifier', () => {
+    const start = this.here();
+    const modifier = this.OR<Pick<Modifier, 'word' | 'name'>>([
+      { ALT: () => ({ word: this.oneOf('required', 'open') }) },
+      { ALT: () => this.CONSUME(k.ignoring) && this.CONSUME(k.case) && { word: 'ignoring case' } },
+      { ALT: () => this.CONSUME(k.alias) && { word: 'alias', name: this.name(this.CONSUME(t.Word)) } },
+      { ALT: () => this.CONSUME(k.key) && { word: 'key', name: this.name(this.CONSUME2(t.Word)) } },
+    ]);
+    return this.ACTION(() => this.spanned(start, modifier));
+  });
+
+  private fact = this.RULE('fact', (): StatementBody => {
+    this.CONSUME(k.fact);
+    const name = this.name(this.CONSUME(t.Word));
+    this.CONSUME(t.Colon);
+    const type = this.SUBRULE(this.type);
+    let assumed = false;
+    const fallback = this.OPTION(() => {
+      this.OR([{ ALT: () => this.CONSUME(t.Equals) }, { ALT: () => (assumed = Boolean(this.CONSUME(k.assume))) }]);
+      return this.SUBRULE(this.expression);
+    });
+    return { kind: 'fact', name, type, fallback, assumed };
+  });
+
+  private definition = this.RULE('definition', (): StatementBody => {
+    const kind = this.oneOf('let', 'supply', 'image');
+    const name = this.name(this.CONSUME(t.Name));
+    this.CONSUME(t.Equals);
+    return { kind, name, value: this.SUBRULE(this.expression) };
+  });
+
+  private function = this.RULE('function', (): StatementBody => {
+    this.CONSUME(k.def);
+    const name = this.name(this.CONSUME(t.Name));
+    const parameters = this.SUBRULE(this.signature);
+    this.CONSUME(t.Equals);
+    return { kind: 'def', name, parameters, value: this.SUBRULE(this.expression) };
+  });
+
+  private fill = this.RULE('fill', (): StatementBody => {
+    const kind = this.oneOf('default', 'normalize');
+    const path = this.SUBRULE(this.path);
+    this.CONSUME(t.Equals);
+    return { kind, path, value: this.SUBRULE(this.expression) };
+  });
+
+  private carry = this.RULE('carry', (): StatementBody => {
+    this.CONSUME(k.carry);
+    const path = this.SUBRULE(this.path);
+    this.CONSUME(k.else);
+    return { kind: 'carry', path, value: this.SUBRULE(this.expression) };
+  });
+
+  private check = this.RULE('check', (): StatementBody => {
+    const kind = this.oneOf('require', 'warn');
+    const name = this.name(this.CONSUME(t.Word));
+    this.CONSUME(t.Colon);
+    return { kind, name, condition: this.SUBRULE(this.expression) };
+  });
+
+  private freeze = this.RULE('freeze', (): StatementBody => {
+    this.CONSUME(k.freeze);
+    return { kind: 'freeze', path: this.SUBRULE(this.path) };
+  });
+
+  private guard = this.RULE('guard', (): StatementBody => {
+    this.CONSUME(k.guard);
+    const name = this.name(this.CONSUME(t.Word));
+    this.CONSUME(k.on);
+    const path = this.SUBRULE(this.path);
+    this.CONSUME(t.Colon);
+    return { kind: 'guard', name, path, condition: this.SUBRULE(this.expression) };
+  });
+
+  private mutable = this.RULE('mutable', (): StatementBody => {
+    this.CONSUME(k.mutable);
+    const start = this.here();
+    return this.OR<StatementBody>({
+      DEF: [
+        {
+          ALT: () =>
+            this.CONSUME(t.Below) && { kind: 'mutable', path: { kind: 'here', start, end: start + 1 }, below: true },
+        },
+        {
+          ALT: () => ({
+            kind: 'mutable',
+            path: this.SUBRULE(this.path),
+            below: Boolean(this.OPTION(() => this.CONSUME2(t.Below))),
+          }),
+        },
+      ],
+      ERR_MSG: 'a field’s path',
+    });
+  });
+
+  private each = this.RULE('each', (clauses: Clause[]): StatementBody => {
+    this.CONSUME(k.each);
+    const binding = this.SUBRULE(this.binding);
+    this.MANY(() => {
+      const clause = this.SUBRULE(this.clause);
+      this.ACTION(() => clauses.push(clause));
+    });
+    this.CONSUME(t.LBrace);
+    const body = this.nested(() => this.SUBRULE(this.statements));
+    this.CONSUME(t.RBrace);
+    return { kind: 'each', binding, body };
+  });
+
+  private deploy = this.RULE('deploy', (): StatementBody => {
+    this.CONSUME(k.deploy);
+    return { kind: 'deploy', folder: this.SUBRULE(this.plainString) };
+  });
+
+  private include = this.RULE('include', (): StatementBody => {
+    this.CONSUME(k.include);
+    const mixin = this.SUBRULE(this.dottedName);
+    const args = this.OPTION(() => {
+      this.CONSUME(t.LParen);
+      const entries = this.SUBRULE(this.entries);
+      this.CONSUME(t.RParen);
+      return entries;
+    });
+    const as = this.OPTION2(() => this.CONSUME(k.as) && this.name(this.CONSUME(t.Name)));
+    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.path));
+    return { kind: 'include', mixin, args: args ?? [], at, as };
+  });
+
+  private copy = this.RULE('copy', (): StatementBody => {
+    this.CONSUME(k.copy);
+    const path = this.SUBRULE(this.path);
+    this.CONSUME(k.to);
+    const target = this.SUBRULE2(this.path);
+    this.CONSUME(k.in);
+    return { kind: 'copy', path, target, resource: this.name(this.CONSUME(t.Name)) };
+  });
+
+  private route = this.RULE('route', (): StatementBody => {
+    this.CONSUME(k.route);
+    const name = this.name(this.CONSUME(t.Word));
+    this.CONSUME(t.Colon);
+    const condition = this.SUBRULE(this.expression);
+    const steps: Step[] = [];
+    this.AT_LEAST_ONE({ DEF: () => steps.push(this.SUBRULE(this.step)), ERR_MSG: '`step`', MAX_LOOKAHEAD: 1 });
+    return { kind: 'route', name, condition, steps };
+  });
+
+  private step: Rule<Step> = this.RULE('step', () => {
+    const start = this.CONSUME(k.step).startOffset;
+    const title = this.SUBRULE(this.string);
+    const actions: Action[] = [];
+    this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => actions.push(this.SUBRULE(this.action)) });
+    return this.ACTION(() => this.spanned(start, { title, actions }));
+  });
+
+  private assigned = this.RULE('assigned', () => this.CONSUME(t.Equals) && this.SUBRULE(this.expression));
+
+  private action: Rule<Action> = this.RULE('action', () => {
+    const start = this.here();
+    const action = this.OR<object>({
+      MAX_LOOKAHEAD: 1,
+      DEF: [
+        {
+          ALT: () =>
+            this.CONSUME(k.set) && { kind: 'set', path: this.SUBRULE(this.path), value: this.SUBRULE(this.assigned) },
+        },
+        { ALT: () => this.CONSUME(k.unset) && { kind: 'unset', path: this.SUBRULE2(this.path) } },
+        { ALT: () => this.CONSUME(k.wait) && { kind: 'wait', value: this.SUBRULE(this.expression) } },
+        {
+          ALT: () =>
+            this.CONSUME(k.expect) && {
+              kind: 'expect',
+              name: this.name(this.CONSUME(t.Name)),
+              value: this.SUBRULE2(this.assigned),
+            },
+        },
+      ],
+    });
+    return this.ACTION(() => this.spanned(start, action) as Action);
+  });
+
+  private type: Rule<TypeExpr> = this.RULE('type', () => {
+    const start = this.here();
+    const type = this.nested(() =>
+      this.OR<object>({
+        DEF: [
+          { ALT: () => this.SUBRULE(this.enumType) },
+          { ALT: () => this.SUBRULE(this.namedType) },
+          { ALT: () => this.SUBRULE(this.recordType) },
+        ],
+        ERR_MSG: 'a type',
+      }),
+    );
+    return this.ACTION(() => this.spanned(start, type) as TypeExpr);
+  });
+
+  private enumType = this.RULE('enumType', () => {
+    this.CONSUME(k.enum);
+    this.CONSUME(t.LParen);
+    const values = this.SUBRULE(this.plainStrings);
+    this.CONSUME(t.RParen);
+    return this.ACTION(() => ({ kind: 'enum', values: values.map(({ text }) => text) }));
+  });
+
+  private namedType = this.RULE('namedType', () => {
+    const name = this.name(this.CONSUME(t.Name));
+    const of = this.OPTION(() => {
+      this.CONSUME(t.Less);
+      const inner = this.SUBRULE(this.type);
+      this.CONSUME(t.Greater);
+      return inner;
+    });
+    return { kind: 'named', name, of };
+  });
+
+  private recordType = this.RULE('recordType', () => {
+    this.CONSUME(t.LBrace);
+    const fields = this.SUBRULE(this.parameters);
+    this.CONSUME(t.RBrace);
+    return { kind: 'record', fields };
+  });
+
+  private signature: Rule<Parameter[]> = this.RULE('signature', () => {
+    this.CONSUME(t.LParen);
+    const parameters = this.SUBRULE(this.parameters);
+    this.CONSUME(t.RParen);
+    return parameters;
+  });
+
+  private parameter: Rule<Parameter> = this.RULE('parameter', () => {
+    const name = this.name(this.CONSUME(t.Word));
+    const optional = Boolean(this.OPTION(() => this.CONSUME(t.Question)));
+    this.CONSUME(t.Colon);
+    const type = this.SUBRULE(this.type);
+    return this.ACTION(() => this.spanned(name.start, { name, optional, type }));
+  });
+
+  private parameters = this.commaList('parameters', () => this.parameter);
+  private plainStrings = this.commaList('plainStrings', () => this.plainString);
+}
