@@ -1,0 +1,229 @@
+/** Calls: of the special forms, of built-in functions, and of the author's own `let` and `def`. */
+import { RE2JS } from 're2js';
+import { LOOPS, type Expr, type ExprOf, type Span } from '../../../grammar/tree.js';
+import { isTextKind } from '../../values/scalars.js';
+import { FUNCTIONS, SPECIAL_FORMS, type Signature } from '../functions.js';
+import { LIMITS } from '../limits.js';
+import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
+import { conform, demand, infer, textLiteral } from './expressions.js';
+import { APPLIED, inWorld, present } from './knowledge.js';
+import { siteIn, type Named } from './outline.js';
+import { namedIn } from './paths.js';
+import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
+
+export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
+  const { callee, args } = expr;
+  const name = callee.text;
+  const special = SPECIAL_FORMS.find((form) => form === name);
+  if (special) return takes(1, args, name, expr, scope) ? FORMS[special](args[0]!, expr, scope) : faulty(scope, expr);
+  const named = namedIn(name, scope);
+  if (named?.kind === 'def') return referTo(named, args, expr, scope);
+  if (Object.hasOwn(FUNCTIONS, name)) return builtIn(name as keyof typeof FUNCTIONS, expr, scope);
+
+  const { reporter, outline } = scope.checker;
+  const site = siteIn(scope, callee);
+  if ((LOOPS as readonly string[]).includes(name)) {
+    reporter.report('syntax', site, `\`${name}\` is a loop`, `write \`${name}(item in list: …)\``);
+  } else {
+    const defs = [...outline.qualified]
+      .filter(([, { kind }]) => kind === 'def')
+      .map(([id]) => id.replace(`${scope.block.prefix}.`, ''));
+    reporter.unknown(
+      'unknown-function',
+      site,
+      'function',
+      name,
+      [...SPECIAL_FORMS, ...Object.keys(FUNCTIONS), ...defs],
+      'define it with `def`',
+    );
+  }
+  return faulty(scope, expr);
+}
+
+function takes(count: number, args: Expr[], name: string, span: Span, scope: Scope): boolean {
+  if (args.length === count) return true;
+  const message = `\`${name}\` takes ${count} argument${count === 1 ? '' : 's'}, not ${args.length}`;
+  scope.checker.reporter.report('type-mismatch', siteIn(scope, span), message, `give it ${count}`);
+  return false;
+}
+
+function misplaced(span: Span, scope: Scope, message: string, advice: string): Checked {
+  scope.checker.reporter.report('misplaced', siteIn(scope, span), message, advice);
+  return faulty(scope, span);
+}
+
+const noPast = (span: Span, scope: Scope) =>
+  misplaced(
+    span,
+    scope,
+    'the applied record has no past of its own',
+    'move this out of the enclosing `previous` or `given`',
+  );
+
+const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scope: Scope) => Checked> = {
+  has(arg, span, scope) {
+    const of = infer(arg, scope);
+    const key = present(of.key);
+    // `has(given(path))` asks only whether the field is there, and the term says so to whoever lists its reads.
+    if (of.term.op !== 'given')
+      return checked(scope, span, { op: 'has', of: of.term }, BOOL, key, { ifTrue: of.ifPresent });
+    const inner = checked(scope, span, { op: 'has', of: of.term.of }, BOOL, key).term;
+    return checked(scope, span, { op: 'given', of: inner }, BOOL, key, { ifTrue: of.ifPresent });
+  },
+  previous(arg, span, scope) {
+    if (scope.world !== 'now') return noPast(span, scope);
+    const of = infer(arg, { ...scope, world: 'previous' });
+    const applied = scope.known.has(APPLIED);
+    const more = { ...of, optional: of.optional || !applied, ifPresent: [...of.ifPresent, APPLIED] };
+    return checked(scope, span, { op: 'previous', of: of.term }, of.type, of.key, more);
+  },
+  changed(arg, span, scope) {
+    if (scope.world !== 'now') return noPast(span, scope);
+    const of = infer(arg, scope);
+    const key = `changed(${of.key})`;
+    return checked(scope, span, { op: 'changed', of: of.term, by: comparedBy(of.type) }, BOOL, key, {
+      ifTrue: [key, APPLIED],
+    });
+  },
+  given(arg, span, scope) {
+    if (scope.world !== 'now') return noPast(span, scope);
+    const of = infer(arg, { ...scope, world: 'given' });
+    if (of.type.kind === 'error') return of;
+    if (of.term.op !== 'field')
+      return misplaced(arg, scope, '`given` takes the path of a field', 'apply it to each field that you need');
+    return checked(scope, span, { op: 'given', of: of.term }, of.type, of.key, of);
+  },
+  fresh(arg, span, scope) {
+    const of = infer(arg, scope);
+    if (of.type.kind === 'error') return of;
+    if (of.term.op === 'fact' && scope.checker.facts.get(of.term.name)?.assumed) {
+      return checked(scope, span, { ...of.term, fresh: true }, of.type, `fresh(${of.key})`);
+    }
+    return misplaced(
+      arg,
+      scope,
+      '`fresh` takes a fact that is measured',
+      'give it a fact that is declared with `assume`',
+    );
+  },
+};
+
+export const comparedBy = (type: Type): Type | undefined => (isStructured(type) ? type : undefined);
+
+function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scope): Checked {
+  const signatures: Signature[] = FUNCTIONS[name];
+  if (!takes(signatures[0]!.parameters.length, expr.args, name, expr, scope)) return faulty(scope, expr);
+  const text = literalText(expr.args[0]!);
+  if (isTextKind(name) && text !== undefined) return textLiteral(name, text, expr.args[0]!, scope);
+
+  // A conversion of what is absent is absent, so it needs no `has` of its own.
+  const lenient =
+    name === 'list' ||
+    signatures.some(
+      ({ optional, parameters }) => optional && parameters.length === 1 && parameters[0]!.kind !== 'list',
+    );
+  const args = expr.args.map((arg, at) => {
+    const wanted = signatures.map(({ parameters }) => parameters[at]!);
+    const bareAddress = literalText(arg)?.includes('/') === false;
+    const hint =
+      (bareAddress && name !== 'int' && wanted.find(({ kind }) => kind === 'ip')) ||
+      (name === 'int' ? undefined : wanted[0]);
+    return conform(
+      infer(arg, scope, hint?.kind === 'list' && hint.of.kind === 'any' ? undefined : hint),
+      arg,
+      scope,
+      undefined,
+      lenient,
+    );
+  });
+  if (args.some(({ type }) => type.kind === 'error')) return faulty(scope, expr);
+  const signature = signatures.find(({ parameters }) =>
+    parameters.every((type, at) => assignable(args[at]!.type, type)),
+  );
+  if (!signature) {
+    const forms = signatures.map(({ parameters }) => `${name}(${parameters.map(formatType).join(', ')})`);
+    const message = `\`${name}\` does not take ${args.map(({ type }) => formatType(type)).join(' and ')}`;
+    scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, `it is ${forms.join(' or ')}`);
+    return faulty(scope, expr);
+  }
+  if (name === 'matches' || name === 'find') checkPattern(expr.args[1]!, scope);
+
+  const { returns } = signature;
+  const type = typeof returns === 'function' ? (returns(args.map((arg) => arg.type)) ?? ERROR) : returns;
+  const optional = type.kind !== 'list' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
+  const terms = args.map(({ term }) => term);
+  const operation = name === 'int' && !signature.optional ? 'rank' : name;
+  return checked(
+    scope,
+    expr,
+    { op: 'call', name: operation, args: terms },
+    type,
+    `${name}(${args.map(({ key }) => key).join()})`,
+    { optional },
+  );
+}
+
+function checkPattern(expr: Expr, scope: Scope): void {
+  const { reporter } = scope.checker;
+  const site = siteIn(scope, expr);
+  const text = literalText(expr);
+  if (text === undefined)
+    return reporter.report('misplaced', site, 'a pattern must be written out', 'put it here, in single quotes');
+  if (text.length > LIMITS.pattern)
+    return reporter.report(
+      'limit',
+      site,
+      `this pattern is longer than ${LIMITS.pattern} characters`,
+      'split it into several',
+    );
+  try {
+    RE2JS.compile(text);
+  } catch (error) {
+    reporter.report(
+      'bad-literal',
+      site,
+      (error as Error).message,
+      'patterns use RE2’s syntax, which has no back-references and no look-around',
+    );
+  }
+}
+
+/** A use of a `let`, or a call of a `def`. */
+export function referTo(named: Named, written: Expr[], span: Span, scope: Scope): Checked {
+  const { checker, world } = scope;
+  const defined = checker.define(named, siteIn(scope, span));
+  if (!defined || !takes(defined.parameters.length, written, named.id, span, scope)) return faulty(scope, span);
+  const { index, value, conditions } = defined;
+  if (named.block.resource !== scope.block.resource && defined.readsFields) {
+    return misplaced(
+      span,
+      scope,
+      `\`${named.id}\` reads the fields of ${named.block.resource}`,
+      'pass it between resources with `supply` and a fact',
+    );
+  }
+  const args = defined.parameters.map(({ type, optional }, at) =>
+    optional
+      ? conform(infer(written[at]!, scope, type), written[at]!, scope, type, true)
+      : demand(written[at]!, scope, type),
+  );
+  const operation = { op: 'definition', index, args: args.map(({ term }) => term) } as const;
+  // Outside its ruleset's `when`, a `let` or `def` has no value.
+  const applies = conditions.every((claim) => scope.known.has(inWorld(claim, world)));
+  if (named.kind === 'def' || !applies) {
+    const key = `${named.id}(${args.map((arg) => arg.key).join()})@${world}`;
+    return checked(scope, span, operation, value.type, key, { optional: value.optional || !applies });
+  }
+  const move = (claims: readonly string[]) => claims.map((claim) => inWorld(claim, world));
+  const origin =
+    value.origin &&
+    (world === 'now' ? value.origin : value.origin.world === 'now' ? { ...value.origin, world } : undefined);
+  const more = {
+    optional: value.optional,
+    origin,
+    ifTrue: move(value.ifTrue),
+    ifFalse: move(value.ifFalse),
+    ifPresent: move(value.ifPresent),
+  };
+  return checked(scope, span, operation, value.type, inWorld(value.key, world), more);
+}

@@ -1,0 +1,227 @@
+/** The state of one run of the checker. Blocks, definitions and fills are checked on first use, so their order is free. */
+import type { Expr, StatementOf } from '../../../grammar/tree.js';
+import { startsWith } from '../../values/json.js';
+import type { Reporter } from '../diagnostics.js';
+import { LIMITS } from '../limits.js';
+import { conditionsIn, type Definition, type Enclosure, type Resource, type Term } from '../program.js';
+import { readsOf } from '../reads.js';
+import type { Site } from '../source.js';
+import { BOOL, formatType, ITEM, typeAt, type Pattern, type Type } from '../types.js';
+import { resolveType } from './declarations.js';
+import { conform, demand, infer, variable } from './expressions.js';
+import { conditionsFor, keyOfPattern, present, type Claims } from './knowledge.js';
+import { clauseOf, placeOf, siteIn, type Block, type Located, type Named, type Outline } from './outline.js';
+import { binding, knowing, type Checked, type Scope } from './scope.js';
+
+/** A scope, with the conditions and loops that lead to it. */
+export interface Setting {
+  scope: Scope;
+  within: Enclosure[];
+}
+
+interface Defined {
+  index: number;
+  value: Checked;
+  parameters: Checked[];
+  /** What must hold for it to have a value. */
+  conditions: Claims;
+  readsFields: boolean;
+}
+
+export class Checker {
+  readonly resources = new Map<string, Resource>();
+  readonly facts = new Map<string, { type: Type; hasFallback: boolean; assumed: boolean; site: Site }>();
+  readonly definitions: Definition[] = [];
+  readonly types = new WeakMap<Term, Type>();
+  readonly used = new Set<Named>();
+  slots = 0;
+
+  private readonly abbreviations = new Map<string, string>();
+  private readonly settings = new Map<Block | Located, Setting>();
+  private readonly defined = new Map<Named, Defined | undefined>();
+  private readonly active: (Named | Block | Located)[] = [];
+  /** Defaults and carries, by the resource and the key of each field that they make present. */
+  private readonly fills = new Map<string, Located[]>();
+  private readonly images: Located<StatementOf<'image'>>[] = [];
+
+  constructor(
+    readonly outline: Outline,
+    readonly reporter: Reporter,
+  ) {
+    for (const located of outline.statements) {
+      const { statement, block } = located;
+      if (statement.kind === 'image') this.images.push(located as Located<StatementOf<'image'>>);
+      if (statement.kind !== 'default' && statement.kind !== 'carry') continue;
+      const pattern = placeOf(statement.path, block)?.pattern ?? [];
+      for (let length = pattern.lastIndexOf(ITEM) + 2; length <= pattern.length; length++) {
+        const key = `${block.resource} ${keyOfPattern(pattern.slice(0, length))}`;
+        this.fills.set(key, [...(this.fills.get(key) ?? []), located]);
+      }
+    }
+  }
+
+  typeAt(block: Block, pattern: Pattern): Type | undefined {
+    const resource = this.resources.get(block.resource ?? '');
+    return resource && typeAt(resource.schema, pattern);
+  }
+
+  imagesOf({ resource }: Block): string[] {
+    return this.images.filter(({ block }) => block.resource === resource).map(({ statement }) => statement.name.text);
+  }
+
+  abbreviate(key: string): string {
+    if (!this.abbreviations.has(key)) this.abbreviations.set(key, `#${this.abbreviations.size}`);
+    return this.abbreviations.get(key)!;
+  }
+
+  private guarded<T>(subject: Named | Block | Located, check: () => T): T {
+    this.active.push(subject);
+    const result = check();
+    this.active.pop();
+    return result;
+  }
+
+  private isActive(block: Block | undefined): boolean {
+    return block !== undefined && (this.active.includes(block) || this.isActive(block.parent));
+  }
+
+  /** Whether a fill is sure to have run on this field, given what the scope knows. */
+  isFilled({ pattern, world }: NonNullable<Checked['origin']>, key: string, scope: Scope): boolean {
+    if (world === 'given' || this.active.length >= LIMITS.depth) return false;
+    return (this.fills.get(`${scope.block.resource} ${keyOfPattern(pattern)}`) ?? []).some((fill) => {
+      if (this.active.includes(fill) || this.isActive(fill.block)) return false;
+      const conditions = conditionsFor([...this.settingOf(fill).scope.known], pattern, key, world);
+      // An item that is in hand is in every list that encloses it.
+      return conditions.every(
+        (claim) =>
+          scope.known.has(claim) || (claim.endsWith(ITEM) && claim.startsWith('has @') && !key.startsWith('@')),
+      );
+    });
+  }
+
+  /** The setting of one statement: its block's, and its own `when`. */
+  settingOf(located: Located): Setting {
+    let setting = this.settings.get(located);
+    if (!setting) {
+      const outer = this.enter(located.block);
+      setting = this.guarded(located, () => this.narrow(outer, clauseOf(located.statement, 'when'), true));
+      this.settings.set(located, setting);
+    }
+    return setting;
+  }
+
+  enter(block: Block): Setting {
+    let setting = this.settings.get(block);
+    if (!setting) this.settings.set(block, (setting = this.guarded(block, () => this.open(block))));
+    return setting;
+  }
+
+  bareScope(block: Block): Scope {
+    return { checker: this, block, source: block.source, variables: new Map(), known: new Set(), world: 'now' };
+  }
+
+  private open(block: Block): Setting {
+    const outer = block.parent && this.enter(block.parent);
+    let scope = knowing(this.bareScope(block), [...(outer?.scope.known ?? [])]);
+    let within = outer?.within ?? [];
+    const { at, each } = block;
+    if (at && at !== block.parent?.at)
+      infer(at.written, this.bareScope({ ...at.in, at: at.in === block ? undefined : at.in.at }));
+    if (each && outer) {
+      const { type, term } = infer(each.source, outer.scope);
+      const site = siteIn(block, each.source);
+      if (
+        term.op === 'field' &&
+        within.some((other) => 'each' in other && startsWith(other.each.pattern, term.place.pattern))
+      ) {
+        this.reporter.report(
+          'misplaced',
+          site,
+          'an enclosing `each` already runs over this',
+          'compare items with `all` or `any` instead',
+        );
+      } else if (!('of' in type) && type.kind !== 'error') {
+        this.reporter.report(
+          'type-mismatch',
+          site,
+          `this is ${formatType(type)}, which has no items`,
+          '`each` runs over a list or a map',
+        );
+      }
+      if (term.op === 'field') within = [...within, { each: term.place, cursor: each.place.cursor! }];
+      scope = knowing(scope, [present(keyOfPattern(each.place.pattern))]);
+    }
+    return this.narrow({ scope, within }, block.when, false);
+  }
+
+  private narrow({ scope, within }: Setting, when: Expr | undefined, own: boolean): Setting {
+    if (!when) return { scope, within };
+    const { term, ifTrue } = demand(when, scope, BOOL);
+    // Every statement of a block tests this, so it becomes a definition, which the engine works out once.
+    const shared: Term = { op: 'definition', index: this.definitions.length, args: [], site: term.site, type: 'bool' };
+    if (!own)
+      this.definitions.push({
+        id: `${scope.block.prefix} when`,
+        parameters: [],
+        when: [],
+        body: term,
+        constant: scope.block.depth === 0,
+      });
+    return { scope: knowing(scope, ifTrue), within: [...within, own ? { when: term, own } : { when: shared }] };
+  }
+
+  /** Checks a `let` or `def`, once. `from` is the use that asks for it. */
+  define(named: Named, from?: Site): Defined | undefined {
+    if (from) this.used.add(named);
+    if (this.defined.has(named)) return this.defined.get(named);
+    const inOwnCondition = this.isActive(named.block);
+    if (this.active.includes(named) || inOwnCondition) {
+      const advice = inOwnCondition
+        ? 'a `when` cannot use a `let` that it governs; move the `let` out'
+        : 'nothing may be defined through itself';
+      this.reporter.report('cycle', from ?? named.site, `\`${named.id}\` depends on itself`, advice);
+      return undefined;
+    }
+    if (this.active.length >= LIMITS.depth) {
+      this.reporter.report(
+        'limit',
+        from ?? named.site,
+        `definitions are chained more than ${LIMITS.depth} deep`,
+        'shorten the chain',
+      );
+      this.defined.set(named, undefined);
+      return undefined;
+    }
+    const defined = this.guarded(named, () => this.checkDefinition(named));
+    this.defined.set(named, defined);
+    return defined;
+  }
+
+  private checkDefinition({ id, block, value: written, parameters: declaredParameters, declared }: Named): Defined {
+    const setting = this.enter(block);
+    let { scope } = setting;
+    const slots: number[] = [];
+    const parameters = declaredParameters.map(({ name, type, optional }) => {
+      const [slot, parameter] = variable(scope, name, resolveType(type, block.source, this.reporter), { optional });
+      scope = binding(scope, name.text, parameter);
+      slots.push(slot);
+      return parameter;
+    });
+    const wanted = declared && resolveType(declared.parameter.type, declared.source, this.reporter);
+    let value = conform(infer(written, scope, wanted), written, scope, wanted, declared?.parameter.optional ?? true);
+    if (wanted && value.type.kind !== 'error') value = { ...value, type: wanted };
+
+    const when = conditionsIn(setting.within);
+    const body = value.term;
+    const index =
+      this.definitions.push({ id, parameters: slots, when, body, constant: slots.length === 0 && block.depth === 0 }) -
+      1;
+    return {
+      index,
+      value,
+      parameters,
+      conditions: [...setting.scope.known],
+      readsFields: readsOf(this.definitions, [body, ...when]).fields.length > 0,
+    };
+  }
+}

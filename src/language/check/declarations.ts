@@ -1,0 +1,205 @@
+/** The second pass: resources, their fields, and the types that authors write. */
+import type { Expr, Modifier, StatementOf, TypeExpr } from '../../../grammar/tree.js';
+import type { Json } from '../../values/json.js';
+import { TEXT_TYPES } from '../../values/scalars.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Resource, ResourceInfo } from '../program.js';
+import type { Site } from '../source.js';
+import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM, type Field, type Type } from '../types.js';
+import { placeOf, siteIn, type Located } from './outline.js';
+
+const SIMPLE_TYPES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES)];
+
+export function resolveType(written: TypeExpr, source: number, reporter: Reporter): Type {
+  if (written.kind === 'enum') return { kind: 'enum', values: written.values };
+  if (written.kind === 'record') {
+    const fields = written.fields.map(({ name, optional, type }) => ({
+      name: name.text,
+      optional,
+      type: resolveType(type, source, reporter),
+    }));
+    return { kind: 'object', fields };
+  }
+  const kind = written.name.text;
+  const site = siteIn({ source }, written);
+  const known = [...SIMPLE_TYPES, 'object', 'list', 'map'];
+  if (!known.includes(kind)) {
+    const habit = known.find((each) => kind.startsWith(each));
+    reporter.unknown(
+      'unknown-name',
+      site,
+      'type',
+      kind,
+      known,
+      habit ? `did you mean \`${habit}\`?` : `the types are: ${known.join(', ')} and enum`,
+    );
+  } else if (kind === 'list' || kind === 'map') {
+    if (written.of) return { kind, of: resolveType(written.of, source, reporter) };
+    reporter.report(
+      'type-mismatch',
+      site,
+      `\`${kind}\` needs the type of its items`,
+      `write \`${kind}<string>\` or the like`,
+    );
+  } else if (written.of) reporter.report('type-mismatch', site, `\`${kind}\` has no items`, `write \`${kind}\` alone`);
+  else return kind === 'object' ? { kind, fields: [] } : ({ kind } as Type);
+  return ERROR;
+}
+
+const PROPERTIES = new Map<string, 'string' | 'bool' | 'list'>([
+  ...['kind', 'group', 'plural', 'singleton', 'record'].map((name) => [name, 'string'] as const),
+  ...['namespaced', 'status', 'crd'].map((name) => [name, 'bool'] as const),
+  ...['versions', 'recognizedBy', 'fragmentWithout'].map((name) => [name, 'list'] as const),
+]);
+
+function literalOf(expr: Expr, kind: Expr['kind']): Json | undefined {
+  if (expr.kind !== kind) return undefined;
+  if (expr.kind === 'bool') return expr.value;
+  if (expr.kind === 'string')
+    return expr.parts.every((part) => typeof part === 'string') ? expr.parts.join('') : undefined;
+  const items = expr.kind === 'list' ? expr.items.map((item) => literalOf(item, 'string')) : [];
+  return items.every((item) => item !== undefined) ? items : undefined;
+}
+
+export function declareResource(
+  { statement, block, doc }: Located<StatementOf<'resource'>>,
+  reporter: Reporter,
+): Resource {
+  const name = statement.name.text;
+  const site = siteIn(block, statement.name);
+  const written: Record<string, Json> = {};
+  const before = reporter.errors;
+  for (const { key, value } of statement.properties) {
+    const kind = PROPERTIES.get(key.text);
+    const literal = kind && literalOf(value, kind);
+    const known = [...PROPERTIES.keys()];
+    if (literal !== undefined) written[key.text] = literal;
+    else if (!kind)
+      reporter.unknown(
+        'unknown-name',
+        siteIn(block, key),
+        'property',
+        key.text,
+        known,
+        `a resource has: ${known.join(', ')}`,
+      );
+    else
+      reporter.report(
+        'type-mismatch',
+        siteIn(block, value),
+        `\`${key.text}\` must be a literal ${kind}`,
+        'write the value out',
+      );
+  }
+  const defaults = {
+    kind: name,
+    group: '',
+    versions: [],
+    plural: `${name.toLowerCase()}s`,
+    namespaced: false,
+    status: true,
+    crd: false,
+  };
+  const info: ResourceInfo = { name, ...defaults, ...written };
+  if (reporter.errors === before && !info.recognizedBy && info.versions.length === 0) {
+    reporter.report('missing-clause', site, `\`${name}\` has no versions`, 'add `versions: ["v1"]`');
+  }
+  const rules = { fills: [], checks: [], policies: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
+  return { ...info, site, doc, schema: { kind: 'object', fields: [], open: Boolean(info.recognizedBy) }, ...rules };
+}
+
+/** Builds a resource's schema. Fields are added shallowest first, so that a parent's own statement decides its type. */
+export function declareFields(
+  resource: Resource,
+  statements: Located<StatementOf<'field'>>[],
+  reporter: Reporter,
+): void {
+  const placed = statements.map((located) => ({
+    ...located,
+    pattern: placeOf(located.statement.path, located.block)?.pattern ?? [],
+  }));
+  const keyed: [Type & { kind: 'list' }, Site][] = [];
+  for (const { statement, block, doc, pattern } of placed.sort((a, b) => a.pattern.length - b.pattern.length)) {
+    const site = siteIn(block, statement.path);
+    const name = pattern.at(-1);
+    if (name === undefined || name === ITEM) {
+      reporter.report(
+        'misplaced',
+        site,
+        'this is not a field',
+        'name one below `spec`, below an item of `each`, or with a dot under `at`',
+      );
+      continue;
+    }
+    const parent = reach(resource.schema, pattern.slice(0, -1));
+    if (parent?.kind === 'error') continue;
+    if (parent?.kind !== 'object') {
+      const message = `\`${formatPattern(pattern.slice(0, -1))}\` is not an object, so it has no fields`;
+      reporter.report(
+        'type-mismatch',
+        site,
+        message,
+        'declare an object as `object`, and a list of them as `list<object>` with `each`',
+      );
+      continue;
+    }
+    const earlier = fieldOf(parent, name);
+    if (earlier) {
+      reporter.report(
+        'duplicate',
+        site,
+        `\`${formatPattern(pattern)}\` is already declared`,
+        `remove this, or the one at ${reporter.where(earlier.site ?? resource.site)}`,
+      );
+      continue;
+    }
+    const field: Field = { name, type: resolveType(statement.type, block.source, reporter), optional: true, doc, site };
+    for (const modifier of statement.modifiers) {
+      const message = `\`${modifier.word}\` does not fit ${formatType(field.type)}`;
+      if (!modify(field, modifier)) reporter.report('misplaced', siteIn(block, modifier), message, 'remove it');
+      else if (modifier.word === 'key' && field.type.kind === 'list')
+        keyed.push([field.type, siteIn(block, modifier.name!)]);
+    }
+    parent.fields.push(field);
+  }
+  for (const [{ of, key = '' }, site] of keyed) {
+    const field = fieldOf(of, key);
+    const known = of.kind === 'object' ? of.fields.map(({ name }) => name) : [];
+    if (!field) reporter.unknown('unknown-field', site, 'field', key, known, 'a key is a field of the list’s items');
+    else if (field.optional || isStructured(field.type)) {
+      reporter.report(
+        'type-mismatch',
+        site,
+        `\`${key}\` cannot be a key`,
+        'a key is a single value, declared `required`',
+      );
+    }
+  }
+}
+
+/** The type at a pattern, with an object made for each step that has no statement of its own. */
+function reach(root: Type, pattern: readonly string[]): Type | undefined {
+  let type = root;
+  for (const name of pattern) {
+    if (type.kind === 'error') break;
+    if (name === ITEM && 'of' in type) type = type.of;
+    else if (name === ITEM || type.kind !== 'object') return undefined;
+    else {
+      if (!fieldOf(type, name)) type.fields.push({ name, type: { kind: 'object', fields: [] }, optional: true });
+      type = fieldOf(type, name)!.type;
+    }
+  }
+  return type;
+}
+
+function modify(field: Field, { word, name }: Modifier): boolean {
+  const { type } = field;
+  const inner = 'of' in type ? type.of : type;
+  if (word === 'required') field.optional = false;
+  else if (word === 'alias') field.alias = name?.text;
+  else if (word === 'key' && type.kind === 'list') type.key = name?.text;
+  else if (word === 'ignoring case' && inner.kind === 'enum') inner.ignoreCase = true;
+  else if (word === 'open' && (inner.kind === 'enum' || inner.kind === 'object')) inner.open = true;
+  else return inner.kind === 'error';
+  return true;
+}

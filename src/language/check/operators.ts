@@ -1,0 +1,199 @@
+/** Binary operators. Those on durations, MACs and addresses become arithmetic on their ranks. */
+import type { Expr, ExprOf } from '../../../grammar/tree.js';
+import type { FunctionName } from '../functions.js';
+import type { Arithmetic, Operation, Ordering } from '../program.js';
+import { BOOL, formatType, INT, isText, listOf, STRING, unify, type Type } from '../types.js';
+import { comparedBy } from './calls.js';
+import { conform, demand, infer, inferAlike, negated } from './expressions.js';
+import { present } from './knowledge.js';
+import { siteIn } from './outline.js';
+import { checked, faulty, knowing, literalText, type Checked, type Scope } from './scope.js';
+
+type Binary = ExprOf<'binary'>;
+
+export function checkBinary(expr: Binary, scope: Scope, hint?: Type): Checked {
+  const { operator } = expr;
+  switch (operator) {
+    case 'and':
+    case 'or':
+      return logical(operator, expr, scope);
+    case '??':
+      return fallback(expr, scope, hint);
+    case '==':
+      return equality(expr, scope);
+    case '!=':
+      return negated(equality(expr, scope), expr, scope);
+    case '<':
+    case '<=':
+    case '>':
+    case '>=':
+      return ordering(operator, expr, scope);
+    case 'in':
+      return membership(expr, scope);
+    case '..': {
+      const ends = [demand(expr.left, scope, INT), demand(expr.right, scope, INT)] as const;
+      return result(expr, scope, { op: 'list', items: ends.map(({ term }) => term) }, { kind: 'range' }, ...ends);
+    }
+    default:
+      return arithmetic(operator, expr, scope, hint);
+  }
+}
+
+function result(expr: Binary, scope: Scope, operation: Operation, type: Type, left: Checked, right: Checked): Checked {
+  return checked(scope, expr, operation, type, `(${left.key} ${expr.operator} ${right.key})`);
+}
+
+function unfit(expr: Binary, scope: Scope, left: Type, right: Type, advice: string): Checked {
+  if (left.kind !== 'error' && right.kind !== 'error') {
+    const message = `\`${expr.operator}\` does not take ${formatType(left)} and ${formatType(right)}`;
+    scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, advice);
+  }
+  return faulty(scope, expr);
+}
+
+function logical(op: 'and' | 'or', expr: Binary, scope: Scope): Checked {
+  const [goesOn, stops] = op === 'and' ? (['ifTrue', 'ifFalse'] as const) : (['ifFalse', 'ifTrue'] as const);
+  const left = demand(expr.left, scope, BOOL);
+  const right = demand(expr.right, knowing(scope, left[goesOn]), BOOL);
+  const both = result(expr, scope, { op, left: left.term, right: right.term }, BOOL, left, right);
+  const shared = left[stops].filter((claim) => right[stops].includes(claim));
+  return { ...both, [goesOn]: [...new Set([...left[goesOn], ...right[goesOn]])], [stops]: [...both[stops], ...shared] };
+}
+
+function fallback(expr: Binary, scope: Scope, hint?: Type): Checked {
+  const { values, type } = inferAlike(
+    [
+      [expr.left, scope],
+      [expr.right, scope],
+    ],
+    hint,
+  );
+  const [left, right] = values as [Checked, Checked];
+  const value = result(expr, scope, { op: '??', left: left.term, right: right.term }, type, left, right);
+  const mayFallBack = left.optional || left.type.kind === 'list';
+  return { ...value, optional: mayFallBack && right.optional && !scope.known.has(present(value.key)) };
+}
+
+/** Both operands, present. A literal is read as the type of the other side. */
+function operands(
+  { left, right }: Binary,
+  scope: Scope,
+  hintFor: (other: Type, side: Expr) => Type | undefined = (other) => other,
+): [Checked, Checked] {
+  const swap = literalText(left) !== undefined || left.kind === 'list';
+  const [firstExpr, secondExpr] = swap ? [right, left] : [left, right];
+  const first = demand(firstExpr, scope);
+  const second = conform(infer(secondExpr, scope, hintFor(first.type, secondExpr)), secondExpr, scope);
+  return swap ? [second, first] : [first, second];
+}
+
+function equality(expr: Binary, scope: Scope): Checked {
+  const [left, right] = operands(expr, scope);
+  const type = unify(left.type, right.type);
+  if (!type) return unfit(expr, scope, left.type, right.type, 'these can never be equal; convert one of them');
+  const keys = left.term.op === 'value' ? [right.key, left.key] : [left.key, right.key];
+  return checked(
+    scope,
+    expr,
+    { op: 'equal', left: left.term, right: right.term, by: comparedBy(type) },
+    BOOL,
+    `(${keys.join(' == ')})`,
+  );
+}
+
+function call(name: FunctionName, args: Checked[], type: Type, expr: Expr, scope: Scope): Checked {
+  return checked(
+    scope,
+    expr,
+    { op: 'call', name, args: args.map(({ term }) => term) },
+    type,
+    `${name}(${args.map(({ key }) => key).join()})`,
+  );
+}
+
+const ranked = (value: Checked, expr: Expr, scope: Scope) =>
+  value.type.kind === 'int' ? value : call('rank', [value], INT, expr, scope);
+
+function ordering(op: Ordering, expr: Binary, scope: Scope): Checked {
+  const [left, right] = operands(expr, scope);
+  const { kind } = left.type;
+  if (kind !== right.type.kind || !['int', 'duration', 'mac', 'ip'].includes(kind)) {
+    return unfit(expr, scope, left.type, right.type, 'it compares two numbers, durations, MACs or IP addresses');
+  }
+  const operation = { op, left: ranked(left, expr.left, scope).term, right: ranked(right, expr.right, scope).term };
+  return result(expr, scope, operation, BOOL, left, right);
+}
+
+function membership(expr: Binary, scope: Scope): Checked {
+  const [left, right] = operands(expr, scope, (other, side) => {
+    if (side === expr.right)
+      return side.kind === 'list'
+        ? listOf(other)
+        : other.kind === 'ip' || other.kind === 'cidr'
+          ? { kind: 'cidr' }
+          : undefined;
+    if (other.kind === 'cidr') return { kind: literalText(side)?.includes('/') ? 'cidr' : 'ip' };
+    return other.kind === 'list' ? other.of : undefined;
+  });
+  const { type } = right;
+  if (type.kind === 'range' && left.type.kind === 'int') return call('inRange', [left, right], BOOL, expr, scope);
+  if (type.kind === 'list' && unify(left.type, type.of)) return call('inList', [left, right], BOOL, expr, scope);
+  if ((type.kind === 'map' || type.kind === 'object') && isText(left.type))
+    return call('inMap', [left, right], BOOL, expr, scope);
+  if (type.kind === 'cidr' && ['ip', 'cidr'].includes(left.type.kind))
+    return call('contains', [right, left], BOOL, expr, scope);
+  return unfit(
+    expr,
+    scope,
+    left.type,
+    type,
+    'it finds an item in a list, a key in a map, a number in a range, or an address in a CIDR',
+  );
+}
+
+/** The result's type, by operand types and operator. */
+const ARITHMETIC = new Map<string, 'int' | 'duration' | 'mac'>([
+  ...['+', '-', '*', '/', '%'].map((op) => [`int ${op} int`, 'int'] as const),
+  ...['duration + duration', 'duration - duration', 'duration * int', 'int * duration', 'duration / int'].map(
+    (form) => [form, 'duration'] as const,
+  ),
+  ['mac + int', 'mac'],
+  ['mac - int', 'mac'],
+  ['mac - mac', 'int'],
+]);
+
+function arithmetic(op: Arithmetic, expr: Binary, scope: Scope, hint?: Type): Checked {
+  const [left, right] = operands(expr, scope, (other) =>
+    other.kind === 'list' ? (hint ?? other) : other.kind === 'mac' ? other : undefined,
+  );
+  if (
+    op === '+' &&
+    isText(left.type) &&
+    isText(right.type) &&
+    [left, right].some(({ type }) => type.kind === 'string')
+  ) {
+    return result(expr, scope, { op: 'text', parts: [left.term, right.term] }, STRING, left, right);
+  }
+  const joined =
+    op === '+' && left.type.kind === 'list' && right.type.kind === 'list' && unify(left.type.of, right.type.of);
+  if (joined) return call('concat', [left, right], listOf(joined), expr, scope);
+
+  const kind = ARITHMETIC.get(`${left.type.kind} ${op} ${right.type.kind}`);
+  if (!kind)
+    return unfit(
+      expr,
+      scope,
+      left.type,
+      right.type,
+      'arithmetic is for numbers, durations and MACs; `+` also joins two strings or two lists',
+    );
+  const value = result(
+    expr,
+    scope,
+    { op, left: ranked(left, expr.left, scope).term, right: ranked(right, expr.right, scope).term },
+    INT,
+    left,
+    right,
+  );
+  return kind === 'int' ? value : call(kind === 'mac' ? 'unrankMac' : 'unrankDuration', [value], { kind }, expr, scope);
+}

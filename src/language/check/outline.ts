@@ -1,0 +1,256 @@
+/** The first pass: lays every statement out flat, with `each` and `include` opened, and notes what is named where. */
+import type { Expr, Name, Parameter, RuleFile, Span, Statement, StatementOf } from '../../../grammar/tree.js';
+import type { Reporter } from '../diagnostics.js';
+import { LIMITS } from '../limits.js';
+import type { Place } from '../program.js';
+import type { Site } from '../source.js';
+import { ITEM } from '../types.js';
+
+/** A ruleset's body, an `each` block, or one inclusion of a mixin. */
+export interface Block {
+  source: number;
+  ruleset: string;
+  /** What its rules' ids start with. */
+  prefix: string;
+  resource?: string;
+  /** The block around it at run time. */
+  parent?: Block;
+  /** The block whose names it sees. A mixin sees none of its includer's. */
+  lexical?: Block;
+  at?: { place: Place; written: Expr; in: Block };
+  when?: Expr;
+  each?: StatementOf<'each'>['binding'] & { place: Place };
+  /** How many `each` blocks enclose its statements. */
+  depth: number;
+  names: Map<string, Named>;
+}
+
+/** A `let`, a `def`, or an argument of an `include`. */
+export interface Named {
+  id: string;
+  kind: 'let' | 'def' | 'argument';
+  site: Site;
+  /** Where its value is written. */
+  block: Block;
+  value: Expr;
+  parameters: Parameter[];
+  /** For an argument: the mixin's parameter, and the source that declares it. */
+  declared?: { parameter: Parameter; source: number };
+}
+
+export interface Located<S extends Statement = Statement> {
+  statement: S;
+  block: Block;
+  doc?: string;
+}
+
+export interface Outline {
+  statements: Located[];
+  blocks: Block[];
+  /** Definitions by qualified name. */
+  qualified: Map<string, Named>;
+}
+
+export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
+
+export const clauseOf = (statement: Statement, word: string): Expr | undefined =>
+  statement.clauses.find((clause) => clause.word === word)?.value;
+
+export function lookUp<T>(from: Block, find: (block: Block) => T | undefined): T | undefined {
+  return find(from) ?? (from.lexical && lookUp(from.lexical, find));
+}
+
+/** The field that a path names, by its spelling alone. */
+export function placeOf(path: Expr, block: Block): Place | undefined {
+  if (path.kind === 'here') return block.at?.place;
+  if (path.kind === 'name') {
+    if (path.name === 'spec') return { pattern: [] };
+    return lookUp(block, ({ each }) => (each?.item.text === path.name ? each.place : undefined));
+  }
+  const parent = path.kind === 'member' ? placeOf(path.of, block) : undefined;
+  return parent && path.kind === 'member' ? { ...parent, pattern: [...parent.pattern, path.name.text] } : undefined;
+}
+
+export function outline(files: Map<number, RuleFile>, reporter: Reporter): Outline {
+  return new Outliner(files, reporter).result;
+}
+
+class Outliner {
+  readonly result: Outline = { statements: [], blocks: [], qualified: new Map() };
+  private readonly byName = new Map<string, { source: number; file: RuleFile }>();
+  private budget = 0;
+
+  constructor(
+    private readonly files: Map<number, RuleFile>,
+    private readonly reporter: Reporter,
+  ) {
+    for (const [source, file] of files) {
+      const { name } = file.header;
+      const earlier = this.byName.get(name.text);
+      if (earlier) this.duplicate(siteIn({ source }, name), name.text, siteIn(earlier, earlier.file.header.name));
+      else this.byName.set(name.text, { source, file });
+    }
+    // By name, so that the order of files decides nothing.
+    for (const name of [...this.byName.keys()].sort()) this.ruleset(this.byName.get(name)!);
+  }
+
+  private duplicate(site: Site, name: string, earlier: Site): void {
+    this.reporter.report(
+      'duplicate',
+      site,
+      `\`${name}\` is already defined`,
+      `rename this one, or the one at ${this.reporter.where(earlier)}`,
+    );
+  }
+
+  private ruleset({ source, file }: { source: number; file: RuleFile }): void {
+    const { kind, name, resource, at, when, parameters } = file.header;
+    const stray = kind === 'mixin' ? (resource ?? at) : parameters[0];
+    if (stray) {
+      const advice =
+        kind === 'mixin' ? 'the ruleset that includes it decides where it applies' : 'only a `mixin` takes parameters';
+      this.reporter.report('misplaced', siteIn({ source }, stray), `a ${kind} cannot have this`, advice);
+    }
+    if (kind === 'mixin') return;
+    const block = this.open({
+      source,
+      ruleset: name.text,
+      prefix: name.text,
+      resource: resource?.text,
+      depth: 0,
+      when,
+    });
+    this.budget = LIMITS.expansion;
+    if (at && !(block.at = this.anchor(at, block))) return;
+    this.statements(file.statements, block, []);
+  }
+
+  private open(block: Omit<Block, 'names'>): Block {
+    const opened = { ...block, names: new Map<string, Named>() };
+    this.result.blocks.push(opened);
+    return opened;
+  }
+
+  private within(parent: Block, more: Partial<Block>): Block {
+    return this.open({ ...parent, when: undefined, each: undefined, parent, lexical: parent, ...more });
+  }
+
+  private anchor(written: Expr, block: Block): Block['at'] {
+    const place = placeOf(written, block);
+    if (place) return { place, written, in: block };
+    this.reporter.report(
+      'misplaced',
+      siteIn(block, written),
+      'this is not a field',
+      'start from `spec`, from an item of `each`, or with a dot under `at`',
+    );
+    return undefined;
+  }
+
+  private statements(statements: Statement[], block: Block, including: string[]): void {
+    for (const statement of statements) {
+      if (this.budget-- <= 0) {
+        const message = `this ruleset grows past ${LIMITS.expansion} statements`;
+        if (this.budget === -1)
+          this.reporter.report('limit', siteIn(block, statement), message, 'include fewer mixins');
+        return;
+      }
+      this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
+      if (statement.kind === 'each') this.each(statement, block, including);
+      else if (statement.kind === 'include') this.include(statement, block, including);
+      else if (statement.kind === 'let' || statement.kind === 'def') {
+        const parameters = statement.kind === 'def' ? statement.parameters : [];
+        this.define(block, statement.name, { kind: statement.kind, block, value: statement.value, parameters });
+      }
+    }
+  }
+
+  private define(block: Block, name: Name, named: Omit<Named, 'id' | 'site'>): void {
+    const defined = { ...named, id: `${block.prefix}.${name.text}`, site: siteIn(named.block, name) };
+    const shared = block.depth === 0 && named.kind !== 'argument';
+    const earlier = block.names.get(name.text) ?? (shared ? this.result.qualified.get(defined.id) : undefined);
+    if (earlier) return this.duplicate(defined.site, name.text, earlier.site);
+    block.names.set(name.text, defined);
+    if (shared) this.result.qualified.set(defined.id, defined);
+  }
+
+  private each(statement: StatementOf<'each'>, block: Block, including: string[]): void {
+    const { binding } = statement;
+    const list = this.anchor(binding.source, block)?.place;
+    if (!list) return;
+    const each = { ...binding, place: { pattern: [...list.pattern, ITEM], cursor: block.depth } };
+    const inner = this.within(block, { each, depth: block.depth + 1, when: clauseOf(statement, 'when') });
+    this.statements(statement.body, inner, including);
+  }
+
+  private include(statement: StatementOf<'include'>, block: Block, including: string[]): void {
+    const { mixin: name, args } = statement;
+    const site = siteIn(block, name);
+    const mixin = this.byName.get(name.text);
+    if (mixin?.file.header.kind !== 'mixin') {
+      const known = [...this.byName].filter(([, { file }]) => file.header.kind === 'mixin').map(([known]) => known);
+      return this.reporter.unknown(
+        'unknown-name',
+        site,
+        'mixin',
+        name.text,
+        known,
+        'a mixin is a file that starts with `mixin NAME`',
+      );
+    }
+    if (including.includes(name.text) || including.length >= LIMITS.depth) {
+      return this.reporter.report(
+        'cycle',
+        site,
+        `\`${name.text}\` includes itself`,
+        `break the chain ${[...including, name.text].join(' → ')}`,
+      );
+    }
+    const { parameters, when } = mixin.file.header;
+    const names = parameters.map((parameter) => parameter.name.text);
+    const extra = args.find(({ key }) => !names.includes(key.text));
+    if (extra)
+      return this.reporter.unknown(
+        'unknown-name',
+        siteIn(block, extra.key),
+        'parameter',
+        extra.key.text,
+        names,
+        `it takes: ${names.join(', ') || 'none'}`,
+      );
+    const missing = names.find((each) => !args.some(({ key }) => key.text === each));
+    if (missing)
+      return this.reporter.report(
+        'missing-clause',
+        site,
+        `\`${name.text}\` needs \`${missing}\``,
+        `write \`include ${name.text}(${missing}: …)\``,
+      );
+
+    const outer = this.within(block, { when: clauseOf(statement, 'when') });
+    const at = statement.at ? this.anchor(statement.at, outer) : block.at;
+    if (statement.at && !at) return;
+    const prefix = statement.as ? `${block.prefix}.${statement.as.text}` : block.prefix;
+    const inner = this.within(outer, { source: mixin.source, lexical: undefined, prefix, at, when });
+    for (const { key, value } of args) {
+      const declared = { parameter: parameters[names.indexOf(key.text)]!, source: mixin.source };
+      this.define(inner, key, { kind: 'argument', block: outer, value, parameters: [], declared });
+    }
+    this.statements(mixin.file.statements, inner, [...including, name.text]);
+  }
+
+  /** The `##` lines directly above a statement. */
+  private docOf(statement: Statement, source: number): string | undefined {
+    if (!['field', 'fact', 'resource'].includes(statement.kind)) return undefined;
+    const { text } = this.reporter.sources[source]!;
+    const lines: string[] = [];
+    let below = statement.start;
+    for (const comment of this.files.get(source)!.comments.toReversed()) {
+      if (comment.start > statement.start) continue;
+      if (!comment.text.startsWith('##') || !/^[ \t\r]*\n[ \t]*$/.test(text.slice(comment.end, below))) break;
+      lines.unshift(comment.text.slice(2).trim());
+      below = comment.start;
+    }
+    return lines.join(' ') || undefined;
+  }
+}

@@ -1,0 +1,213 @@
+/** Names and paths: what each refers to, and whether it is sure to be there. */
+import { dottedName, type Expr, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
+import { nearest } from '../../values/spelling.js';
+import type { Place } from '../program.js';
+import {
+  ANY,
+  fieldOf,
+  fieldsOf,
+  formatPattern,
+  formatType,
+  INT,
+  ITEM,
+  NEVER,
+  STRING,
+  typeAt,
+  type Type,
+} from '../types.js';
+import { referTo } from './calls.js';
+import { demand, infer } from './expressions.js';
+import { keyOfPattern } from './knowledge.js';
+import { lookUp, siteIn, type Block } from './outline.js';
+import { checked, faulty, literalText, quote, type Checked, type Scope } from './scope.js';
+
+export function checkPath(expr: ExprOf<'name' | 'here' | 'member'>, scope: Scope): Checked {
+  if (expr.kind === 'here') return here(expr, scope);
+  const dotted = dottedName(expr);
+  const root = dotted?.split('.')[0];
+  if (expr.kind === 'name') return local(expr.name, expr, scope) ?? unknownName(expr.name, expr, scope);
+  const { qualified } = scope.checker.outline;
+  const named = dotted && root && !isBound(root, scope) && qualified.get(dotted);
+  if (named) return referTo(named, [], expr, scope);
+  if (dotted && root && !isBound(root, scope) && !namedIn(root, scope)) {
+    if (dotted === `facts.${expr.name.text}`) return fact(expr.name, expr, scope);
+    if (dotted === `images.${expr.name.text}`) return image(expr.name, expr, scope);
+    const reachesFurther = dotted.split('.').some((_, at, words) => qualified.has(words.slice(0, at).join('.')));
+    if (!reachesFurther && root !== 'facts' && root !== 'images') return unknownName(dotted, expr, scope);
+  }
+  return member(infer(expr.of, scope), expr.name, expr, scope);
+}
+
+const cursorOf = (name: string, block: Block) =>
+  lookUp(block, ({ each }) => (each && (each.item.text === name || each.key?.text === name) ? each : undefined));
+
+/** A `let` or `def` that needs no qualifier: the block's own, or one from a mixin that its ruleset includes. */
+export const namedIn = (name: string, { block, checker }: Scope) =>
+  lookUp(block, ({ names }) => names.get(name)) ??
+  checker.outline.qualified.get(name.includes('.') ? name : `${block.prefix}.${name}`);
+
+const isBound = (name: string, scope: Scope) =>
+  name === 'spec' || scope.variables.has(name) || Boolean(cursorOf(name, scope.block));
+
+function local(name: string, span: Span, scope: Scope): Checked | undefined {
+  const bound = scope.variables.get(name);
+  if (bound) return checked(scope, span, bound.term, bound.type, bound.key, bound);
+  if (name === 'spec') return atPlace({ pattern: [] }, span, scope);
+  if (name === 'null') return checked(scope, span, { op: 'value' }, NEVER, 'null', { optional: true });
+  const each = cursorOf(name, scope.block);
+  if (each?.item.text === name) return atPlace(each.place, span, scope);
+  if (each) {
+    const list = scope.checker.typeAt(scope.block, each.place.pattern.slice(0, -1));
+    return checked(
+      scope,
+      span,
+      { op: 'cursorKey', cursor: each.place.cursor! },
+      list?.kind === 'map' ? STRING : INT,
+      `key(${keyOfPattern(each.place.pattern)})`,
+    );
+  }
+  const named = namedIn(name, scope);
+  return named && referTo(named, [], span, scope);
+}
+
+function unknownName(name: string, span: Span, scope: Scope): Checked {
+  const { reporter, outline } = scope.checker;
+  const known = ['spec', ...scope.variables.keys(), ...outline.qualified.keys()];
+  lookUp(scope.block, ({ names, each }) => void known.push(...names.keys(), ...(each ? [each.item.text] : [])));
+  const [root = name] = name.split('.');
+  const at = scope.block.at && scope.checker.typeAt(scope.block, scope.block.at.place.pattern);
+  const nearRoot = nearest(root, [...known, 'facts', 'images']);
+  let advice = 'a field starts with `spec` or a dot, and a fact with `facts`';
+  if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
+  if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
+  reporter.unknown('unknown-name', siteIn(scope, span), 'name', name, known, advice);
+  return faulty(scope, span);
+}
+
+function here(span: Span, scope: Scope): Checked {
+  const { at } = scope.block;
+  if (at) return atPlace(at.place, span, scope);
+  scope.checker.reporter.report(
+    'misplaced',
+    siteIn(scope, span),
+    'a path starts with a dot, but the ruleset has no `at`',
+    'start it with `spec`, or add `at PATH` to the ruleset',
+  );
+  return faulty(scope, span);
+}
+
+/** A place that an `at` or an `each` named. If it is no field, that was reported where it was written. */
+function atPlace({ pattern, cursor }: Place, span: Span, scope: Scope): Checked {
+  const { block, checker, world } = scope;
+  if (!block.resource) {
+    checker.reporter.report(
+      'misplaced',
+      siteIn(scope, span),
+      'this ruleset is for no resource, so it has no fields',
+      'add `for RESOURCE` after its name',
+    );
+    return faulty(scope, span);
+  }
+  const start = pattern.slice(0, pattern.lastIndexOf(ITEM) + 1);
+  const type = checker.typeAt(block, start);
+  if (!type || !checker.typeAt(block, pattern)) return faulty(scope, span);
+  // An item has no match in the applied record when it is new.
+  const more = { origin: { pattern: start, world }, optional: start.length > 0 && world === 'previous' };
+  let value = checked(
+    scope,
+    span,
+    { op: 'field', place: { pattern: start, cursor } },
+    type,
+    keyOfPattern(start, world),
+    more,
+  );
+  for (const text of pattern.slice(start.length)) value = member(value, { ...span, text }, span, scope);
+  return value;
+}
+
+function fact(name: Name, span: Span, scope: Scope): Checked {
+  const { facts, reporter } = scope.checker;
+  const found = facts.get(name.text);
+  if (!found) {
+    reporter.unknown(
+      'unknown-fact',
+      siteIn(scope, name),
+      'fact',
+      name.text,
+      [...facts.keys()],
+      `declare it: \`fact ${name.text}: TYPE\``,
+    );
+    return faulty(scope, span);
+  }
+  const optional = !found.hasFallback && found.type.kind !== 'list';
+  return checked(scope, span, { op: 'fact', name: name.text }, found.type, `facts.${name.text}`, { optional });
+}
+
+function image(name: Name, span: Span, scope: Scope): Checked {
+  const { reporter } = scope.checker;
+  const known = scope.checker.imagesOf(scope.block);
+  const site = siteIn(scope, name);
+  if (!scope.inTemplate)
+    reporter.report('misplaced', site, 'only templates can read `images`', 'a verdict must not depend on an image');
+  else if (!known.includes(name.text))
+    reporter.unknown('unknown-image', site, 'image', name.text, known, `declare it: \`image ${name.text} = "…"\``);
+  else return checked(scope, span, { op: 'image', name: name.text }, STRING, `images.${name.text}`);
+  return faulty(scope, span);
+}
+
+function member(of: Checked, name: Name, span: Span, scope: Scope): Checked {
+  const { type } = of;
+  if (type.kind === 'error') return faulty(scope, span);
+  const key = `${of.key}.${name.text}`;
+  const index = checked(scope, name, { op: 'value', value: name.text }, STRING, '').term;
+  if (type.kind === 'map' || type.kind === 'any') {
+    const item = type.kind === 'map' ? type.of : ANY;
+    return checked(scope, span, { op: 'index', of: of.term, index }, item, key, {
+      optional: item.kind !== 'list',
+      ifPresent: of.ifPresent,
+    });
+  }
+  const field = fieldOf(type, name.text);
+  if (!field) return unknownField(of, name, span, scope);
+
+  const origin = of.origin && { ...of.origin, pattern: [...of.origin.pattern, name.text] };
+  const optional =
+    field.type.kind !== 'list' &&
+    (of.optional || field.optional) &&
+    !(origin && scope.checker.isFilled(origin, key, scope));
+  const operation =
+    of.term.op === 'field'
+      ? ({ op: 'field', place: { ...of.term.place, pattern: [...of.term.place.pattern, name.text] } } as const)
+      : ({ op: 'index', of: of.term, index } as const);
+  return checked(scope, span, operation, field.type, key, { optional, origin, ifPresent: of.ifPresent });
+}
+
+function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: Scope): Checked {
+  const known = type.kind === 'object' ? type.fields.map((field) => field.name) : [];
+  const schema = origin && scope.checker.typeAt(scope.block, []);
+  const elsewhere = schema && [...fieldsOf(schema)].find(([, field]) => field.name === name.text)?.[0];
+  let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
+  if (elsewhere && typeAt(schema, elsewhere)) advice = `did you mean \`${formatPattern(elsewhere)}\`?`;
+  scope.checker.reporter.unknown('unknown-field', siteIn(scope, name), 'field', name.text, known, advice);
+  return faulty(scope, span);
+}
+
+export function checkIndex(expr: ExprOf<'index'>, scope: Scope): Checked {
+  const of = infer(expr.of, scope);
+  const text = literalText(expr.index);
+  if (text !== undefined && of.type.kind !== 'list') return member(of, { ...spanOf(expr.index), text }, expr, scope);
+  const { type } = of;
+  if (type.kind === 'error') return faulty(scope, expr);
+  if (!('of' in type) && type.kind !== 'any') {
+    const message = `\`${quote(scope, expr.of)}\` is ${formatType(type)}, which has no items`;
+    scope.checker.reporter.report('type-mismatch', siteIn(scope, expr.of), message, 'only a list or a map takes `[…]`');
+    return faulty(scope, expr);
+  }
+  const index = demand(expr.index, scope, type.kind === 'any' ? undefined : type.kind === 'list' ? INT : STRING);
+  const item: Type = 'of' in type ? type.of : ANY;
+  const origin = of.origin && { ...of.origin, pattern: [...of.origin.pattern, ITEM] };
+  const more = { optional: item.kind !== 'list', origin, ifPresent: of.ifPresent };
+  return checked(scope, expr, { op: 'index', of: of.term, index: index.term }, item, `${of.key}[${index.key}]`, more);
+}
+
+const spanOf = ({ start, end }: Expr): Span => ({ start, end });

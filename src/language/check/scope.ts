@@ -1,0 +1,76 @@
+/** What passes between the parts of the expression checker. */
+import type { Expr, Span } from '../../../grammar/tree.js';
+import type { Operation, Term } from '../program.js';
+import { ERROR, type Pattern, type Type } from '../types.js';
+import type { Checker } from './checker.js';
+import { present, type Claims, type World } from './knowledge.js';
+import { siteIn, type Block } from './outline.js';
+
+export interface Scope {
+  checker: Checker;
+  block: Block;
+  /** The file that the expression is written in: the block's, or a template. */
+  source: number;
+  /** Loop variables and parameters. */
+  variables: ReadonlyMap<string, Checked>;
+  known: ReadonlySet<string>;
+  world: World;
+  inTemplate?: boolean;
+}
+
+export interface Checked {
+  term: Term;
+  type: Type;
+  /** Whether it may be absent. */
+  optional: boolean;
+  key: string;
+  /** What follows from its being true, or false. Each list is also enough to show that it is. */
+  ifTrue: Claims;
+  ifFalse: Claims;
+  /** What follows from its being present. */
+  ifPresent: Claims;
+  /** Where in the config it comes from, if it does, so that the fills of that field count. */
+  origin?: { pattern: Pattern; world: World };
+}
+
+const LONGEST_KEY = 400;
+
+export function checked(
+  scope: Scope,
+  span: Span,
+  operation: Operation,
+  type: Type,
+  key: string,
+  more: Partial<Checked> = {},
+): Checked {
+  const term: Term = { ...operation, site: siteIn(scope, span), type: type.kind };
+  scope.checker.types.set(term, type);
+  if (key.length > LONGEST_KEY) key = `${scope.checker.abbreviate(key)}@${scope.world}`;
+  const optional = Boolean(more.optional) && type.kind !== 'error' && !scope.known.has(present(key));
+  const ifPresent = [present(key), ...(more.ifPresent ?? [])];
+  return { ifTrue: [key], ifFalse: [`!${key}`], ...more, term, type, key, optional, ifPresent };
+}
+
+/** Stands in for an expression whose fault has been reported, so that nothing more is said about it. */
+export const faulty = (scope: Scope, span: Span): Checked => checked(scope, span, { op: 'value' }, ERROR, '?');
+
+export function knowing(scope: Scope, claims: Claims): Scope {
+  return claims.length === 0 ? scope : { ...scope, known: new Set([...scope.known, ...claims]) };
+}
+
+export function binding(scope: Scope, name: string, value: Checked): Scope {
+  return { ...scope, variables: new Map([...scope.variables, [name, value]]) };
+}
+
+/** The author's own words for an expression, cut to fit a message. */
+export function quote(scope: Scope, { start, end }: Span): string {
+  const text = scope.checker.reporter.sources[scope.source]!.text.slice(start, end).replace(/\s+/g, ' ');
+  return text.length > 60 ? `${text.slice(0, 59)}…` : text;
+}
+
+/** The text of a string that has no `{…}` in it. */
+export function literalText(expr: Expr): string | undefined {
+  return expr.kind === 'string' && expr.parts.every((part) => typeof part === 'string')
+    ? expr.parts.join('')
+    : undefined;
+}

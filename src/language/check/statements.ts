@@ -1,0 +1,278 @@
+/** The third pass: each statement becomes a rule of its resource. */
+import { match } from 'ts-pattern';
+import type { ClauseWord, Expr, Name, Statement, StatementOf } from '../../../grammar/tree.js';
+import type { Place, Resource, RouteStep, Rule, Term, Wording } from '../program.js';
+import { readsOf } from '../reads.js';
+import { assignable, BOOL, formatType, ITEM, STRING, type Pattern, type Type } from '../types.js';
+import type { Checker, Setting } from './checker.js';
+import { conform, demand, infer } from './expressions.js';
+import { APPLIED, inWorld } from './knowledge.js';
+import { clauseOf, siteIn, type Located } from './outline.js';
+import { knowing, type Checked, type Scope } from './scope.js';
+import type { Templates } from './templates.js';
+
+const WORDED: ClauseWord[] = ['when', 'message', 'help', 'because'];
+
+/** The clauses that each statement may have. Any other takes only `when`. */
+const CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
+  ...{ resource: [], field: [], fact: [], let: [], def: [], mutable: [], copy: [], route: [] },
+  require: [...WORDED, 'on'],
+  warn: [...WORDED, 'on'],
+  guard: WORDED,
+  freeze: ['when', 'because', 'help'],
+};
+const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
+  require: 'message',
+  warn: 'message',
+  guard: 'message',
+  freeze: 'because',
+};
+const NOT_IN_EACH = ['resource', 'fact', 'def', 'image', 'supply', 'deploy', 'copy', 'route'];
+
+/** Whether the statement is well formed, and of a kind that may stand where it does. */
+export function checkShape({ statement, block }: Located, { reporter }: Checker): boolean {
+  const { kind, clauses, start } = statement;
+  const before = reporter.errors;
+  const allowed = CLAUSES[kind] ?? ['when'];
+  const head = siteIn(block, { start, end: start + kind.length });
+  for (const [at, clause] of clauses.entries()) {
+    const site = siteIn(block, { start: clause.start, end: clause.start + clause.word.length });
+    const takes = allowed.length > 0 ? `it takes: ${allowed.join(', ')}` : 'remove it';
+    if (!allowed.includes(clause.word))
+      reporter.report('misplaced', site, `\`${kind}\` takes no \`${clause.word}\``, takes);
+    else if (clauses.findIndex(({ word }) => word === clause.word) < at)
+      reporter.report('duplicate', site, `\`${clause.word}\` is given twice`, 'keep one');
+  }
+  const needed = NEEDS[kind];
+  if (reporter.errors === before && needed && !clauseOf(statement, needed)) {
+    reporter.report(
+      'missing-clause',
+      head,
+      `this \`${kind}\` has no \`${needed}\``,
+      `add \`${needed} "…"\`: it is what the administrator will read`,
+    );
+  }
+  if (block.depth > 0 && NOT_IN_EACH.includes(kind))
+    reporter.report('misplaced', head, `\`${kind}\` cannot stand in an \`each\``, 'move it out');
+  if (!block.resource && !['resource', 'fact', 'let', 'def', 'include'].includes(kind)) {
+    reporter.report('misplaced', head, `\`${kind}\` needs a resource`, 'add `for RESOURCE` after the ruleset’s name');
+  }
+  return reporter.errors === before;
+}
+
+/** Checks one statement, and adds its rule to the resource unless it has a fault. */
+export class StatementChecker {
+  private readonly setting: Setting;
+  private readonly errorsBefore: number;
+
+  constructor(
+    private readonly located: Located,
+    private readonly resource: Resource,
+    private readonly checker: Checker,
+    private readonly templates: Templates,
+  ) {
+    this.errorsBefore = checker.reporter.errors;
+    this.setting = checker.settingOf(located);
+  }
+
+  run(): void {
+    match(this.located.statement)
+      .with({ kind: 'default' }, { kind: 'carry' }, { kind: 'normalize' }, (each) => this.fill(each))
+      .with({ kind: 'require' }, { kind: 'warn' }, (each) => this.check(each))
+      .with({ kind: 'freeze' }, { kind: 'guard' }, { kind: 'mutable' }, (each) => this.policy(each))
+      .with({ kind: 'image' }, { kind: 'supply' }, (each) => this.named(each))
+      .with({ kind: 'deploy' }, (each) => this.deploy(each))
+      .with({ kind: 'copy' }, (each) => this.copy(each))
+      .with({ kind: 'route' }, (each) => this.route(each))
+      .otherwise(() => undefined);
+  }
+
+  private add<R extends Rule>(rules: R[], name: string, terms: (Term | undefined)[], more: Omit<R, keyof Rule>): void {
+    const { block, statement } = this.located;
+    const { within } = this.setting;
+    if (this.checker.reporter.errors > this.errorsBefore) return;
+    const reads = readsOf(
+      this.checker.definitions,
+      terms.filter((term) => term !== undefined),
+      within,
+    );
+    rules.push({
+      id: `${block.prefix}.${name}`,
+      site: siteIn(block, statement),
+      ruleset: block.ruleset,
+      within,
+      reads,
+      ...more,
+    } as R);
+  }
+
+  private target(path: Expr, scope = this.setting.scope): (Checked & { place: Place }) | undefined {
+    const value = infer(path, scope);
+    if (value.term.op === 'field') return { ...value, place: value.term.place };
+    if (value.type.kind !== 'error') {
+      this.checker.reporter.report(
+        'misplaced',
+        siteIn(scope, path),
+        'this is not a field',
+        'name one that a `field` statement declares',
+      );
+    }
+    return undefined;
+  }
+
+  private fill({ kind, path, value: written }: StatementOf<'default' | 'carry' | 'normalize'>): void {
+    const target = this.target(path);
+    if (!target) return;
+    const { place } = target;
+    const { scope } = this.setting;
+    if (place.pattern.length === 0 || (kind !== 'normalize' && place.pattern.at(-1) === ITEM)) {
+      return this.checker.reporter.report(
+        'misplaced',
+        siteIn(scope, path),
+        'this is never omitted',
+        'fill a field below it',
+      );
+    }
+    const value = demand(written, kind === 'normalize' ? knowing(scope, target.ifPresent) : scope, target.type).term;
+    this.add(this.resource.fills, nameOf(place.pattern), [value], { kind, place, value });
+  }
+
+  private wording(scope: Scope): Wording {
+    const text = (word: ClauseWord) => {
+      const written = clauseOf(this.located.statement, word);
+      return written && demand(written, scope, STRING).term;
+    };
+    return { message: text('message'), help: text('help'), because: text('because') };
+  }
+
+  private check(statement: StatementOf<'require' | 'warn'>): void {
+    const { scope, within } = this.setting;
+    const { term: condition, ifFalse } = demand(statement.condition, scope, BOOL);
+    const wording = this.wording(knowing(scope, ifFalse));
+    const on = clauseOf(statement, 'on');
+    const first = () => readsOf(this.checker.definitions, [condition]).fields[0]?.place;
+    const innermost = within.findLast((each) => 'each' in each);
+    const around = innermost
+      ? { pattern: [...innermost.each.pattern, ITEM], cursor: innermost.cursor }
+      : scope.block.at?.place;
+    const place = (on ? this.target(on)?.place : first()) ?? around ?? { pattern: [] };
+    this.add(this.resource.checks, statement.name.text, [condition], {
+      kind: statement.kind,
+      place,
+      condition,
+      ...wording,
+    });
+  }
+
+  private policy(statement: StatementOf<'freeze' | 'guard' | 'mutable'>): void {
+    const target = this.target(statement.path);
+    if (!target) return;
+    const { kind } = statement;
+    const { place, term } = target;
+    const scope = this.comparing(this.setting.scope);
+    const guard = statement.kind === 'guard' ? demand(statement.condition, scope, BOOL) : undefined;
+    const wording = this.wording(knowing(scope, guard?.ifFalse ?? []));
+    const changed: Term = { op: 'changed', of: term, site: term.site, type: 'bool' };
+    const name = statement.kind === 'guard' ? statement.name.text : nameOf(place.pattern);
+    const below = statement.kind !== 'mutable' || statement.below;
+    this.add(this.resource.policies, name, [changed, guard?.term], {
+      kind,
+      place,
+      below,
+      condition: guard?.term,
+      ...wording,
+    });
+  }
+
+  /** Where a change is judged, there is an applied record, and the block's conditions hold of it too. */
+  private comparing(scope: Scope): Scope {
+    const shared = [...this.checker.enter(this.located.block).scope.known];
+    return knowing(scope, [APPLIED, ...shared.map((claim) => inWorld(claim, 'previous'))]);
+  }
+
+  private factType(name: Name): Type | undefined {
+    const { facts, reporter } = this.checker;
+    const advice = `declare it: \`fact ${name.text}: TYPE\``;
+    if (!facts.has(name.text))
+      reporter.unknown('unknown-fact', siteIn(this.located.block, name), 'fact', name.text, [...facts.keys()], advice);
+    return facts.get(name.text)?.type;
+  }
+
+  private named({ kind, name, value: written }: StatementOf<'image' | 'supply'>): void {
+    const { scope } = this.setting;
+    const type = kind === 'image' ? STRING : this.factType(name);
+    const value = conform(infer(written, scope, type), written, scope, type, kind === 'supply').term;
+    this.templates.forbidHistory([value], this.setting.within);
+    this.add(kind === 'image' ? this.resource.images : this.resource.supplies, name.text, [value], {
+      name: name.text,
+      value,
+    });
+  }
+
+  private deploy({ folder }: StatementOf<'deploy'>): void {
+    this.templates.forbidHistory([], this.setting.within);
+    const documents = this.templates.folder(folder, this.setting.scope);
+    this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents });
+  }
+
+  private copy({ path, resource, target }: StatementOf<'copy'>): void {
+    const { reporter, resources } = this.checker;
+    const { block } = this.located;
+    if (!resources.has(resource.text)) {
+      return reporter.unknown(
+        'unknown-name',
+        siteIn(block, resource),
+        'resource',
+        resource.text,
+        [...resources.keys()],
+        'declare it with `resource`',
+      );
+    }
+    const from = this.target(path);
+    const to = this.target(target, this.checker.bareScope({ ...block, resource: resource.text, at: undefined }));
+    if (!from || !to) return;
+    if (!assignable(from.type, to.type)) {
+      reporter.report(
+        'type-mismatch',
+        siteIn(block, target),
+        `${formatType(from.type)} cannot be copied to ${formatType(to.type)}`,
+        'declare both fields alike',
+      );
+    }
+    this.add(this.resource.copies, nameOf(from.place.pattern), [from.term], {
+      from: from.place.pattern,
+      resource: resource.text,
+      to: to.place.pattern,
+    });
+  }
+
+  private route({ name, condition: written, steps }: StatementOf<'route'>): void {
+    const outer = this.comparing(this.setting.scope);
+    const condition = demand(written, outer, BOOL);
+    const scope = knowing(outer, condition.ifTrue);
+    const checkedSteps = steps.map(({ title, actions }) => {
+      const step: RouteStep = { title: demand(title, scope, STRING).term, sets: [], waits: [], expects: [] };
+      for (const action of actions) {
+        if (action.kind === 'wait') step.waits.push(demand(action.value, scope, STRING).term);
+        else if (action.kind === 'expect')
+          step.expects.push({
+            name: action.name.text,
+            value: demand(action.value, scope, this.factType(action.name)).term,
+          });
+        else {
+          const target = this.target(action.path);
+          const value: Term =
+            action.kind === 'set'
+              ? conform(infer(action.value, scope, target?.type), action.value, scope, target?.type, true).term
+              : { op: 'value', site: siteIn(scope, action), type: 'never' };
+          if (target) step.sets.push({ pattern: target.place.pattern, value });
+        }
+      }
+      return step;
+    });
+    this.add(this.resource.routes, name.text, [condition.term], { condition: condition.term, steps: checkedSteps });
+  }
+}
+
+/** A statement with no name of its own is named after its field. */
+const nameOf = (pattern: Pattern) => pattern.findLast((name) => name !== ITEM) ?? 'spec';

@@ -1,0 +1,209 @@
+/** From source text to a checked program, or to diagnostics. */
+import { parseRuleFile } from '../../grammar/parse.js';
+import type { RuleFile, Statement, StatementOf } from '../../grammar/tree.js';
+import type { Json } from '../values/json.js';
+import { Checker } from './check/checker.js';
+import { declareFields, declareResource, resolveType } from './check/declarations.js';
+import { demand } from './check/expressions.js';
+import type { Claims } from './check/knowledge.js';
+import { outline, placeOf, siteIn, type Located } from './check/outline.js';
+import { checkShape, StatementChecker } from './check/statements.js';
+import { Templates } from './check/templates.js';
+import { Reporter, type Diagnostic } from './diagnostics.js';
+import { LIMITS } from './limits.js';
+import { checkChangePolicies } from './lints/change-policy.js';
+import { orderFills } from './lints/fill-order.js';
+import { ShellLint } from './lints/shell.js';
+import type { Fact, Program, Resource, Rule, Term } from './program.js';
+import type { Site, Source, SourceFile } from './source.js';
+
+export interface Compiled {
+  /** Absent if any diagnostic is an error. */
+  program?: Program;
+  diagnostics: Diagnostic[];
+}
+
+export function compile(files: readonly SourceFile[]): Compiled {
+  const sources: Source[] = files.map(({ name, text }) => ({ name, text }));
+  const reporter = new Reporter(sources);
+  const { trees, templates } = parseAll(files, reporter);
+  // What a broken file declares is unknown, so checking the others would only add noise.
+  if (reporter.errors > 0) return { diagnostics: reporter.diagnostics };
+  const laidOut = outline(trees, reporter);
+  if (reporter.errors > 0) return { diagnostics: reporter.diagnostics };
+
+  const checker = new Checker(laidOut, reporter);
+  const facts = declare(checker, trees);
+  const conditions = checkStatements(checker, new Templates(templates, checker));
+  lint(checker, conditions);
+  const program = {
+    sources,
+    resources: [...checker.resources.values()],
+    facts,
+    definitions: checker.definitions,
+    slots: checker.slots,
+  };
+  return { program: reporter.errors === 0 ? program : undefined, diagnostics: reporter.diagnostics };
+}
+
+function parseAll(files: readonly SourceFile[], reporter: Reporter) {
+  const trees = new Map<number, RuleFile>();
+  const templates = new Map<string, number>();
+  for (const [index, { text, template }] of files.entries()) {
+    const earlier = template === undefined ? undefined : templates.get(template);
+    if (text.length > LIMITS.fileSize) {
+      reporter.report('limit', [index, 0, 1], `this file is larger than ${LIMITS.fileSize / 1024} KiB`, 'split it');
+    } else if (earlier !== undefined) {
+      reporter.report(
+        'duplicate',
+        [index, 0, 1],
+        `${files[earlier]!.name} has the same path below templates/`,
+        'rename its folder',
+      );
+    } else if (template !== undefined) templates.set(template, index);
+    else {
+      const { tree, faults = [] } = parseRuleFile(text);
+      if (tree) trees.set(index, tree);
+      for (const { code, span, message, advice } of faults)
+        reporter.report(code, siteIn({ source: index }, span), message, advice);
+    }
+  }
+  return { trees, templates };
+}
+
+function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
+  return outline.statements.filter((located): located is Located<StatementOf<K>> => located.statement.kind === kind);
+}
+
+/** Reports the one that was loaded later, so that a site's rule is blamed and not the built-in one. */
+function reportDuplicate(name: string, sites: [Site, Site], reporter: Reporter): void {
+  const [first, second] = sites.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  reporter.report(
+    'duplicate',
+    second,
+    `\`${name}\` is already defined`,
+    `rename this one, or the one at ${reporter.where(first)}`,
+  );
+}
+
+function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
+  const { reporter, resources } = checker;
+  for (const located of statementsOf(checker, 'resource')) {
+    const resource = declareResource(located, reporter);
+    const earlier = resources.get(resource.name);
+    if (earlier) reportDuplicate(resource.name, [earlier.site, resource.site], reporter);
+    else resources.set(resource.name, resource);
+  }
+  for (const [source, { header }] of trees) {
+    if (!header.resource || resources.has(header.resource.text)) continue;
+    const known = [...resources.keys()];
+    reporter.unknown(
+      'unknown-name',
+      siteIn({ source }, header.resource),
+      'resource',
+      header.resource.text,
+      known,
+      `the resources are: ${known.join(', ')}`,
+    );
+  }
+  const fields = statementsOf(checker, 'field').sort((a, b) => a.block.source - b.block.source);
+  for (const resource of resources.values())
+    declareFields(
+      resource,
+      fields.filter(({ block }) => block.resource === resource.name),
+      reporter,
+    );
+
+  return statementsOf(checker, 'fact').map(({ statement, block, doc }) => {
+    const { name, assumed } = statement;
+    const site = siteIn(block, name);
+    const type = resolveType(statement.type, block.source, reporter);
+    const earlier = checker.facts.get(name.text);
+    if (earlier) reportDuplicate(name.text, [earlier.site, site], reporter);
+    else checker.facts.set(name.text, { type, assumed, site, hasFallback: statement.fallback !== undefined });
+    const value = statement.fallback && demand(statement.fallback, checker.bareScope(block), type);
+    const fallback = value && literalOf(value.term);
+    if (value && value.type.kind !== 'error' && fallback === undefined) {
+      reporter.report(
+        'misplaced',
+        value.term.site,
+        'a fact’s fallback must be a literal',
+        'work it out in a `let`, with `??`',
+      );
+    }
+    return { name: name.text, type, site, doc, fallback, assumed };
+  });
+}
+
+function literalOf(term: Term): Json | undefined {
+  if (term.op !== 'list' && term.op !== 'object') return term.op === 'value' ? term.value : undefined;
+  const values = (term.op === 'list' ? term.items : term.entries.map(([, value]) => value)).map(literalOf);
+  if (!values.every((value) => value !== undefined)) return undefined;
+  return term.op === 'list' ? values : Object.fromEntries(term.entries.map(([key], at) => [key, values[at]]));
+}
+
+/** Returns the conditions under which each statement stands: a rule's by its `within`, and a field's by its path. */
+function checkStatements(checker: Checker, templates: Templates): Map<unknown, Claims> {
+  const conditions = new Map<unknown, Claims>();
+  const isLive = ({ resource }: { resource?: string }) => resource === undefined || checker.resources.has(resource);
+  for (const block of checker.outline.blocks.filter(isLive)) {
+    checker.enter(block);
+    for (const named of block.names.values()) checker.define(named);
+  }
+  for (const located of checker.outline.statements) {
+    const { statement, block } = located;
+    const resource = checker.resources.get(block.resource ?? '');
+    if (
+      !isLive(block) ||
+      !checkShape(located, checker) ||
+      !resource ||
+      statement.kind === 'each' ||
+      statement.kind === 'include'
+    )
+      continue;
+    new StatementChecker(located, resource, checker, templates).run();
+    const { scope, within } = checker.settingOf(located);
+    conditions.set(
+      statement.kind === 'field' ? `${block.resource} ${placeOf(statement.path, block)?.pattern.join()}` : within,
+      [...scope.known],
+    );
+  }
+  return conditions;
+}
+
+function lint(checker: Checker, conditions: Map<unknown, Claims>): void {
+  const { reporter } = checker;
+  reporter.settle();
+  const conditionsOf = (rule: Rule) => conditions.get(rule.within) ?? [];
+  const shell = new ShellLint(checker);
+  for (const resource of checker.resources.values()) {
+    checkIds(resource, reporter);
+    resource.fills = orderFills(resource.fills, conditionsOf, reporter);
+    checkChangePolicies(
+      resource,
+      conditionsOf,
+      (pattern) => conditions.get(`${resource.name} ${pattern.join()}`) ?? [],
+      reporter,
+    );
+    for (const { documents } of resource.deploys) for (const { node } of documents) shell.check(node);
+  }
+  if (reporter.hadErrors) return;
+  const lets = checker.outline.blocks
+    .flatMap(({ names }) => [...names.values()])
+    .filter(({ kind }) => kind !== 'argument');
+  // A mixin's `let` is used if any one inclusion uses it.
+  const used = new Set([...checker.used].map(({ site }) => site.join()));
+  for (const { id, site } of lets.filter(({ site }) => !used.has(site.join()))) {
+    reporter.report('unused-let', site, `\`${id.split('.').at(-1)}\` is never used`, 'use it or remove it');
+  }
+}
+
+function checkIds({ checks, policies, routes, images }: Resource, reporter: Reporter): void {
+  const seen = new Map<string, Site>();
+  const rules = [...checks, ...policies.filter(({ kind }) => kind !== 'mutable'), ...routes];
+  for (const { id, site } of [...rules, ...images.map(({ name, site }) => ({ id: name, site }))]) {
+    const earlier = seen.get(id);
+    if (earlier) reportDuplicate(id, [earlier, site], reporter);
+    else seen.set(id, site);
+  }
+}

@@ -1,0 +1,124 @@
+/** The one shape in which every fault in a rule or template is reported. */
+import { positionAt, type Site, type Source } from './source.js';
+import { nearest } from '../values/spelling.js';
+
+export type Code =
+  | 'syntax'
+  | 'limit'
+  | 'unknown-field'
+  | 'unknown-fact'
+  | 'unknown-function'
+  | 'unknown-image'
+  | 'unknown-name'
+  | 'unknown-value'
+  | 'type-mismatch'
+  | 'bad-literal'
+  | 'maybe-absent'
+  | 'misplaced'
+  | 'missing-clause'
+  | 'no-change-policy'
+  | 'frozen-default'
+  | 'two-writers'
+  | 'cycle'
+  | 'duplicate'
+  | 'unused-let'
+  | 'missing-template'
+  | 'bad-template'
+  | 'shell-injection'
+  | 'field-removed'
+  | 'field-retyped'
+  | 'default-changed'
+  | 'freeze-loosened';
+
+export interface Diagnostic {
+  code: Code;
+  /** Rules with an error do not load. A warning fails `lint` only. */
+  severity: 'error' | 'warning';
+  message: string;
+  advice: string;
+  file: string;
+  line: number;
+  column: number;
+  /** Exclusive, and never beyond the first line of what is marked. */
+  endColumn: number;
+  /** The source line. */
+  text: string;
+}
+
+const WARNINGS: readonly Code[] = ['unused-let', 'default-changed'];
+
+export function diagnose(
+  sources: readonly Source[],
+  code: Code,
+  site: Site,
+  message: string,
+  advice: string,
+): Diagnostic {
+  const [index, start, end] = site;
+  const source = sources[index]!;
+  const { line, column } = positionAt(source.text, start);
+  const [text = ''] = source.text.slice(start - column + 1).split(/\r?\n/, 1);
+  const endColumn = Math.max(column + 1, Math.min(column + end - start, text.length + 1));
+  const severity = WARNINGS.includes(code) ? 'warning' : 'error';
+  return { code, severity, message, advice, file: source.name, line, column, endColumn, text };
+}
+
+/** Collects diagnostics so that one mistake gives one, however many times it is met. */
+export class Reporter {
+  private readonly found = new Map<string, Diagnostic>();
+  private readonly faulty = new Set<number>();
+  private settled = new Set<number>();
+  /** Errors met so far, repeats included; comparing it before and after a step tells whether the step was clean. */
+  errors = 0;
+
+  constructor(readonly sources: readonly Source[]) {}
+
+  report(code: Code, site: Site, message: string, advice: string): void {
+    const repeats = code.startsWith('unknown-') || code === 'maybe-absent';
+    const key = `${site[0]} ${code} ${repeats ? message : site[1]}`;
+    const diagnostic = this.found.get(key) ?? diagnose(this.sources, code, site, message, advice);
+    this.found.set(key, diagnostic);
+    if (diagnostic.severity === 'warning') return;
+    this.errors++;
+    this.faulty.add(site[0]);
+  }
+
+  unknown(code: Code, site: Site, what: string, name: string, known: readonly string[], otherwise: string): void {
+    const near = nearest(name, known);
+    this.report(code, site, `unknown ${what} \`${name}\``, near ? `did you mean \`${near}\`?` : otherwise);
+  }
+
+  /** Marks the end of type checking. Lints of the whole program hold back where it found errors. */
+  settle(): void {
+    this.settled = new Set(this.faulty);
+  }
+
+  get hadErrors(): boolean {
+    return this.settled.size > 0;
+  }
+
+  hadErrorsIn(source: number): boolean {
+    return this.settled.has(source);
+  }
+
+  /** `file:line`, for advice that points somewhere else. */
+  where([index, start]: Site): string {
+    const { name, text } = this.sources[index]!;
+    return `${name}:${positionAt(text, start).line}`;
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.found.values()].sort(
+      (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
+    );
+  }
+}
+
+/** Thrown in place of rules that have errors: they never load partly. */
+export class BrokenRules extends Error {
+  constructor(readonly diagnostics: Diagnostic[]) {
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    super(errors.map((d) => `${d.file}:${d.line}:${d.column}: ${d.message} [${d.code}]`).join('\n'));
+    this.name = 'BrokenRules';
+  }
+}

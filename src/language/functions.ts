@@ -1,0 +1,86 @@
+/** The built-in functions' types. The engine holds what they do. */
+import { ANY, BOOL, INT, listOf, STRING, unify, type Type } from './types.js';
+
+export interface Signature {
+  parameters: Type[];
+  returns: Type | ((args: Type[]) => Type | undefined);
+  /** Whether the result may be absent, as when a conversion fails. */
+  optional?: boolean;
+}
+
+const IP: Type = { kind: 'ip' };
+const CIDR: Type = { kind: 'cidr' };
+const MAC: Type = { kind: 'mac' };
+const DURATION: Type = { kind: 'duration' };
+const LIST = listOf(ANY);
+const MAP: Type = { kind: 'map', of: ANY };
+
+const takes = (parameters: Type[], returns: Signature['returns']): Signature => ({ parameters, returns });
+const tries = (parameters: Type[], returns: Signature['returns']): Signature => ({
+  parameters,
+  returns,
+  optional: true,
+});
+const itemOf = ([list]: Type[]) => (list && 'of' in list ? list.of : list);
+const sameList = ([list]: Type[]) => list;
+
+export const FUNCTIONS = {
+  overlaps: [takes([CIDR, CIDR], BOOL)],
+  contains: [takes([CIDR, CIDR], BOOL), takes([CIDR, IP], BOOL)],
+  disjoint: [takes([listOf(CIDR)], BOOL)],
+  overlapping: [takes([listOf(CIDR)], listOf(CIDR))],
+  family: [takes([CIDR], INT), takes([IP], INT)],
+  prefix: [takes([CIDR], INT)],
+  size: [takes([CIDR], INT)],
+  subnets: [takes([CIDR, INT], INT)],
+  address: [takes([CIDR], IP)],
+  network: [takes([CIDR], CIDR)],
+
+  int: [takes([MAC], INT), takes([IP], INT), takes([DURATION], INT), tries([ANY], INT)],
+  bool: [tries([ANY], BOOL)],
+  ip: [tries([ANY], IP)],
+  cidr: [tries([ANY], CIDR)],
+  mac: [tries([ANY], MAC)],
+  duration: [tries([ANY], DURATION)],
+  string: [takes([ANY], STRING)],
+  list: [takes([ANY], LIST)],
+  json: [tries([STRING], MAP)],
+  jsonError: [tries([STRING], STRING)],
+  toJSON: [takes([ANY], STRING)],
+  toYAML: [takes([ANY], STRING)],
+
+  lower: [takes([STRING], STRING)],
+  upper: [takes([STRING], STRING)],
+  trim: [takes([STRING], STRING)],
+  length: [takes([STRING], INT)],
+  startsWith: [takes([STRING, STRING], BOOL)],
+  endsWith: [takes([STRING, STRING], BOOL)],
+  slice: [takes([STRING, INT, INT], STRING)],
+  split: [takes([STRING, STRING], listOf(STRING))],
+  join: [takes([LIST, STRING], STRING)],
+  matches: [takes([STRING, STRING], BOOL)],
+  find: [tries([STRING, STRING], STRING)],
+  nearest: [tries([STRING, listOf(STRING)], STRING)],
+  sha256: [takes([STRING], STRING)],
+  compareVersions: [tries([STRING, STRING], INT)],
+
+  count: [takes([LIST], INT), takes([MAP], INT)],
+  sum: [takes([listOf(INT)], INT)],
+  min: [takes([INT, INT], INT)],
+  max: [takes([INT, INT], INT)],
+  first: [tries([LIST], itemOf)],
+  last: [tries([LIST], itemOf)],
+  unique: [takes([LIST], sameList)],
+  sort: [takes([listOf(STRING)], sameList), takes([listOf(INT)], sameList)],
+  flatten: [takes([listOf(LIST)], itemOf)],
+  keys: [takes([MAP], listOf(STRING))],
+  merge: [takes([MAP, MAP], ([a, b]) => a && b && (unify(a, b) ?? MAP))],
+} satisfies Record<string, Signature[]>;
+
+/** What operators become once their operands' types are known. Authors cannot name these. */
+export type Lowered = 'rank' | 'unrankMac' | 'unrankDuration' | 'concat' | 'inList' | 'inMap' | 'inRange' | 'bigint';
+
+export type FunctionName = keyof typeof FUNCTIONS | Lowered;
+
+/** These decide how their argument is evaluated, so the checker treats each by itself. */
+export const SPECIAL_FORMS = ['has', 'previous', 'changed', 'given', 'fresh'] as const;

@@ -1,0 +1,15 @@
+/** What keeps a hostile or careless rule from hanging the operator. Nesting is limited by the parser. */
+export const LIMITS = {
+  /** Characters in one rule or template file. */
+  fileSize: 128 * 1024,
+  /** `let`, `def`, `include` and `$include` reached through one another, and YAML nesting. */
+  depth: 48,
+  /** Statements of one file after `include`, and nodes of one template after `$include` and aliases. */
+  expansion: 20_000,
+  /** Steps of one evaluation or one rendering: a loop turn, a call, an item or 16 characters handled. */
+  work: 2_000_000,
+  /** Characters in a regular expression. */
+  pattern: 1000,
+  /** Bits in an integer. */
+  integerBits: 256,
+} as const;

@@ -1,0 +1,39 @@
+/** Failing closed: every field says how it may change, and what is frozen is never plainly defaulted. */
+import { startsWith } from '../../values/json.js';
+import type { Claims } from '../check/knowledge.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Policy, Resource } from '../program.js';
+import { fieldsOf, formatPattern, type Pattern } from '../types.js';
+import type { ConditionsOf } from './fill-order.js';
+
+export const covers = ({ place, below }: Policy, pattern: Pattern): boolean =>
+  startsWith(pattern, place.pattern) && (below || place.pattern.length === pattern.length);
+
+export function checkChangePolicies(
+  resource: Resource,
+  conditionsOf: ConditionsOf,
+  declaredUnder: (pattern: Pattern) => Claims,
+  reporter: Reporter,
+): void {
+  if (!resource.record) return;
+  for (const [pattern, { site }] of fieldsOf(resource.schema)) {
+    // In a file with other errors, the policy may be the very statement that is misspelt.
+    if (!site || reporter.hadErrorsIn(site[0])) continue;
+    const known = declaredUnder(pattern);
+    const covering = resource.policies.filter((policy) => covers(policy, pattern));
+    if (covering.some((policy) => conditionsOf(policy).every((claim) => known.includes(claim) || holdsOfItem(claim))))
+      continue;
+    const message = `\`${formatPattern(pattern)}\` has no change policy${covering.length > 0 ? ' that always applies' : ''}`;
+    reporter.report('no-change-policy', site, message, 'add `freeze`, `guard` or `mutable` for it');
+  }
+  for (const fill of resource.fills.filter(({ kind }) => kind === 'default')) {
+    const frozen = resource.policies.some(
+      (policy) => policy.kind === 'freeze' && policy.ruleset === fill.ruleset && covers(policy, fill.place.pattern),
+    );
+    const message = `\`${formatPattern(fill.place.pattern)}\` is frozen, so a new default would be refused on every running cluster`;
+    if (frozen)
+      reporter.report('frozen-default', fill.site, message, 'write `carry PATH else VALUE` in place of `default`');
+  }
+}
+
+const holdsOfItem = (claim: string) => claim.startsWith('has @now') && claim.endsWith('[]');

@@ -1,0 +1,99 @@
+/** Orders a resource's fills by what they read, and reports two writers of one field, and cycles. */
+import { overlap, startsWith } from '../../values/json.js';
+import { exclusive, keyOfPattern, present, type Claims } from '../check/knowledge.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Fill, Reads, Rule } from '../program.js';
+import { formatPattern, ITEM } from '../types.js';
+
+export type ConditionsOf = (rule: Rule) => Claims;
+
+export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: Reporter): Fill[] {
+  const near = indexByField(fills);
+  for (const fill of fills) reportRival(fill, near(fill.place.pattern), conditionsOf, reporter);
+
+  const ordered = new Set<Fill>();
+  const needs = (fill: Fill): Fill[] => {
+    const fromReads = fill.reads.fields.flatMap((read) =>
+      near(read.place.pattern).filter((writer) => affects(writer, read, conditionsOf(writer))),
+    );
+    // A value is filled before it is rewritten, and an object before what lies in it.
+    const underneath = near(fill.place.pattern).filter(
+      (other) =>
+        other !== fill &&
+        other.kind !== 'normalize' &&
+        (fill.kind === 'normalize' || other.place.pattern.length < fill.place.pattern.length),
+    );
+    return [...fromReads, ...underneath].filter((other) => other !== fill || fill.kind !== 'normalize');
+  };
+
+  // Depth first, with a stack of its own, since a chain of fills can be of any length.
+  for (const first of fills) {
+    const trail = ordered.has(first) ? [] : [{ fill: first, pending: needs(first) }];
+    for (let top = trail.at(-1); top; top = trail.at(-1)) {
+      const next = top.pending.shift();
+      const loop = trail.findIndex(({ fill }) => fill === next);
+      if (!next) ordered.add(trail.pop()!.fill);
+      else if (loop >= 0)
+        reportCycle(
+          trail.slice(loop).map(({ fill }) => fill),
+          reporter,
+        );
+      else if (!ordered.has(next)) trail.push({ fill: next, pending: needs(next) });
+    }
+  }
+  return [...ordered];
+}
+
+/** Finds the fills at, above or below a field without going through all of them. */
+function indexByField(fills: Fill[]): (pattern: readonly string[]) => Fill[] {
+  const byTop = new Map<string | undefined, Fill[]>();
+  for (const fill of fills) byTop.set(fill.place.pattern[0], [...(byTop.get(fill.place.pattern[0]) ?? []), fill]);
+  return (pattern) =>
+    pattern.length === 0 ? fills : (byTop.get(pattern[0]) ?? []).filter(({ place }) => overlap(place.pattern, pattern));
+}
+
+function affects(writer: Fill, { place, world, how }: Reads['fields'][number], conditions: Claims): boolean {
+  if (world !== 'now') return false;
+  const written = writer.place.pattern;
+  if (how === 'value' || startsWith(place.pattern, written)) return true;
+  // A fill below an object creates it, unless it runs only where the object already is.
+  const inItem = written.lastIndexOf(ITEM) >= place.pattern.length - 1 && written.includes(ITEM);
+  return (
+    how === 'has' &&
+    writer.kind !== 'normalize' &&
+    !inItem &&
+    !conditions.includes(present(keyOfPattern(place.pattern)))
+  );
+}
+
+function reportRival(fill: Fill, others: Fill[], conditionsOf: ConditionsOf, reporter: Reporter): void {
+  const rival = others
+    .slice(0, others.indexOf(fill))
+    .find(
+      (other) =>
+        other.place.pattern.length === fill.place.pattern.length &&
+        (other.kind === 'normalize') === (fill.kind === 'normalize') &&
+        !exclusive(conditionsOf(other), conditionsOf(fill)),
+    );
+  if (!rival) return;
+  // Blame the one that was loaded later: a site's rule, not the built-in one.
+  const [first, second] = [rival, fill].sort((a, b) => a.site[0] - b.site[0]) as [Fill, Fill];
+  const message = `\`${formatPattern(fill.place.pattern)}\` is also written by the \`${first.kind}\` at ${reporter.where(first.site)}`;
+  reporter.report(
+    'two-writers',
+    second.site,
+    message,
+    'remove one, or give them `when` conditions that exclude each other',
+  );
+}
+
+function reportCycle(fills: Fill[], reporter: Reporter): void {
+  const last = fills.reduce((latest, fill) => (fill.site[0] > latest.site[0] ? fill : latest));
+  const chain = [...fills, fills[0]!].map(({ place }) => formatPattern(place.pattern)).join(' → ');
+  reporter.report(
+    'cycle',
+    last.site,
+    `these fields are filled from one another: ${chain}`,
+    'read one of them with `given(…)`, which is there before any fill',
+  );
+}

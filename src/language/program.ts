@@ -1,0 +1,219 @@
+/**
+ * Checked rules: every name resolved, every type known, fills in the order in which they run.
+ * It is plain JSON, so the built-in rules are checked once, at build time. Each back end starts from here.
+ */
+import type { LoopName } from '../../grammar/tree.js';
+import type { Json } from '../values/json.js';
+import type { FunctionName } from './functions.js';
+import type { Site, Source } from './source.js';
+import type { ObjectType, Pattern, Type } from './types.js';
+
+/** A field, as a statement names it. With `cursor`, it lies in the item of the `each` at that depth. */
+export interface Place {
+  pattern: Pattern;
+  cursor?: number;
+}
+
+export type Ordering = '<' | '<=' | '>' | '>=';
+export type Arithmetic = '+' | '-' | '*' | '/' | '%';
+
+/** Variables live in numbered slots. Nothing is recursive, so each needs only one. */
+export interface Loop {
+  source: Term;
+  item: number;
+  key?: number;
+}
+
+export type Operation =
+  /** Without a value, this is `null`. */
+  | { op: 'value'; value?: Json }
+  | { op: 'field'; place: Place }
+  /** The index or key of the item of an `each`. */
+  | { op: 'cursorKey'; cursor: number }
+  | { op: 'variable'; slot: number }
+  | { op: 'fact'; name: string; fresh?: boolean }
+  | { op: 'image'; name: string }
+  /** A `let`, or with arguments a `def`: an index into the program's definitions. */
+  | { op: 'definition'; index: number; args: Term[] }
+  | { op: 'call'; name: FunctionName; args: Term[] }
+  | { op: 'index'; of: Term; index: Term }
+  | { op: 'text'; parts: Term[] }
+  | { op: 'list'; items: Term[] }
+  | { op: 'object'; entries: [string, Term][] }
+  | { op: 'loop'; name: LoopName; loop: Loop; body: Term }
+  | { op: 'if'; condition: Term; then: Term; else: Term }
+  | { op: 'not' | 'has' | 'previous' | 'given'; of: Term }
+  /** `by` is the type of structured values, whose lists may be keyed. */
+  | { op: 'changed'; of: Term; by?: Type }
+  | { op: 'equal'; left: Term; right: Term; by?: Type }
+  | { op: 'and' | 'or' | '??' | Ordering | Arithmetic; left: Term; right: Term };
+
+export type Term = Operation & { site: Site; type: Type['kind'] };
+
+export interface Definition {
+  id: string;
+  parameters: number[];
+  /** The conditions of the blocks around it. Unless all hold, its value is absent. */
+  when: Term[];
+  body: Term;
+  /** Whether it has one value for a whole config: it takes no arguments and is in no `each`. */
+  constant: boolean;
+}
+
+/** One of the conditions and loops around a statement, outermost first. */
+export type Enclosure =
+  /** `own` marks the statement's own `when`, which a change policy tests on the new config alone. */
+  { when: Term; own?: boolean } | { each: Place; cursor: number };
+
+/** What a statement reads, through every `let` and `def`. */
+export interface Reads {
+  /** `has` reads only whether a field is there, and `each` only how many items it has. */
+  fields: { place: Place; world: 'now' | 'previous' | 'given'; how: 'value' | 'has' | 'items' }[];
+  facts: string[];
+  /** Whether it looks at the applied record. */
+  history: boolean;
+}
+
+export interface Rule {
+  id: string;
+  site: Site;
+  /** The name of the ruleset that holds or includes it. */
+  ruleset: string;
+  within: Enclosure[];
+  reads: Reads;
+}
+
+export interface Fill extends Rule {
+  kind: 'default' | 'carry' | 'normalize';
+  place: Place;
+  value: Term;
+}
+
+export interface Wording {
+  message?: Term;
+  help?: Term;
+  because?: Term;
+}
+
+export interface Check extends Rule, Wording {
+  kind: 'require' | 'warn';
+  place: Place;
+  condition: Term;
+}
+
+export interface Policy extends Rule, Wording {
+  kind: 'freeze' | 'guard' | 'mutable';
+  place: Place;
+  condition?: Term;
+  /** Whether it covers the fields below its own. */
+  below: boolean;
+}
+
+export type TemplateNode =
+  | { kind: 'term'; term: Term }
+  | { kind: 'list'; items: TemplateNode[] }
+  | { kind: 'map'; entries: [key: Term, value: TemplateNode][] }
+  | { kind: 'merge'; parts: TemplateNode[]; site: Site }
+  | { kind: 'if'; condition: Term; then: TemplateNode; else?: TemplateNode }
+  | { kind: 'for'; loop: Loop; body: TemplateNode };
+
+export interface Deploy extends Rule {
+  folder: string;
+  documents: { site: Site; node: TemplateNode }[];
+}
+
+/** An `image` or a `supply`. */
+export interface Named extends Rule {
+  name: string;
+  value: Term;
+}
+
+export interface Copy extends Rule {
+  from: Pattern;
+  resource: string;
+  to: Pattern;
+}
+
+export interface RouteStep {
+  title: Term;
+  /** An absent value unsets the field. */
+  sets: { pattern: Pattern; value: Term }[];
+  waits: Term[];
+  /** The facts that hold once the waits are over. */
+  expects: { name: string; value: Term }[];
+}
+
+export interface Route extends Rule {
+  condition: Term;
+  steps: RouteStep[];
+}
+
+/** The properties of a `resource` statement. */
+export interface ResourceInfo {
+  /** What rulesets call it. */
+  name: string;
+  kind: string;
+  group: string;
+  /** The first is the stored one. */
+  versions: string[];
+  plural: string;
+  namespaced: boolean;
+  /** Whether status is a subresource. */
+  status: boolean;
+  /** Whether netrule ships its CRD. */
+  crd: boolean;
+  /** The name of the only object that counts. */
+  singleton?: string;
+  /** The ConfigMap that holds its applied record. Only such a resource has changes to judge. */
+  record?: string;
+  /** For a document with no kind and no `spec`: top-level keys, any of which marks it. */
+  recognizedBy?: string[];
+  /** A file that has none of these fields is a fragment. */
+  fragmentWithout?: string[];
+}
+
+export interface Resource extends ResourceInfo {
+  site: Site;
+  doc?: string;
+  schema: ObjectType;
+  fills: Fill[];
+  checks: Check[];
+  policies: Policy[];
+  deploys: Deploy[];
+  images: Named[];
+  supplies: Named[];
+  copies: Copy[];
+  routes: Route[];
+}
+
+export interface Fact {
+  name: string;
+  type: Type;
+  site: Site;
+  doc?: string;
+  fallback?: Json;
+  /** Whether the fallback is only a guess, on which nothing may be rejected. */
+  assumed: boolean;
+}
+
+export interface Program {
+  sources: Source[];
+  resources: Resource[];
+  facts: Fact[];
+  definitions: Definition[];
+  slots: number;
+}
+
+export function operandsOf(term: Term): Term[] {
+  if ('args' in term) return term.args;
+  if ('left' in term) return [term.left, term.right];
+  if ('of' in term) return term.op === 'index' ? [term.of, term.index] : [term.of];
+  if (term.op === 'text') return term.parts;
+  if (term.op === 'list') return term.items;
+  if (term.op === 'object') return term.entries.map(([, value]) => value);
+  if (term.op === 'loop') return [term.loop.source, term.body];
+  return term.op === 'if' ? [term.condition, term.then, term.else] : [];
+}
+
+export const conditionsIn = (within: readonly Enclosure[]): Term[] =>
+  within.flatMap((each) => ('when' in each ? [each.when] : []));

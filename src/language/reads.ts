@@ -1,0 +1,44 @@
+/** What terms read. Fill order, blame and the engine's handling of bad input all rest on this. */
+import { conditionsIn, operandsOf, type Definition, type Enclosure, type Reads, type Term } from './program.js';
+
+type World = Reads['fields'][number]['world'];
+
+export function readsOf(
+  definitions: readonly Definition[],
+  terms: readonly Term[],
+  within: readonly Enclosure[] = [],
+): Reads {
+  const fields = new Map<string, Reads['fields'][number]>();
+  const facts = new Set<string>();
+  const entered = new Set<string>();
+  let history = false;
+
+  const add = (read: Reads['fields'][number]) => fields.set(JSON.stringify(read), read);
+  // A stack instead of recursion: a chain of definitions can be far deeper than any one expression.
+  const pending: [Term, World][] = [];
+  const push = (next: readonly Term[], world: World) =>
+    pending.push(...next.map((term): [Term, World] => [term, world]).reverse());
+
+  push([...terms, ...conditionsIn(within)], 'now');
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [term, world] = next;
+    history ||= term.op === 'previous' || term.op === 'changed';
+    if (term.op === 'field') add({ place: term.place, world, how: 'value' });
+    else if (term.op === 'has' && term.of.op === 'field') add({ place: term.of.place, world, how: 'has' });
+    else if (term.op === 'fact') facts.add(term.name);
+    else if (term.op === 'previous' || term.op === 'given') push([term.of], term.op);
+    else {
+      if (term.op === 'changed') push([term.of], 'previous');
+      if (term.op === 'definition' && !entered.has(`${term.index} ${world}`)) {
+        entered.add(`${term.index} ${world}`);
+        const { body, when } = definitions[term.index]!;
+        // Its conditions come last of all, so that the first field read is one that the rule is about.
+        pending.unshift(...when.map((condition): [Term, World] => [condition, world]));
+        push([body], world);
+      }
+      push(operandsOf(term), world);
+    }
+  }
+  for (const each of within) if ('each' in each) add({ place: each.each, world: 'now', how: 'items' });
+  return { fields: [...fields.values()], facts: [...facts], history };
+}
