@@ -1,0 +1,31 @@
+/** The command line. Each command's file exports `define`, and is loaded only when it is needed. */
+import { Command, CommanderError } from 'commander';
+import { version } from '../rulebook/version.js';
+import { EXIT } from './options.js';
+
+type Load = () => Promise<{ define: (command: Command) => void }>;
+
+const COMMANDS: Record<string, Load> = {};
+
+export async function main(args: string[]): Promise<void> {
+  // A reader that stops early, such as `head`, is no fault of ours.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+    process.exit(error.code === 'EPIPE' ? undefined : EXIT.failed),
+  );
+  const program = new Command('netrule')
+    .description('Installs and guards a cluster’s networking, by rules.')
+    .version(version())
+    .showHelpAfterError('(add --help for usage)')
+    .exitOverride();
+  try {
+    const [first = ''] = args;
+    for (const name of Object.hasOwn(COMMANDS, first) ? [first] : Object.keys(COMMANDS)) {
+      (await COMMANDS[name]!()).define(program.command(name));
+    }
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError))
+      process.stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.failed;
+  }
+}

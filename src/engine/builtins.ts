@@ -1,0 +1,178 @@
+/** What the built-in functions do. The checker has proved their arguments' types. */
+import { createHash } from 'node:crypto';
+import { RE2JS } from 're2js';
+import { stringify } from 'yaml';
+import type { FunctionName } from '../language/functions.js';
+import {
+  bitsOf,
+  contains,
+  firstOverlap,
+  formatAddress,
+  overlaps,
+  parseAddress,
+  parseCidr,
+  type Cidr,
+} from '../values/address.js';
+import { formatDuration, parseDuration } from '../values/duration.js';
+import { getKey, isObject, mergeObjects, type Json, type JsonObject } from '../values/json.js';
+import { formatMac, parseMac } from '../values/mac.js';
+import { TEXT_TYPES, type TextKind } from '../values/scalars.js';
+import { nearest } from '../values/spelling.js';
+import { jsonObjectError } from './json-syntax.js';
+import {
+  ARITHMETIC,
+  asText,
+  Fault,
+  integer,
+  plain,
+  same,
+  spend,
+  type Integer,
+  type Meter,
+  type Value,
+} from './values.js';
+
+/** Arguments are `never` here so that each function can state its own. */
+type Builtin = (meter: Meter, a: never, b: never, c: never) => Value;
+
+const cidr = (text: string): Cidr => parseCidr(text)!;
+const converter = (kind: TextKind) => (_: Meter, value: Value) =>
+  typeof value === 'string' ? TEXT_TYPES[kind].canonical(value) : undefined;
+
+function fail(reason: string): never {
+  throw new Fault(reason);
+}
+
+/** The spellings that Go's programs take. */
+const BOOLEANS = new Map<Value, boolean>([
+  ...[true, '1', 't', 'T', 'true', 'TRUE', 'True'].map((value) => [value, true] as const),
+  ...[false, '0', 'f', 'F', 'false', 'FALSE', 'False'].map((value) => [value, false] as const),
+]);
+
+const patterns = new Map<string, RE2JS>();
+
+/** RE2 takes time in proportion to the text times the pattern, and that is what it is charged. */
+function regex(meter: Meter, source: string, text: string): RE2JS {
+  if (!patterns.has(source)) patterns.set(source, RE2JS.compile(source));
+  const pattern = patterns.get(source)!;
+  spend(meter, (text.length * pattern.programSize()) >> 3);
+  return pattern;
+}
+
+function parseObject(text: string | undefined): JsonObject | undefined {
+  try {
+    const parsed: unknown = JSON.parse(text ?? '');
+    return isObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function compareVersions(a: string, b: string): number | undefined {
+  const [left, right] = [a, b].map((text) => /^v?(\d+\.\d+\.\d+)(?:-([\w.-]+))?(?:\+[\w.-]+)?$/.exec(text));
+  if (!left || !right) return undefined;
+  const order = (x: string, y: string) => Math.sign(x.localeCompare(y, 'en', { numeric: true }));
+  // A release comes after its own pre-releases.
+  return (
+    order(left[1]!, right[1]!) ||
+    (left[2] && right[2] ? order(left[2], right[2]) : Number(!left[2]) - Number(!right[2]))
+  );
+}
+
+export const BUILTINS: Record<FunctionName, Builtin> = {
+  overlaps: (_, a: string, b: string) => overlaps(cidr(a), cidr(b)),
+  contains: (_, outer: string, inner: string) =>
+    contains(cidr(outer), inner.includes('/') ? cidr(inner) : parseAddress(inner)!),
+  disjoint: (_, list: string[]) => firstOverlap(list.map(cidr)) === undefined,
+  overlapping: (_, list: string[]) => firstOverlap(list.map(cidr))?.map(({ text }) => text) ?? [],
+  family: (_, text: string) => (text.includes(':') ? 6 : 4),
+  prefix: (_, text: string) => cidr(text).prefix,
+  size: (_, text: string) => integer(cidr(text).last - cidr(text).first + 1n),
+  subnets(_, text: string, length: Integer) {
+    const { prefix, address } = cidr(text);
+    return length < prefix || length > bitsOf(address.family) ? 0 : integer(1n << (BigInt(length) - BigInt(prefix)));
+  },
+  address: (_, text: string) => cidr(text).address.text,
+  network(_, text: string) {
+    const { address, first, prefix } = cidr(text);
+    return address.value === first ? text : `${formatAddress(address.family, first)}/${prefix}`;
+  },
+
+  int(_, value: Value) {
+    if (typeof value === 'string') return /^[+-]?\d{1,70}$/.test(value) ? integer(BigInt(value)) : undefined;
+    return typeof value === 'bigint' || Number.isSafeInteger(value) ? value : undefined;
+  },
+  bool: (_, value: Value) => BOOLEANS.get(value),
+  ip: converter('ip'),
+  cidr: converter('cidr'),
+  mac: converter('mac'),
+  duration: converter('duration'),
+  string: (meter, value: Value) => asText(value, meter),
+  list: (_, value: Value) => (Array.isArray(value) ? value : []),
+  json: (_, text: string | undefined) => parseObject(text),
+  jsonError: (_, text: string | undefined) =>
+    text === undefined || parseObject(text) ? undefined : jsonObjectError(text),
+  toJSON: (meter, value: Value) => JSON.stringify(plain(value, meter)),
+  toYAML: (meter, value: Value) => stringify(plain(value, meter), { version: '1.1', lineWidth: 0 }),
+
+  lower: (_, text: string) => text.toLowerCase(),
+  upper: (_, text: string) => text.toUpperCase(),
+  trim: (_, text: string) => text.trim(),
+  length: (_, text: string) => text.length,
+  startsWith: (_, text: string, start: string) => text.startsWith(start),
+  endsWith: (_, text: string, end: string) => text.endsWith(end),
+  slice: (_, text: string, from: Integer, to: Integer) => text.slice(Number(from), Number(to)),
+  split: (_, text: string, separator: string) => (text === '' ? [] : text.split(separator)),
+  join(meter, list: Value[], separator: string) {
+    const texts = list.map((item) => asText(item, meter));
+    spend(meter, texts.reduce((length, text) => length + text.length + separator.length, 0) / 16);
+    return texts.join(separator);
+  },
+  matches: (meter, text: string, pattern: string) => regex(meter, pattern, text).matches(text),
+  find(meter, text: string, pattern: string) {
+    const matcher = regex(meter, pattern, text).matcher(text);
+    return matcher.find() ? (matcher.group(Math.min(1, matcher.groupCount())) ?? undefined) : undefined;
+  },
+  nearest(meter, word: string, candidates: string[]) {
+    spend(meter, candidates.length * Math.min(word.length, 100));
+    return nearest(word, candidates);
+  },
+  sha256: (_, text: string) => createHash('sha256').update(text).digest('hex'),
+  compareVersions: (_, a: string, b: string) => compareVersions(a, b),
+
+  count: (_, of: Json[] | JsonObject) => (Array.isArray(of) ? of : Object.keys(of)).length,
+  sum: (_, list: Integer[]) => list.reduce(ARITHMETIC['+'], 0),
+  min: (_, a: Integer, b: Integer) => (a < b ? a : b),
+  max: (_, a: Integer, b: Integer) => (a > b ? a : b),
+  first: (_, list: Json[]) => list[0] ?? undefined,
+  last: (_, list: Json[]) => list.at(-1) ?? undefined,
+  unique: (meter, list: Json[]) =>
+    list.some((item) => typeof item === 'object')
+      ? list.filter((item, at) => list.findIndex((other) => same(item, other, undefined, meter)) === at)
+      : [...new Set(list)],
+  sort: (_, list: string[]) => list.toSorted((a, b) => Number(a > b) - Number(a < b)),
+  flatten(meter, lists: Json[][]) {
+    spend(
+      meter,
+      lists.reduce((length, list) => length + list.length, 0),
+    );
+    return lists.flat();
+  },
+  keys: (_, map: JsonObject) => Object.keys(map).sort(),
+  merge: (meter, a: JsonObject, b: JsonObject) =>
+    mergeObjects(plain(a, meter) as JsonObject, plain(b, meter) as JsonObject),
+
+  rank(_, text: string, kind: TextKind) {
+    if (kind === 'mac') return parseMac(text);
+    return integer(kind === 'duration' ? parseDuration(text)! : parseAddress(text)!.value);
+  },
+  unrankMac: (_, value: Integer) => formatMac(Number(value)) ?? fail('a MAC address went out of range'),
+  unrankDuration: (_, value: Integer) =>
+    converter('duration')(_, formatDuration(BigInt(value))) ?? fail('a duration went out of range'),
+  concat: (_, a: Json[], b: Json[]) => a.concat(b),
+  inList: (meter, value: Json, list: Json[]) =>
+    typeof value === 'object' ? list.some((item) => same(value, item, undefined, meter)) : list.includes(value),
+  inMap: (_, key: string, map: JsonObject) => getKey(map, key) !== undefined,
+  inRange: (_, value: Integer, [low, high]: [Integer, Integer]) => low <= value && value <= high,
+  bigint: (_, digits: string) => BigInt(digits),
+};

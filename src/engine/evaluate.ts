@@ -1,0 +1,185 @@
+/** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
+import type { Resource } from '../language/program.js';
+import { typeAt } from '../language/types.js';
+import {
+  clone,
+  formatPath,
+  getKey,
+  getPath,
+  isObject,
+  startsWith,
+  type JsonObject,
+  type Path,
+} from '../values/json.js';
+import type { Decision, Finding, Input, Observer } from './decision.js';
+import { fill } from './fill.js';
+import { newFrame, newWorld } from './frame.js';
+import { check, checkChange } from './judge.js';
+import { Pass } from './pass.js';
+import { newReading, type Problem } from './read.js';
+import { apiVersionOf, specOf, type Rules } from './rules.js';
+
+export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
+  const { config, applied, force } = input;
+  const resource = rules.resourceOf(config);
+  if (!resource) return unrecognized(rules, config);
+  const { checks, policies } = rules.prepare(resource);
+  const { facts, findings } = readFacts(rules, resource, input.facts);
+
+  const record =
+    applied === undefined || applied === null ? undefined : express(rules, resource, applied, facts, { applied: true });
+  const pass = express(rules, resource, specOf(resource, config) ?? {}, facts, {
+    ...input,
+    applied: false,
+    record,
+    observe,
+  });
+  for (const prepared of checks) pass.run(prepared, check);
+  for (const prepared of policies) {
+    if (record && !force) pass.run(prepared, checkChange, true);
+    else observe?.(prepared.rule, { status: 'skipped', because: record ? 'forced' : 'new cluster' }, pass.frame);
+  }
+  return decide(pass, [
+    ...checkName(rules, resource, config),
+    ...findings,
+    ...pass.findings,
+    ...noteUnchecked(pass, input),
+  ]);
+}
+
+/** The decision that an applied record stands for: filled by today's rules, and not judged again. */
+export function restore(rules: Rules, resource: Resource, applied: unknown, given?: Input['facts']): Decision {
+  const { facts, findings } = readFacts(rules, resource, given);
+  const pass = express(rules, resource, applied, facts, { applied: false });
+  return decide(pass, [...findings, ...pass.findings]);
+}
+
+function decide({ frame, resource, origins, needs }: Pass, findings: Finding[]): Decision {
+  const verdict = findings.some(({ severity }) => severity === 'error') ? 'rejected' : 'accepted';
+  return { verdict, findings, expressed: frame.now.spec, resource: resource.name, origins, needs, facts: frame.facts };
+}
+
+interface Options extends Pick<Input, 'partial' | 'stale'> {
+  applied: boolean;
+  record?: Pass;
+  observe?: Observer;
+}
+
+/** Reads a spec and fills it. */
+function express(rules: Rules, resource: Resource, spec: unknown, facts: JsonObject, options: Options): Pass {
+  const { read, fills } = rules.prepare(resource);
+  const { applied, record, observe, stale, partial } = options;
+  const reading = newReading();
+  const given = (read(spec, reading) ?? {}) as JsonObject;
+  const frame = newFrame(newWorld(clone(given), applied, given, record?.frame.now), facts, stale);
+  const pass = new Pass(rules, resource, frame, record, observe);
+  for (const problem of reading.problems) {
+    if (problem.kind === 'required' && isAlwaysFilled(resource, problem.path)) continue;
+    if (problem.spoils) pass.spoiled.push(problem.spoils);
+    const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
+    if (!expected) pass.findings.push(describe(problem, pass));
+  }
+  for (const prepared of fills) pass.run(prepared, fill);
+  return pass;
+}
+
+/** A field can be required in one resource and defaulted in another that shares its declaration. */
+const isAlwaysFilled = ({ fills }: Resource, path: Path) =>
+  fills.some(
+    ({ kind, within, place }) =>
+      kind !== 'normalize' &&
+      within.length === 0 &&
+      place.pattern.length === path.length &&
+      startsWith(path, place.pattern),
+  );
+
+function describe({ kind, path, message, help, site }: Problem, pass: Pass): Finding {
+  const { rules, resource } = pass;
+  const severity = kind === 'unknownField' || kind === 'alias' ? 'warning' : 'error';
+  const finding: Finding = {
+    severity,
+    rule: `schema.${kind}`,
+    path: pass.format(path),
+    message,
+    help,
+    source: rules.locate(site ?? resource.site),
+  };
+  if (kind !== 'unknownField') return finding;
+  const owner = rules.program.resources.find((other) => other !== resource && typeAt(other.schema, path.map(String)));
+  if (!owner) return { ...finding, help: 'remove it, or load the rules that declare it' };
+  const name = ({ kind, group }: Resource) => (group ? `${kind}.${group}` : kind);
+  return {
+    ...finding,
+    message: `${path.at(-1)} is a field of ${name(owner)}, and has no effect on ${name(resource)}`,
+    help: `move it to ${name(owner)}`,
+  };
+}
+
+function readFacts(
+  rules: Rules,
+  resource: Resource,
+  given: Input['facts'] = {},
+): { facts: JsonObject; findings: Finding[] } {
+  const reading = newReading();
+  const facts = (rules.readFacts(given, reading) ?? {}) as JsonObject;
+  const findings = reading.problems
+    .filter(({ kind }) => kind === 'type' || kind === 'required')
+    .map(({ path, message, help, site }): Finding => ({
+      severity: 'error',
+      rule: 'schema.fact',
+      path: formatPath(['facts', ...path]),
+      message: `the fact ${message}`,
+      help,
+      source: rules.locate(site ?? resource.site),
+    }));
+  return { facts, findings };
+}
+
+function checkName(rules: Rules, { singleton, kind, site }: Resource, config: unknown): Finding[] {
+  const value = getPath(config, ['metadata', 'name']);
+  if (singleton === undefined || value === undefined || value === singleton) return [];
+  const message = `only the ${kind} named ${singleton} takes effect, and this one is named ${JSON.stringify(value)}`;
+  return [
+    {
+      severity: 'error',
+      rule: 'schema.name',
+      path: 'metadata.name',
+      message,
+      help: `name it ${singleton}`,
+      source: rules.locate(site),
+      value,
+    },
+  ];
+}
+
+function noteUnchecked(pass: Pass, { partial }: Input): Finding[] {
+  const { unchecked, spoiled, rules, resource } = pass;
+  if (!partial || unchecked.size === 0) return [];
+  const missing = spoiled.filter((path) => typeAt(resource.schema, path.map(String))).map((path) => pass.format(path));
+  const message = `this is a fragment, so ${unchecked.size} rules were skipped: they read ${missing.slice(0, 3).join(', ')}`;
+  return [
+    {
+      severity: 'note',
+      rule: 'schema.fragment',
+      path: 'spec',
+      message,
+      help: 'check it with the rest of the config, or against the applied record',
+      source: rules.locate(resource.site),
+    },
+  ];
+}
+
+function unrecognized(rules: Rules, config: unknown): Decision {
+  const { resources } = rules.program;
+  const [kind, apiVersion] = [getKey(config, 'kind'), getKey(config, 'apiVersion')];
+  const message = isObject(config)
+    ? `no rules are for kind ${JSON.stringify(kind ?? null)} of ${JSON.stringify(apiVersion ?? null)}`
+    : 'the config is not an object';
+  const help = `the kinds are: ${resources
+    .filter(({ recognizedBy }) => !recognizedBy)
+    .map((each) => `${each.kind} of ${apiVersionOf(each)}`)
+    .join(', ')}`;
+  const source = resources[0] ? rules.locate(resources[0].site) : { file: '', line: 0 };
+  const findings: Finding[] = [{ severity: 'error', rule: 'schema.kind', path: 'kind', message, help, source }];
+  return { verdict: 'rejected', findings, expressed: {}, resource: '', origins: {}, needs: [], facts: {} };
+}

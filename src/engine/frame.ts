@@ -1,0 +1,109 @@
+/** The state in which compiled terms run. */
+import { LIMITS } from '../language/limits.js';
+import type { Place } from '../language/program.js';
+import { ITEM } from '../language/types.js';
+import { getKey, getPath, type Json, type JsonObject, type Path } from '../values/json.js';
+import type { Meter, Value } from './values.js';
+
+/** One version of the config. */
+export interface World {
+  spec: JsonObject;
+  /** The values of definitions, by index, once they are known. */
+  cache: Value[];
+  /** The same config before any fill. */
+  given?: World;
+  previous?: World;
+  /** Whether it is the applied record, whose items may stand in another order. */
+  applied: boolean;
+}
+
+/** The item that an `each` is at. */
+export interface Cursor {
+  list: Place;
+  /** The field by which the list's items are matched, if it has one. */
+  keyField?: string;
+  key: string | number;
+  item: Json;
+  path: Path;
+}
+
+export interface Frame extends Meter {
+  /** The config being judged. */
+  now: World;
+  /** The config that fields are read from, which `previous` and `given` switch. */
+  world: World;
+  variables: Value[];
+  cursors: Cursor[];
+  facts: JsonObject;
+  /** Facts that were measured before this change was made. */
+  stale: readonly string[];
+  /** Grows whenever a term reads a fact's assumption in place of the fact. */
+  assumed: Need[];
+  image?: (name: string) => string;
+}
+
+/** A fact that the verdict waits for. */
+export interface Need {
+  fact: string;
+  /** Whether it must be measured after the change was made. */
+  fresh: boolean;
+}
+
+export function newWorld(spec: JsonObject, applied = false, given?: JsonObject, previous?: World): World {
+  return { spec, cache: [], applied, given: given && newWorld(given, applied), previous };
+}
+
+export function newFrame(now: World, facts: JsonObject, stale: readonly string[] = []): Frame {
+  return {
+    now,
+    world: now,
+    variables: [],
+    cursors: [],
+    facts,
+    stale,
+    assumed: [],
+    work: LIMITS.work,
+    image: undefined,
+  };
+}
+
+export function inWorld<T>(frame: Frame, world: World, run: (frame: Frame) => T): T {
+  const outer = frame.world;
+  frame.world = world;
+  try {
+    return run(frame);
+  } finally {
+    frame.world = outer;
+  }
+}
+
+/** The part of a place's pattern that lies below its item. */
+export const belowItem = ({ pattern }: Place): Path => pattern.slice(pattern.lastIndexOf(ITEM) + 1);
+
+/** A place's path below `spec`, with the indexes of the items that the frame is at. */
+export function pathOf(frame: Frame, place: Place): Path {
+  return place.cursor === undefined ? place.pattern : [...frame.cursors[place.cursor]!.path, ...belowItem(place)];
+}
+
+const indexes = new WeakMap<Json[], Map<Json | undefined, number>>();
+
+/** The same for another world, where an item is found by its key, and may be missing. */
+export function pathIn(frame: Frame, world: World, place: Place): Path | undefined {
+  if (place.cursor === undefined || world.applied === frame.now.applied) return pathOf(frame, place);
+  const { list, keyField, key, item } = frame.cursors[place.cursor]!;
+  const listPath = pathIn(frame, world, list);
+  const items = listPath && getPath(world.spec, listPath);
+  let match: string | number | undefined = key;
+  if (keyField !== undefined && Array.isArray(items)) {
+    if (!indexes.has(items)) indexes.set(items, new Map(items.map((other, at) => [getKey(other, keyField), at])));
+    match = indexes.get(items)!.get(getKey(item, keyField));
+  }
+  return listPath && match !== undefined && getKey(items, match) !== undefined
+    ? [...listPath, match, ...belowItem(place)]
+    : undefined;
+}
+
+export function valueIn(frame: Frame, world: World | undefined, place: Place): Json | undefined {
+  const path = world && pathIn(frame, world, place);
+  return path && (getPath(world.spec, path) ?? undefined);
+}

@@ -1,0 +1,106 @@
+/** Values while rules run: JSON, plus integers too large for a number. Absent is `undefined`. */
+import { LIMITS } from '../language/limits.js';
+import type { Arithmetic } from '../language/program.js';
+import { fieldOf, type Type } from '../language/types.js';
+import { getKey, setKey, type Json, type JsonObject } from '../values/json.js';
+
+export type Value = Json | bigint | undefined;
+export type Integer = number | bigint;
+
+/** A rule could not be evaluated. It always rejects. */
+export class Fault extends Error {}
+
+export interface Meter {
+  work: number;
+}
+
+export const newMeter = (): Meter => ({ work: LIMITS.work });
+
+export function spend(meter: Meter, steps: number): void {
+  if ((meter.work -= steps) < 0) throw new Fault(`it needs more than ${LIMITS.work} steps`);
+}
+
+/** An empty list is absent, as it is in a config. */
+export const isPresent = (value: Value): boolean =>
+  value !== undefined && value !== null && !(Array.isArray(value) && value.length === 0);
+
+const LARGEST = 1n << BigInt(LIMITS.integerBits);
+
+/** An integer is a number whenever it fits one, so `===` compares integers of any size. */
+export function integer(value: bigint): Integer {
+  if (value >= LARGEST || value <= -LARGEST) throw new Fault(`a number grew past ${LIMITS.integerBits} bits`);
+  const small = Number(value);
+  return Number.isSafeInteger(small) ? small : value;
+}
+
+const exact =
+  (quick: (a: number, b: number) => number, large: (a: bigint, b: bigint) => bigint) => (a: Integer, b: Integer) => {
+    const result = typeof a === 'number' && typeof b === 'number' ? quick(a, b) + 0 : NaN;
+    return Number.isSafeInteger(result) ? result : integer(large(BigInt(a), BigInt(b)));
+  };
+
+function divisor(value: bigint): bigint {
+  if (value === 0n) throw new Fault('it divides by zero');
+  return value;
+}
+
+export const ARITHMETIC: Record<Arithmetic, (a: Integer, b: Integer) => Integer> = {
+  '+': exact(
+    (a, b) => a + b,
+    (a, b) => a + b,
+  ),
+  '-': exact(
+    (a, b) => a - b,
+    (a, b) => a - b,
+  ),
+  '*': exact(
+    (a, b) => a * b,
+    (a, b) => a * b,
+  ),
+  '/': exact(
+    (a, b) => (a - (a % b)) / b,
+    (a, b) => a / divisor(b),
+  ),
+  '%': exact(
+    (a, b) => a % b,
+    (a, b) => a % divisor(b),
+  ),
+};
+
+/** Equality by meaning. Scalars are canonical already; `type` tells which lists are keyed, and so have no order. */
+export function same(a: Value, b: Value, type: Type | undefined, meter: Meter): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return !isPresent(a) && !isPresent(b);
+  const inner = type && 'of' in type ? type.of : undefined;
+  if (Array.isArray(a) || Array.isArray(b)) {
+    if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false;
+    spend(meter, a.length);
+    const key = type?.kind === 'list' && a.length > 1 ? type.key : undefined;
+    const byKey = key === undefined ? undefined : new Map(b.map((item) => [getKey(item, key), item]));
+    return a.every((item, at) => same(item, byKey ? byKey.get(getKey(item, key!)) : b[at], inner, meter));
+  }
+  const keys = [...Object.keys(a), ...Object.keys(b).filter((key) => !Object.hasOwn(a, key))];
+  spend(meter, keys.length);
+  return keys.every((key) => same(getKey(a, key), getKey(b, key), inner ?? (type && fieldOf(type, key)?.type), meter));
+}
+
+/** A copy that is plain JSON. An integer too large for JSON's readers becomes its digits. */
+export function plain(value: Value, meter: Meter): Json | undefined {
+  if (typeof value === 'bigint') return String(value);
+  spend(meter, typeof value === 'string' ? 1 + (value.length >> 4) : 1);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => plain(item, meter) ?? null);
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) setKey(copy, key, plain(value[key], meter));
+  return copy;
+}
+
+/** A value as it reads inside a string: a list with commas between its items, an object as JSON. */
+export function asText(value: Value, meter: Meter): string {
+  if (value === undefined) throw new Fault('a value in a string is absent');
+  if (typeof value !== 'object') return String(value);
+  const json = plain(value, meter);
+  return Array.isArray(json)
+    ? json.map((item) => (typeof item === 'string' ? item : JSON.stringify(item))).join(', ')
+    : JSON.stringify(json);
+}

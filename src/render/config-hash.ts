@@ -1,0 +1,32 @@
+/** Operands read their files only at start, so a pod template carries a digest of the rendered ConfigMaps that it uses. */
+import { createHash } from 'node:crypto';
+import { getKey, getPath, isObject, setPath, type Json } from '../values/json.js';
+import { identify, WORKLOADS, type Manifest } from './objects.js';
+
+export const CONFIG_HASH = 'netrule.io/config-hash';
+
+function* configMapsIn(node: Json | undefined): Generator<string> {
+  if (typeof node !== 'object' || node === null) return;
+  for (const [key, child] of Object.entries(node)) {
+    const name = getKey(child, 'name');
+    if (['configMap', 'configMapRef', 'configMapKeyRef'].includes(key) && typeof name === 'string') yield name;
+    else yield* configMapsIn(child);
+  }
+}
+
+export function addConfigHashes(objects: ReadonlyMap<string, { object: Manifest }>): void {
+  for (const { object } of objects.values()) {
+    const pod = getPath(object, ['spec', 'template', 'spec']);
+    if (!WORKLOADS.includes(object.kind) || !isObject(pod)) continue;
+    const { namespace } = object.metadata;
+    const used = [...new Set(configMapsIn(pod))].sort().flatMap((name) => {
+      const configMap = objects.get(
+        identify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace } }),
+      )?.object;
+      return configMap ? [[name, configMap.data, configMap.binaryData]] : [];
+    });
+    if (used.length === 0) continue;
+    const digest = createHash('sha256').update(JSON.stringify(used)).digest('hex').slice(0, 16);
+    setPath(object, ['spec', 'template', 'metadata', 'annotations', CONFIG_HASH], digest);
+  }
+}

@@ -1,0 +1,58 @@
+/** Loads the built-in rules, together with any others. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Rules } from '../engine/rules.js';
+import type { Compiled } from '../language/compile.js';
+import { BrokenRules } from '../language/diagnostics.js';
+import type { Program } from '../language/program.js';
+import type { SourceFile } from '../language/source.js';
+import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder } from './files.js';
+
+export interface LoadOptions {
+  /** Folders that hold `rules/` and `templates/`. */
+  extra?: readonly string[];
+  /** Files that are already in memory, such as a pack's. */
+  files?: readonly SourceFile[];
+}
+
+/** The built-in rules as the build checked them. */
+export const SNAPSHOT = join(PACKAGE_ROOT, 'dist', 'builtin.json');
+
+export function sourcesOf({ extra = [], files = [] }: LoadOptions = {}): SourceFile[] {
+  return [
+    ...readBuiltIn(),
+    ...[...new Set(extra)].filter((folder) => !isBuiltIn(folder)).flatMap((folder) => readFolder(folder)),
+    ...files,
+  ];
+}
+
+/** Checks rules and reports every diagnostic, warnings too. The parser and checker are loaded only here. */
+export async function lintRules(options?: LoadOptions): Promise<Compiled> {
+  return (await import('../language/compile.js')).compile(sourcesOf(options));
+}
+
+/** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
+export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
+  const onlyBuiltIn = !options.extra?.length && !options.files?.length;
+  const snapshot = onlyBuiltIn ? currentSnapshot() : undefined;
+  if (snapshot) return new Rules(snapshot);
+  const { program, diagnostics } = await lintRules(options);
+  if (!program) throw new BrokenRules(diagnostics);
+  return new Rules(program);
+}
+
+/** The snapshot holds its sources, so a rule that was edited since the build is never ignored. */
+function currentSnapshot(): Program | undefined {
+  let program: Program;
+  try {
+    program = JSON.parse(readFileSync(SNAPSHOT, 'utf8')) as Program;
+  } catch {
+    return undefined;
+  }
+  const { sources } = program;
+  const files = readBuiltIn();
+  return files.length === sources.length &&
+    files.every(({ name, text }, at) => name === sources[at]!.name && text === sources[at]!.text)
+    ? program
+    : undefined;
+}
