@@ -1,0 +1,5 @@
+# With: name. Add `rules`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ${{ name }}

@@ -1,0 +1,24 @@
+# A CRD that stores whatever it is given. With: group, version, kind, plural, scope, status (whether it is a subresource).
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: ${{ plural }}.${{ group }}
+spec:
+  group: ${{ group }}
+  scope: ${{ scope }}
+  names:
+    kind: ${{ kind }}
+    listKind: ${{ kind }}List
+    plural: ${{ plural }}
+    singular: ${{ lower(kind) }}
+  versions:
+    - name: ${{ version }}
+      served: true
+      storage: true
+      subresources:
+        $if: status
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          x-kubernetes-preserve-unknown-fields: true

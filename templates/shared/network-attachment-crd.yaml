@@ -1,0 +1,12 @@
+$with:
+  group: k8s.cni.cncf.io
+  version: v1
+  kind: NetworkAttachmentDefinition
+  plural: network-attachment-definitions
+  scope: Namespaced
+  status: false
+$include: shared/crd.yaml
+spec:
+  names:
+    singular: network-attachment-definition
+    shortNames: [net-attach-def]

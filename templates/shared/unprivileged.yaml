@@ -1,0 +1,6 @@
+# A container's securityContext.
+allowPrivilegeEscalation: false
+capabilities:
+  drop: [ALL]
+seccompProfile:
+  type: RuntimeDefault
