@@ -1,0 +1,248 @@
+/** The configs on which every operand is tested: each provider and addon, and each option that changes its objects. */
+import { evaluate, loadRules, render, type Manifest } from '../../src/index.js';
+import { parsePath, setPath, type Json, type JsonObject } from '../../src/values/json.js';
+
+export interface Variant {
+  name: string;
+  /** A whole resource, accepted as it is. */
+  base: JsonObject;
+  /**
+   * Values by their path below `spec`, which are all set on `base`. Each must change the rendered objects: the tests
+   * take it away, or put `otherwise`'s value in its place, and compare. Every field that is acted on needs an entry.
+   */
+  options?: Record<string, Json>;
+  otherwise?: Record<string, Json>;
+  facts?: JsonObject;
+}
+
+export const rules = await loadRules();
+
+export const OPENSHIFT = {
+  openshift: true,
+  apis: ['monitoring.coreos.com/v1', 'security.openshift.io/v1', 'machineconfiguration.openshift.io/v1'],
+  controlPlane: { nodes: 3, label: 'node-role.kubernetes.io/master' },
+};
+
+/** OpenShift has no default images, so each variable names one. */
+export const IMAGES = Object.fromEntries(
+  rules.program.resources.flatMap(({ images }) =>
+    images.map(({ name }) => [name, `registry.example/${name.toLowerCase()}:1`]),
+  ),
+);
+
+export const network = (type: string, spec: JsonObject = {}): JsonObject => ({
+  apiVersion: 'operator.openshift.io/v1',
+  kind: 'Network',
+  metadata: { name: 'cluster' },
+  spec: {
+    clusterNetwork: [{ cidr: '10.128.0.0/14', hostPrefix: 23 }],
+    serviceNetwork: ['172.30.0.0/16'],
+    defaultNetwork: { type },
+    ...spec,
+  },
+});
+
+export const addons = (spec: JsonObject = {}): JsonObject => ({
+  apiVersion: 'networkaddonsoperator.network.kubevirt.io/v1',
+  kind: 'NetworkAddonsConfig',
+  metadata: { name: 'cluster' },
+  spec,
+});
+
+/** The same entries, with their paths below `parent`. */
+export const under = (parent: string, options: Record<string, Json>): Record<string, Json> =>
+  Object.fromEntries(Object.entries(options).map(([path, value]) => [`${parent}.${path}`, value]));
+
+export function configOf({ base, options = {} }: Pick<Variant, 'base' | 'options'>): JsonObject {
+  const config = structuredClone(base);
+  for (const [path, value] of Object.entries(options))
+    setPath(config, parsePath(`spec.${path}`), structuredClone(value));
+  return config;
+}
+
+export function decide(variant: Omit<Variant, 'name'>) {
+  const decision = evaluate(rules, { config: configOf(variant), facts: { hostMTU: 1500, seed: 1, ...variant.facts } });
+  const error = decision.findings.find(({ severity }) => severity === 'error');
+  if (error) throw new Error(`${error.path}: ${error.message}`);
+  return decision;
+}
+
+export const objectsOf = (variant: Omit<Variant, 'name'>): Manifest[] =>
+  render(rules, decide(variant), variant.facts?.openshift ? IMAGES : {});
+
+export const OVN = 'defaultNetwork.ovnKubernetesConfig';
+export const SDN = 'defaultNetwork.openshiftSDNConfig';
+
+export const DUAL_STACK = {
+  clusterNetwork: [
+    { cidr: '10.128.0.0/14', hostPrefix: 23 },
+    { cidr: 'fd01::/48', hostPrefix: 64 },
+  ],
+  serviceNetwork: ['172.30.0.0/16', 'fd02::/112'],
+};
+
+const MIGRATION = { migration: { mtu: { network: { from: 1300, to: 1350 }, machine: { to: 9000 } } } };
+const MIGRATION_OPTIONS = under('migration.mtu.network', { from: 1400, to: 8000 });
+
+/** Every argument that an administrator may give. */
+const PROXY_ARGUMENTS = {
+  'bind-address': '192.0.2.9',
+  'healthz-bind-address': '::',
+  'healthz-port': '10256',
+  'metrics-bind-address': '192.0.2.10',
+  'metrics-port': '9101',
+  'cluster-cidr': '10.0.0.0/8',
+  'proxy-mode': 'ipvs',
+  'detect-local-mode': 'BridgeInterface',
+  'pod-bridge-interface': 'cni0',
+  'pod-interface-name-prefix': 'veth',
+  'proxy-port-range': '30000+100',
+  'nodeport-addresses': '192.0.2.0/24,2001:db8::/64',
+  'enable-profiling': 't',
+  'config-sync-period': '1m30s',
+  'show-hidden-metrics-for-version': '1.33',
+  'masquerade-all': 'TRUE',
+  'iptables-localhost-nodeports': 'false',
+  'iptables-masquerade-bit': '0',
+  'iptables-sync-period': '41s',
+  'iptables-min-sync-period': '2s',
+  'nftables-masquerade-bit': '12',
+  'nftables-masquerade-all': '1',
+  'nftables-sync-period': '42s',
+  'nftables-min-sync-period': '3s',
+  'ipvs-sync-period': '43s',
+  'ipvs-min-sync-period': '4s',
+  'ipvs-tcp-timeout': '5m',
+  'ipvs-tcp-fin-timeout': '6s',
+  'ipvs-udp-timeout': '7s',
+  'ipvs-scheduler': 'lc',
+  'ipvs-strict-arp': 'true',
+  'ipvs-exclude-cidrs': '198.51.100.0/24,203.0.113.0/24',
+  'conntrack-max-per-core': '0',
+  'conntrack-min': '1000',
+  'conntrack-tcp-timeout-established': '2h',
+  'conntrack-tcp-timeout-close-wait': '9s',
+  'conntrack-tcp-be-liberal': 'true',
+};
+
+const PROVIDERS: Variant[] = [
+  { name: 'OVN', base: network('OVNKubernetes') },
+  { name: 'OVN on OpenShift', base: network('OVNKubernetes'), facts: OPENSHIFT },
+  {
+    name: 'OVN with every option',
+    base: network('OVNKubernetes', DUAL_STACK),
+    options: {
+      logLevel: 'Debug',
+      useMultiNetworkPolicy: true,
+      'clusterNetwork[0].cidr': '10.128.0.0/13',
+      'clusterNetwork[0].hostPrefix': 24,
+      'serviceNetwork[0]': '172.31.0.0/16',
+      ...under('exportNetworkFlows', {
+        'netFlow.collectors': ['192.0.2.1:2055', '192.0.2.2:2055'],
+        'sFlow.collectors': ['192.0.2.3:6343'],
+        'ipfix.collectors': ['192.0.2.4:4739'],
+      }),
+      ...under(OVN, {
+        mtu: 1300,
+        genevePort: 6082,
+        'ipv4.internalJoinSubnet': '100.65.0.0/16',
+        'ipv6.internalJoinSubnet': 'fd99::/64',
+        'ipv4.internalTransitSwitchSubnet': '100.89.0.0/16',
+        'ipv6.internalTransitSwitchSubnet': 'fd96::/64',
+        'gatewayConfig.routingViaHost': true,
+        'gatewayConfig.ipForwarding': 'Global',
+        'gatewayConfig.ipv4.internalMasqueradeSubnet': '169.254.128.0/18',
+        'gatewayConfig.ipv6.internalMasqueradeSubnet': 'fd70::/112',
+        'egressIPConfig.reachabilityTotalTimeoutSeconds': 0,
+        'policyAuditConfig.rateLimit': 30,
+        'policyAuditConfig.maxFileSize': 10,
+        'policyAuditConfig.maxLogFiles': 2,
+        'policyAuditConfig.destination': 'udp:192.0.2.5:514',
+        'policyAuditConfig.syslogFacility': 'local3',
+      }),
+    },
+  },
+  {
+    name: 'OVN with a hybrid overlay',
+    base: configOf({
+      base: network('OVNKubernetes'),
+      options: under(OVN, { 'hybridOverlayConfig.hybridClusterNetwork': [{ cidr: '10.200.0.0/16' }] }),
+    }),
+    options: under(`${OVN}.hybridOverlayConfig`, {
+      'hybridClusterNetwork[0].cidr': '10.201.0.0/16',
+      'hybridClusterNetwork[0].hostPrefix': 23,
+      hybridOverlayVXLANPort: 9789,
+    }),
+  },
+  {
+    name: 'OVN with the older subnet names, on one node',
+    base: network('OVNKubernetes', DUAL_STACK),
+    options: under(OVN, { v4InternalSubnet: '100.66.0.0/16', v6InternalSubnet: 'fd9a::/64' }),
+    facts: { controlPlane: { nodes: 1, label: 'node-role.kubernetes.io/control-plane' } },
+  },
+  { name: 'OVN without Multus', base: network('OVNKubernetes'), options: { disableMultiNetwork: true } },
+  { name: 'OVN in an MTU migration', base: network('OVNKubernetes', MIGRATION), options: MIGRATION_OPTIONS },
+  {
+    name: 'OVN with IPsec',
+    base: network('OVNKubernetes', {
+      defaultNetwork: { type: 'OVNKubernetes', ovnKubernetesConfig: { ipsecConfig: {} } },
+    }),
+    options: under(OVN, { 'ipsecConfig.full.encapsulation': 'Always' }),
+  },
+  ...['Full', 'External'].map((mode) => ({
+    name: `OVN with ${mode} IPsec on OpenShift`,
+    base: network('OVNKubernetes'),
+    options: under(OVN, { 'ipsecConfig.mode': mode }),
+    facts: OPENSHIFT,
+  })),
+  { name: 'SDN', base: network('OpenShiftSDN') },
+  {
+    name: 'SDN with every option, on OpenShift',
+    base: network('OpenShiftSDN'),
+    options: {
+      logLevel: 'Trace',
+      'kubeProxyConfig.iptablesSyncPeriod': '1m',
+      ...under(SDN, { mode: 'Multitenant', vxlanPort: 4790, mtu: 1400, enableUnidling: false }),
+    },
+    facts: OPENSHIFT,
+  },
+  { name: 'SDN in an MTU migration', base: network('OpenShiftSDN', MIGRATION), options: MIGRATION_OPTIONS },
+  {
+    name: 'SDN beside kube-proxy',
+    base: network('OpenShiftSDN', {
+      defaultNetwork: { type: 'OpenShiftSDN', openshiftSDNConfig: { enableUnidling: false } },
+    }),
+    options: { deployKubeProxy: true },
+  },
+  {
+    name: 'a third-party plugin',
+    base: network('OVNKubernetes'),
+    options: {
+      'defaultNetwork.type': 'Calico',
+      logLevel: 'TraceAll',
+      'kubeProxyConfig.bindAddress': '192.0.2.8',
+      'kubeProxyConfig.iptablesSyncPeriod': '45s',
+    },
+    otherwise: { 'defaultNetwork.type': 'OpenShiftSDN' },
+  },
+  {
+    name: 'kube-proxy with every argument, on OpenShift',
+    base: network('Calico'),
+    options: Object.fromEntries(
+      Object.entries(PROXY_ARGUMENTS).map(([name, value]) => [`kubeProxyConfig.proxyArguments["${name}"]`, [value]]),
+    ),
+    facts: OPENSHIFT,
+  },
+];
+
+export const VARIANTS: Variant[] = [...PROVIDERS];
+
+/** Fields that change no rendered object, by their path below `spec`, each with the reason. */
+export const NOT_RENDERED: Record<string, Record<string, string>> = {
+  Network: {
+    managementState: 'it decides whether the operator applies anything',
+    operatorLogLevel: "it sets the operator's own log",
+    'migration.mtu.machine': 'it is checked, and published for whatever configures the hosts',
+  },
+  NetworkAddonsConfig: {},
+};
