@@ -1,0 +1,10 @@
+# RBAC rules for an addon's own certificate manager, whose caches cover the whole cluster.
+- apiGroups: ['']
+  resources: [secrets]
+  verbs: [list, watch, create, update]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  verbs: [get, list, watch, update]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingwebhookconfigurations]
+  verbs: [list, watch]

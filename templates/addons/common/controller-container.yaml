@@ -1,0 +1,3 @@
+$include: addons/common/container.yaml
+securityContext:
+  $include: shared/unprivileged.yaml

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Usage: install-binaries FOLDER SOURCE...
+# A source is a file, a folder of files, or FILE=NAME to install it under another name.
+set -eu
+folder=$1
+shift
+
+# The container runtime may be running the old file, so it is replaced by a rename.
+place() {
+  cp "$1" "$folder/.$2.new"
+  chmod 755 "$folder/.$2.new"
+  mv -f "$folder/.$2.new" "$folder/$2"
+  echo "installed $2"
+}
+
+for source; do
+  if [ -d "$source" ]; then
+    for file in "$source"/*; do
+      [ -d "$file" ] || place "$file" "${file##*/}"
+    done
+  else
+    place "${source%=*}" "${source##*[/=]}"
+  fi
+done
