@@ -304,7 +304,7 @@ export class RuleParser extends ExpressionParser {
     this.CONSUME(t.LParen);
     const values = this.SUBRULE(this.plainStrings);
     this.CONSUME(t.RParen);
-    return this.ACTION(() => ({ kind: 'enum', values: values.map(({ text }) => text) }));
+    return { kind: 'enum', values };
   });
 
   private namedType = this.RULE('namedType', () => {

@@ -58,7 +58,7 @@ export interface Parameter extends Span {
 export type TypeExpr = Span &
   (
     | { kind: 'named'; name: Name; of?: TypeExpr }
-    | { kind: 'enum'; values: string[] }
+    | { kind: 'enum'; values: Name[] }
     | { kind: 'record'; fields: Parameter[] }
   );
 

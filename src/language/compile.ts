@@ -10,7 +10,7 @@ import { outline, placeOf, siteIn, type Located } from './check/outline.js';
 import { checkShape, StatementChecker } from './check/statements.js';
 import { Templates } from './check/templates.js';
 import { Reporter, type Diagnostic } from './diagnostics.js';
-import { LIMITS } from './limits.js';
+import { oversized } from './limits.js';
 import { checkChangePolicies } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
 import { ShellLint } from './lints/shell.js';
@@ -38,6 +38,9 @@ export function compile(files: readonly SourceFile[]): Compiled {
   lint(checker, conditions);
   const program = {
     sources,
+    rulesets: laidOut.blocks
+      .filter(({ parent }) => !parent)
+      .map(({ ruleset, source, resource, at }) => ({ name: ruleset, source, resource, at: at?.place.pattern })),
     resources: [...checker.resources.values()],
     facts,
     definitions: checker.definitions,
@@ -51,9 +54,9 @@ function parseAll(files: readonly SourceFile[], reporter: Reporter) {
   const templates = new Map<string, number>();
   for (const [index, { text, template }] of files.entries()) {
     const earlier = template === undefined ? undefined : templates.get(template);
-    if (text.length > LIMITS.fileSize) {
-      reporter.report('limit', [index, 0, 1], `this file is larger than ${LIMITS.fileSize / 1024} KiB`, 'split it');
-    } else if (earlier !== undefined) {
+    const tooLarge = oversized(text);
+    if (tooLarge) reporter.report('limit', [index, 0, 1], tooLarge, 'split it');
+    else if (earlier !== undefined) {
       reporter.report(
         'duplicate',
         [index, 0, 1],

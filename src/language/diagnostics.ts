@@ -28,7 +28,10 @@ export type Code =
   | 'field-removed'
   | 'field-retyped'
   | 'default-changed'
-  | 'freeze-loosened';
+  | 'freeze-loosened'
+  | 'bad-case'
+  | 'case-failed'
+  | 'uncovered';
 
 export interface Diagnostic {
   code: Code;

@@ -13,3 +13,7 @@ export const LIMITS = {
   /** Bits in an integer. */
   integerBits: 256,
 } as const;
+
+/** Why a file is too large to read, if it is. */
+export const oversized = (text: string): string | undefined =>
+  text.length > LIMITS.fileSize ? `this file is larger than ${LIMITS.fileSize / 1024} KiB` : undefined;

@@ -196,8 +196,16 @@ export interface Fact {
   assumed: boolean;
 }
 
+export interface Ruleset {
+  name: string;
+  source: number;
+  resource?: string;
+  at?: Pattern;
+}
+
 export interface Program {
   sources: Source[];
+  rulesets: Ruleset[];
   resources: Resource[];
   facts: Fact[];
   definitions: Definition[];

@@ -1,6 +1,6 @@
 /** Loads the built-in rules, together with any others. */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import { BrokenRules } from '../language/diagnostics.js';
@@ -18,12 +18,15 @@ export interface LoadOptions {
 /** The built-in rules as the build checked them. */
 export const SNAPSHOT = join(PACKAGE_ROOT, 'dist', 'builtin.json');
 
+/** Reads each folder once, however it is spelt, and passes over one that is already read. */
+export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): SourceFile[] {
+  return [...new Map(folders.map((folder) => [resolve(folder), folder])).values()]
+    .filter((folder) => !isBuiltIn(folder) && resolve(folder) !== resolve(already))
+    .flatMap((folder) => readFolder(folder));
+}
+
 export function sourcesOf({ extra = [], files = [] }: LoadOptions = {}): SourceFile[] {
-  return [
-    ...readBuiltIn(),
-    ...[...new Set(extra)].filter((folder) => !isBuiltIn(folder)).flatMap((folder) => readFolder(folder)),
-    ...files,
-  ];
+  return [...readBuiltIn(), ...readExtra(extra), ...files];
 }
 
 /** Checks rules and reports every diagnostic, warnings too. The parser and checker are loaded only here. */

@@ -11,7 +11,7 @@ import { placeOf, siteIn, type Located } from './outline.js';
 const SIMPLE_TYPES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES)];
 
 export function resolveType(written: TypeExpr, source: number, reporter: Reporter): Type {
-  if (written.kind === 'enum') return { kind: 'enum', values: written.values };
+  if (written.kind === 'enum') return { kind: 'enum', values: written.values.map(({ text }) => text) };
   if (written.kind === 'record') {
     const fields = written.fields.map(({ name, optional, type }) => ({
       name: name.text,

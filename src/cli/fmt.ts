@@ -1,0 +1,35 @@
+/** `netrule fmt`: gives rule files the one layout. */
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { printable } from '../explain/annotation.js';
+import { drawDiagnostics } from '../explain/diagnostics.js';
+import { format } from '../language/format/index.js';
+import { openWorkspace } from '../rulebook/workspace.js';
+import { examples, EXIT, useColour } from './options.js';
+
+function fmt(folder: string | undefined, { check }: { check?: boolean }): void {
+  const { own, base = '.' } = openWorkspace(folder);
+  let status: number = EXIT.ok;
+  for (const file of own.filter(({ template }) => template === undefined)) {
+    const { text, diagnostics } = format(file);
+    if (diagnostics) {
+      process.stderr.write(drawDiagnostics(diagnostics, useColour(process.stderr)));
+      status = EXIT.failed;
+    } else if (text !== file.text) {
+      if (check) status = Math.max(status, EXIT.findings);
+      else writeFileSync(resolve(base, file.name), text);
+      process.stdout.write(`${check ? 'not formatted:' : 'formatted'} ${printable(file.name)}\n`);
+    }
+  }
+  process.exitCode = status;
+}
+
+export function define(command: Command): void {
+  command
+    .description('lay rule files out in the one standard way')
+    .argument('[dir]', 'a folder of rules; without it, the built-in ones')
+    .option('--check', 'write nothing, and list the files that would change')
+    .addHelpText('after', examples('netrule fmt my-site', 'netrule fmt my-site --check'))
+    .action(fmt);
+}

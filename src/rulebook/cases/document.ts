@@ -1,0 +1,89 @@
+/** A YAML file of test cases, read so that every mistake can be shown at its line. */
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document } from 'yaml';
+import { BrokenRules, diagnose, type Diagnostic } from '../../language/diagnostics.js';
+import type { Source } from '../../language/source.js';
+import type { Json } from '../../values/json.js';
+import { nearest } from '../../values/spelling.js';
+
+/** A key and its value, or an item of a list, whose `name` is then its own text. */
+export class Entry {
+  private constructor(
+    private readonly source: Source,
+    private readonly document: Document,
+    readonly name: string,
+    private readonly key: unknown,
+    private readonly node: unknown,
+  ) {}
+
+  static root(source: Source): Entry {
+    const document = parseDocument(source.text, { prettyErrors: false });
+    const [error] = document.errors;
+    const root = new Entry(source, document, source.name, undefined, document.contents);
+    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, 'mend it', error.pos);
+    visit(document, {
+      Alias(_, alias) {
+        if (!alias.resolve(document))
+          throw root.mistake(`no anchor is named \`${alias.source}\``, 'define it earlier in the file', alias.range!);
+      },
+    });
+    return root;
+  }
+
+  private get range(): readonly number[] {
+    return (isNode(this.key) && this.key.range) || [];
+  }
+
+  mistake(message: string, advice: string, [start = 0, end = 1] = this.range): BrokenRules {
+    return new BrokenRules([diagnose([this.source], 'bad-case', [0, start, end], message, advice)]);
+  }
+
+  unknown(what: string, known: readonly string[], otherwise: string, name = this.name): BrokenRules {
+    const near = nearest(name, known);
+    return this.mistake(`unknown ${what} \`${name}\``, near ? `did you mean \`${near}\`?` : otherwise);
+  }
+
+  failure(message: string): Diagnostic {
+    const [start = 0, end = 1] = this.range;
+    return diagnose([this.source], 'case-failed', [0, start, end], message, 'mend the rule, or the case');
+  }
+
+  private get resolved(): unknown {
+    return isAlias(this.node) ? this.node.resolve(this.document) : this.node;
+  }
+
+  get value(): Json {
+    return isNode(this.node) ? (this.node.toJS(this.document) as Json) : null;
+  }
+
+  get text(): string {
+    const { value } = this;
+    if (typeof value !== 'string') throw this.mistake(`\`${this.name}\` takes text`, 'write one word or sentence');
+    return value;
+  }
+
+  get entries(): Entry[] {
+    const { resolved } = this;
+    if (!isMap(resolved)) throw this.mistake(`\`${this.name}\` takes keys and values`, 'write `{}` for none');
+    return resolved.items.map(({ key, value }) => this.child(key, value));
+  }
+
+  /** One name, a list of them, or names with values. */
+  get names(): Entry[] {
+    const { resolved } = this;
+    if (isMap(resolved)) return this.entries;
+    return (isSeq(resolved) ? resolved.items : [resolved]).map((item) => this.child(item, undefined));
+  }
+
+  /** The entries by key, of which there may be only these. */
+  fields<K extends string>(...keys: K[]): Partial<Record<K, Entry>> {
+    const { entries } = this;
+    const stray = entries.find(({ name }) => !keys.includes(name as K));
+    if (stray) throw stray.unknown('key', keys, `the keys here are: ${keys.join(', ')}`);
+    return Object.fromEntries(entries.map((entry) => [entry.name, entry])) as Partial<Record<K, Entry>>;
+  }
+
+  private child(key: unknown, value: unknown): Entry {
+    if (!isScalar(key)) throw this.mistake(`\`${this.name}\` holds a name that is not text`, 'write one name there');
+    return new Entry(this.source, this.document, key.source ?? String(key.value), key, value);
+  }
+}

@@ -1,0 +1,163 @@
+/** Reads NAME.test.yaml. Every name in it is checked against the rules, so that no case passes by a typo. */
+import { dirname, join } from 'node:path';
+import type { Input } from '../../engine/decision.js';
+import { newReading, readerOf } from '../../engine/read.js';
+import { apiVersionOf, type Rules } from '../../engine/rules.js';
+import type { Resource, Ruleset } from '../../language/program.js';
+import type { Source } from '../../language/source.js';
+import { fieldOf, type Type } from '../../language/types.js';
+import { clone, getPath, parsePath, setPath, type Json, type JsonObject, type Path } from '../../values/json.js';
+import { Entry } from './document.js';
+
+export const CASES_SUFFIX = '.test.yaml';
+
+export interface Expected {
+  entry: Entry;
+  path: Path;
+  type: Type;
+  value?: Json;
+}
+
+export interface Case {
+  entry: Entry;
+  input: Input;
+  verdict?: string;
+  /** Every rule that gives an error or a warning, each with words that its message holds. */
+  fires?: { id: string; says: string }[];
+  expressed: Expected[];
+  supplied: Expected[];
+}
+
+const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', 'uniqueKey']
+  .map((kind) => `schema.${kind}`)
+  .concat('record.invalid');
+
+/** `open` reads the file of a name, or gives undefined if there is none. */
+export function readCases(rules: Rules, source: Source, open: (name: string) => Source | undefined): Case[] {
+  const root = Entry.root(source);
+  const file = root.fields('ruleset', 'extends', 'base', 'facts', 'cases');
+  const name = file.extends && join(dirname(source.name), file.extends.text);
+  const parent = name === undefined ? undefined : open(name);
+  if (file.extends && !parent) throw file.extends.mistake(`there is no file ${name}`, 'give a path from this folder');
+  const shared = parent ? Entry.root(parent).fields('base', 'facts') : {};
+
+  const reader = new CaseReader(rules, rulesetOf(rules, root, file.ruleset));
+  const base = reader.edited({}, shared.base, file.base);
+  const facts = reader.facts({}, shared.facts, file.facts);
+  if (!file.cases?.entries.length) throw (file.cases ?? root).mistake('this file has no cases', 'add one under `cases`');
+  return file.cases.entries.map((entry) => reader.read(entry, base, facts));
+}
+
+/** The ruleset of the rule file beside the cases, unless they name another. */
+function rulesetOf({ program }: Rules, root: Entry, named: Entry | undefined): Ruleset {
+  const rulesets = program.rulesets.filter(({ resource }) => resource !== undefined);
+  const beside = `${root.name.slice(0, -CASES_SUFFIX.length)}.rule`;
+  const found = rulesets.find(({ name, source }) => (named ? name === named.text : program.sources[source]!.name === beside));
+  if (found) return found;
+  const advice = 'write `ruleset: NAME`, with one that is `for` a resource';
+  const known = rulesets.map(({ name }) => name);
+  throw named?.unknown('ruleset', known, advice, named.text) ?? root.mistake(`${beside} holds no ruleset for a resource`, advice);
+}
+
+class CaseReader {
+  private readonly resource: Resource;
+  private readonly factsType: Type;
+
+  constructor(
+    rules: Rules,
+    private readonly ruleset: Ruleset,
+  ) {
+    this.resource = rules.resource(ruleset.resource!)!;
+    this.factsType = { kind: 'object', fields: rules.program.facts.map((fact) => ({ ...fact, optional: true })) };
+  }
+
+  read(entry: Entry, base: JsonObject, facts: JsonObject): Case {
+    const given = entry.fields('applied', 'config', 'facts', 'verdict', 'fires', 'expressed', 'supplied');
+    const { resource } = this;
+    const spec = this.edited(base, given.config);
+    const verdict = given.verdict?.text;
+    if (verdict !== undefined && verdict !== 'accepted' && verdict !== 'rejected')
+      throw given.verdict!.mistake(`unknown verdict \`${verdict}\``, 'write `accepted` or `rejected`');
+    const expected = {
+      verdict,
+      fires: given.fires?.names.map((each) => ({ id: this.ruleId(each), says: each.value === null ? '' : each.text })),
+      expressed: (given.expressed?.entries ?? []).map((each) => this.expected(each, this.pathOf(each), resource.schema)),
+      supplied: (given.supplied?.entries ?? []).map((each) => this.expected(each, parsePath(each.name), this.factsType)),
+    };
+    if (!verdict && !expected.fires && expected.expressed.length + expected.supplied.length === 0)
+      throw entry.mistake('this case asserts nothing', 'give it `verdict`, `fires`, `expressed` or `supplied`');
+    const input = {
+      config: resource.recognizedBy ? spec : { apiVersion: apiVersionOf(resource), kind: resource.kind, spec },
+      applied: given.applied && this.edited(base, given.applied),
+      facts: this.facts(facts, given.facts),
+    };
+    return { entry, input, ...expected };
+  }
+
+  /** A copy, with each path set to its value. Null removes. */
+  edited(spec: JsonObject, ...edits: (Entry | undefined)[]): JsonObject {
+    const copy = clone(spec);
+    for (const entry of edits.flatMap((each) => each?.entries ?? [])) {
+      const path = this.pathOf(entry);
+      this.typeAt(entry, path, this.resource.schema);
+      if (path.length === 0) throw entry.mistake('this is the whole config', 'name its fields one by one');
+      if (path.some((key, at) => typeof key === 'number' && getPath(copy, path.slice(0, at + 1)) === undefined))
+        throw entry.mistake('the list has no such item', 'give the whole list');
+      setPath(copy, path, entry.value ?? undefined);
+    }
+    return copy;
+  }
+
+  facts(facts: JsonObject, ...edits: (Entry | undefined)[]): JsonObject {
+    const copy = clone(facts);
+    for (const entry of edits.flatMap((each) => each?.entries ?? [])) {
+      const { path, value } = this.expected(entry, [entry.name], this.factsType);
+      setPath(copy, path, value);
+    }
+    return copy;
+  }
+
+  private pathOf(entry: Entry): Path {
+    const { name } = entry;
+    const [first, ...rest] = parsePath(name);
+    if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
+    if (first === 'spec' && !name.startsWith('.')) return rest;
+    throw entry.mistake(`\`${name}\` is not a path`, `start it with \`spec.\`${this.ruleset.at ? ', or with a dot' : ''}`);
+  }
+
+  private typeAt(entry: Entry, path: Path, root: Type): Type {
+    let type = root;
+    for (const key of path) {
+      if (type.kind === 'any') break;
+      const isItem = type.kind === (typeof key === 'number' ? 'list' : 'map');
+      const next = isItem && 'of' in type ? type.of : fieldOf(type, String(key))?.type;
+      if (!next) {
+        const known = type.kind === 'object' ? type.fields.map(({ name }) => name) : [];
+        const what = type === this.factsType ? 'fact' : 'field';
+        throw entry.unknown(what, known, `the ${what}s here are: ${known.join(', ') || 'none'}`, String(key));
+      }
+      type = next;
+    }
+    return type;
+  }
+
+  /** Read as the engine reads it, so that values compare by meaning. */
+  private expected(entry: Entry, path: Path, root: Type): Expected {
+    const type = this.typeAt(entry, path, root);
+    const reading = { ...newReading(), path: [...path] };
+    const value = entry.value === null ? undefined : readerOf(type)(entry.value, reading);
+    const [problem] = reading.problems;
+    if (problem) throw entry.mistake(problem.message, problem.help ?? 'mend the value');
+    return { entry, path, type, value };
+  }
+
+  private ruleId(entry: Entry): string {
+    const { fills, checks, policies } = this.resource;
+    const ids = [...fills, ...checks, ...policies.filter(({ kind }) => kind !== 'mutable')].map(({ id }) => id);
+    const prefix = `${this.ruleset.name}.`;
+    const id = [prefix + entry.name, entry.name].find((each) => ids.includes(each) || ENGINE_RULES.includes(each));
+    if (id) return id;
+    const own = ids.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length));
+    throw entry.unknown('rule', [...own, ...ids, ...ENGINE_RULES], `this ruleset has: ${[...new Set(own)].join(', ')}`);
+  }
+}

@@ -1,0 +1,41 @@
+/** The rules that an author works on: one folder, among the others that it is checked with. */
+import { dirname } from 'node:path';
+import type { SourceFile } from '../language/source.js';
+import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rulesFolderOf } from './files.js';
+import { readExtra } from './load.js';
+
+export interface Workspace {
+  files: SourceFile[];
+  /** Those of the folder itself. */
+  own: SourceFile[];
+  /** Where its rule files are on disk. */
+  rulesFolder: string;
+  /** What the names of its files are relative to, unless they are paths as they stand. */
+  base?: string;
+}
+
+/** Read from the text, so that a copy with a syntax error is still known for a copy. */
+const declarationsIn = (files: SourceFile[]) =>
+  files.flatMap(({ text }) => {
+    const ruleset = /^ruleset\s+([\w.]+)/m.exec(text)?.[1];
+    return [...text.matchAll(/^resource\s+(\w+)/gm)].map(([, resource]) => `${ruleset} ${resource}`);
+  });
+
+/** A folder that declares a built-in resource, in the ruleset that does so here, is a copy and stands in their place. */
+export function openWorkspace(folder: string | undefined, extra: readonly string[] = []): Workspace {
+  const builtIn = readBuiltIn();
+  if (folder === undefined || isBuiltIn(folder)) {
+    const files = [...builtIn, ...readExtra(extra)];
+    return { files, own: builtIn, rulesFolder: rulesFolderOf(PACKAGE_ROOT), base: PACKAGE_ROOT };
+  }
+  // Naming a folder's `rules/` means the folder, with its templates.
+  const root = /(^|[\\/])rules[\\/]?$/.test(folder) && rulesFolderOf(folder) === folder ? dirname(folder) : folder;
+  const own = readFolder(root);
+  const declared = declarationsIn(builtIn);
+  const isCopy = declarationsIn(own).some((each) => declared.includes(each));
+  return {
+    files: [...(isCopy ? [] : builtIn), ...readExtra(extra, root), ...own],
+    own,
+    rulesFolder: rulesFolderOf(root),
+  };
+}
