@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { printableJson } from '../explain/annotation.js';
 import { annotate, drawDiagnostics } from '../explain/diagnostics.js';
 import { toGithub, toSarif } from '../explain/formats.js';
+import { plural } from '../explain/summary.js';
 import { compile, programOf } from '../language/compile.js';
 import type { Diagnostic } from '../language/diagnostics.js';
 import { checkUpgrade } from '../language/lints/upgrade.js';
@@ -12,13 +13,12 @@ import { examples, EXIT, formatOption, rulesOption, useColour } from './options.
 
 const FORMATS = {
   text(diagnostics, files) {
-    const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
     const found = ['error', 'warning'].flatMap((kind) => {
       const { length } = diagnostics.filter(({ severity }) => severity === kind);
-      return length > 0 ? count(length, kind) : [];
+      return length > 0 ? plural(length, kind) : [];
     });
     return (
-      drawDiagnostics(diagnostics, useColour(process.stdout)) + (found.join(', ') || `clean: ${count(files, 'file')}`)
+      drawDiagnostics(diagnostics, useColour(process.stdout)) + (found.join(', ') || `clean: ${plural(files, 'file')}`)
     );
   },
   json: (diagnostics) => printableJson(diagnostics),

@@ -1,11 +1,17 @@
 /** The command line. Each command's file exports `define`, and is loaded only when it is needed. */
 import { Command, CommanderError } from 'commander';
+import { drawDiagnostics } from '../explain/diagnostics.js';
+import { BrokenRules } from '../language/diagnostics.js';
 import { version } from '../rulebook/version.js';
-import { EXIT } from './options.js';
+import { EXIT, useColour } from './options.js';
 
 type Load = () => Promise<{ define: (command: Command) => void }>;
 
-const COMMANDS: Record<string, Load> = {};
+const COMMANDS: Record<string, Load> = {
+  lint: () => import('./lint.js'),
+  fmt: () => import('./fmt.js'),
+  test: () => import('./test.js'),
+};
 
 export async function main(args: string[]): Promise<void> {
   // A reader that stops early, such as `head`, is no fault of ours.
@@ -24,7 +30,10 @@ export async function main(args: string[]): Promise<void> {
     }
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError))
+    if (error instanceof BrokenRules) {
+      const errors = error.diagnostics.filter(({ severity }) => severity === 'error');
+      process.stderr.write(drawDiagnostics(errors, useColour(process.stderr)));
+    } else if (!(error instanceof CommanderError))
       process.stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.failed;
   }

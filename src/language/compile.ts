@@ -9,7 +9,7 @@ import type { Claims } from './check/knowledge.js';
 import { outline, placeOf, siteIn, type Located } from './check/outline.js';
 import { checkShape, StatementChecker } from './check/statements.js';
 import { Templates } from './check/templates.js';
-import { Reporter, type Diagnostic } from './diagnostics.js';
+import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { oversized } from './limits.js';
 import { checkChangePolicies } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
@@ -47,6 +47,13 @@ export function compile(files: readonly SourceFile[]): Compiled {
     slots: checker.slots,
   };
   return { program: reporter.errors === 0 ? program : undefined, diagnostics: reporter.diagnostics };
+}
+
+/** For those who cannot go on with broken rules. */
+export function programOf(files: readonly SourceFile[]): Program {
+  const { program, diagnostics } = compile(files);
+  if (!program) throw new BrokenRules(diagnostics);
+  return program;
 }
 
 function parseAll(files: readonly SourceFile[], reporter: Reporter) {

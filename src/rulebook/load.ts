@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
-import { BrokenRules } from '../language/diagnostics.js';
 import type { Program } from '../language/program.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder } from './files.js';
@@ -39,9 +38,7 @@ export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
   const onlyBuiltIn = !options.extra?.length && !options.files?.length;
   const snapshot = onlyBuiltIn ? currentSnapshot() : undefined;
   if (snapshot) return new Rules(snapshot);
-  const { program, diagnostics } = await lintRules(options);
-  if (!program) throw new BrokenRules(diagnostics);
-  return new Rules(program);
+  return new Rules((await import('../language/compile.js')).programOf(sourcesOf(options)));
 }
 
 /** The snapshot holds its sources, so a rule that was edited since the build is never ignored. */

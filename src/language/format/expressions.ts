@@ -71,7 +71,13 @@ export class ExpressionLayout {
       .with({ kind: 'index' }, ({ of, index }) => [this.subject(of), '[', this.expression(index), ']'])
       .with({ kind: 'call' }, (each) => this.call(each))
       .with({ kind: 'loop' }, ({ name, binding, body }) =>
-        group([name, '(', this.binding(binding), ':', indent([line, this.expression(body)]), softline, ')']),
+        group([
+          name,
+          '(',
+          indent([group([softline, this.binding(binding), ':']), line, this.expression(body)]),
+          softline,
+          ')',
+        ]),
       )
       .with({ kind: 'not' }, ({ operand }) => ['not ', this.operand(operand, 'not')])
       .with({ kind: 'negate' }, ({ operand }) => ['-', this.operand(operand, 'negate')])

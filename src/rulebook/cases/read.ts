@@ -44,7 +44,8 @@ export function readCases(rules: Rules, source: Source, open: (name: string) => 
   const reader = new CaseReader(rules, rulesetOf(rules, root, file.ruleset));
   const base = reader.edited({}, shared.base, file.base);
   const facts = reader.facts({}, shared.facts, file.facts);
-  if (!file.cases?.entries.length) throw (file.cases ?? root).mistake('this file has no cases', 'add one under `cases`');
+  if (!file.cases?.entries.length)
+    throw (file.cases ?? root).mistake('this file has no cases', 'add one under `cases`');
   return file.cases.entries.map((entry) => reader.read(entry, base, facts));
 }
 
@@ -52,11 +53,16 @@ export function readCases(rules: Rules, source: Source, open: (name: string) => 
 function rulesetOf({ program }: Rules, root: Entry, named: Entry | undefined): Ruleset {
   const rulesets = program.rulesets.filter(({ resource }) => resource !== undefined);
   const beside = `${root.name.slice(0, -CASES_SUFFIX.length)}.rule`;
-  const found = rulesets.find(({ name, source }) => (named ? name === named.text : program.sources[source]!.name === beside));
+  const found = rulesets.find(({ name, source }) =>
+    named ? name === named.text : program.sources[source]!.name === beside,
+  );
   if (found) return found;
   const advice = 'write `ruleset: NAME`, with one that is `for` a resource';
   const known = rulesets.map(({ name }) => name);
-  throw named?.unknown('ruleset', known, advice, named.text) ?? root.mistake(`${beside} holds no ruleset for a resource`, advice);
+  throw (
+    named?.unknown('ruleset', known, advice, named.text) ??
+    root.mistake(`${beside} holds no ruleset for a resource`, advice)
+  );
 }
 
 class CaseReader {
@@ -81,8 +87,12 @@ class CaseReader {
     const expected = {
       verdict,
       fires: given.fires?.names.map((each) => ({ id: this.ruleId(each), says: each.value === null ? '' : each.text })),
-      expressed: (given.expressed?.entries ?? []).map((each) => this.expected(each, this.pathOf(each), resource.schema)),
-      supplied: (given.supplied?.entries ?? []).map((each) => this.expected(each, parsePath(each.name), this.factsType)),
+      expressed: (given.expressed?.entries ?? []).map((each) =>
+        this.expected(each, this.pathOf(each), resource.schema),
+      ),
+      supplied: (given.supplied?.entries ?? []).map((each) =>
+        this.expected(each, parsePath(each.name), this.factsType),
+      ),
     };
     if (!verdict && !expected.fires && expected.expressed.length + expected.supplied.length === 0)
       throw entry.mistake('this case asserts nothing', 'give it `verdict`, `fires`, `expressed` or `supplied`');
@@ -122,7 +132,10 @@ class CaseReader {
     const [first, ...rest] = parsePath(name);
     if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
     if (first === 'spec' && !name.startsWith('.')) return rest;
-    throw entry.mistake(`\`${name}\` is not a path`, `start it with \`spec.\`${this.ruleset.at ? ', or with a dot' : ''}`);
+    throw entry.mistake(
+      `\`${name}\` is not a path`,
+      `start it with \`spec.\`${this.ruleset.at ? ', or with a dot' : ''}`,
+    );
   }
 
   private typeAt(entry: Entry, path: Path, root: Type): Type {
