@@ -3,6 +3,9 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: ${{ plural }}.${{ group }}
+  annotations:
+    # A CRD that is there already may have the full schema, which must not be lost.
+    networkoperator.openshift.io/create-only: ''
 spec:
   group: ${{ group }}
   scope: ${{ scope }}

@@ -170,7 +170,6 @@ const PROVIDERS: Variant[] = [
     }),
     options: under(`${OVN}.hybridOverlayConfig`, {
       'hybridClusterNetwork[0].cidr': '10.201.0.0/16',
-      'hybridClusterNetwork[0].hostPrefix': 23,
       hybridOverlayVXLANPort: 9789,
     }),
   },
@@ -242,6 +241,7 @@ export const NOT_RENDERED: Record<string, Record<string, string>> = {
   Network: {
     managementState: 'it decides whether the operator applies anything',
     operatorLogLevel: "it sets the operator's own log",
+    [`${OVN}.hybridOverlayConfig.hybridClusterNetwork[].hostPrefix`]: 'it gets a warning that says so',
     'migration.mtu.machine': 'it is checked, and published for whatever configures the hosts',
   },
   NetworkAddonsConfig: {},

@@ -1,0 +1,3 @@
+- { name: run-ovn, mountPath: /run/ovn }
+- { name: etc-ovn, mountPath: /etc/ovn }
+- { name: env-overrides, mountPath: /env }

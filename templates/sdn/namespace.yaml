@@ -1,0 +1,6 @@
+$with: { name: '${{ namespace }}' }
+$include: shared/namespace.yaml
+---
+$include: shared/host-network.yaml
+---
+$include: shared/flow-schema.yaml
