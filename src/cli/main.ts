@@ -8,6 +8,11 @@ import { EXIT, useColour } from './options.js';
 type Load = () => Promise<{ define: (command: Command) => void }>;
 
 const COMMANDS: Record<string, Load> = {
+  check: () => import('./check.js'),
+  explain: () => import('./explain.js'),
+  diff: () => import('./diff.js'),
+  plan: () => import('./plan.js'),
+  render: () => import('./render.js'),
   lint: () => import('./lint.js'),
   fmt: () => import('./fmt.js'),
   test: () => import('./test.js'),

@@ -1,0 +1,89 @@
+/** What the commands that judge configs share: their flags, and the way from flags to judgements. */
+import type { Command } from 'commander';
+import type { Rules } from '../engine/rules.js';
+import { printableJson } from '../explain/annotation.js';
+import { configsIn, nameOf, recordsIn } from '../explain/input/configs.js';
+import { InputError } from '../explain/input/text.js';
+import type { Judgement } from '../explain/judge.js';
+import { judgeAll, type Inputs } from '../explain/merge.js';
+import { painter } from '../explain/snippet.js';
+import { listFindings, verdictLine } from '../explain/verdict.js';
+import { loadRules } from '../rulebook/load.js';
+import { displayName, readDocuments } from './config-files.js';
+import { parseFacts } from './facts.js';
+import { EXIT, repeatable, rulesOption, useColour } from './options.js';
+
+export interface JudgingOptions {
+  applied?: string[];
+  rules?: string[];
+  fact?: string[];
+  cluster?: boolean;
+}
+
+export const FILES_ARGUMENT = ['[file...]', 'YAML or JSON files, or folders of them; - is standard input'] as const;
+
+export const addJudgingOptions = (command: Command): Command =>
+  command
+    .addOption(repeatable('--applied <file>', 'the applied record, as its ConfigMap or JSON, or an earlier config'))
+    .addOption(repeatable('--fact <name=value>', 'something that is true of the cluster, such as hostMTU=9000'))
+    .addOption(rulesOption());
+
+export async function judgeFiles(
+  files: readonly string[],
+  options: JudgingOptions,
+): Promise<{ rules: Rules; judgements: Judgement[] }> {
+  const { applied = [] } = options;
+  if (files.length === 0) throw new Error('name a file or a folder, or - for standard input');
+  if ([...files, ...applied].filter((path) => path === '-').length > 1)
+    throw new Error('standard input (-) can be read only once');
+
+  const rules = await loadRules({ extra: options.rules });
+  const given = parseFacts(rules, options.fact);
+  const configs = [];
+  for (const path of new Set(files)) configs.push(...configsIn(rules, await readDocuments(rules, path, true)));
+  if (configs.length === 0) {
+    const kinds = rules.program.resources.map((resource) => nameOf(rules, resource));
+    throw new InputError(files.map(displayName).join(', '), `found no config; the kinds are ${kinds.join(', ')}`);
+  }
+
+  const judgements = judgeAll(rules, { configs, given, ...(await readApplied(rules, applied)) });
+  if (applied.length > 0 && !judgements.some((judgement) => judgement.applied)) {
+    const wanted = nameOf(rules, judgements[0]!.target.resource);
+    throw new InputError(applied.map(displayName).join(', '), `this is no record or earlier version of ${wanted}`);
+  }
+  return { rules, judgements };
+}
+
+async function readApplied(rules: Rules, paths: readonly string[]) {
+  const found: Required<Pick<Inputs, 'records' | 'earlier'>> = { records: [], earlier: [] };
+  for (const path of paths) {
+    const documents = await readDocuments(rules, path, false);
+    const records = documents.flatMap((document) => recordsIn(rules, document));
+    const earlier = configsIn(rules, documents);
+    if (records.length + earlier.length === 0)
+      throw new InputError(displayName(path), 'found no applied record or earlier config');
+    found.records.push(...records);
+    found.earlier.push(...earlier);
+  }
+  return found;
+}
+
+export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
+
+export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
+  if (text) stream.write(`${text}\n`);
+}
+
+/** One config's result by itself, and several as an array. */
+export const asJson = (results: object[]): string => printableJson(results.length === 1 ? results[0] : results);
+
+export function verdictsOf(rules: Rules, judgements: Judgement[], stream: NodeJS.WriteStream): string {
+  const paint = painter(useColour(stream));
+  return judgements
+    .map((each) => [verdictLine(rules, each, paint, judgements.length > 1), ...listFindings(each, paint)].join('\n'))
+    .join('\n\n');
+}
+
+export function finish(failed: boolean): void {
+  process.exitCode = failed ? EXIT.findings : EXIT.ok;
+}

@@ -1,0 +1,45 @@
+/** `netrule plan`: safe steps towards a config that is refused in one. */
+import type { Command } from 'commander';
+import { drawPlan, planJson } from '../explain/plan-report.js';
+import { findPlan } from '../explain/plan.js';
+import { painter } from '../explain/snippet.js';
+import {
+  addJudgingOptions,
+  asJson,
+  FILES_ARGUMENT,
+  finish,
+  judgeFiles,
+  print,
+  type JudgingOptions,
+} from './judging.js';
+import { examples, formatOption, useColour } from './options.js';
+
+interface Options extends JudgingOptions {
+  format: 'text' | 'json';
+}
+
+export function define(command: Command): void {
+  addJudgingOptions(command.description('print safe steps towards a config that is refused in one'))
+    .argument(...FILES_ARGUMENT)
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        'netrule plan ipsec.yaml --cluster',
+        'netrule plan network.yaml --applied applied-cluster.yaml --fact hostMTU=9000 --format json',
+      ),
+    )
+    .action(run);
+}
+
+async function run(files: string[], options: Options): Promise<void> {
+  const { rules, judgements } = await judgeFiles(files, options);
+  const plans = judgements.map((judgement) => findPlan(rules, judgement));
+  const paint = painter(useColour(process.stdout));
+  print(
+    options.format === 'json'
+      ? asJson(plans.map((plan) => planJson(rules, plan)))
+      : plans.map((plan) => drawPlan(rules, plan, paint, plans.length > 1)).join('\n\n'),
+  );
+  finish(plans.some(({ status }) => status === 'none'));
+}

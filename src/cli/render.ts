@@ -1,0 +1,51 @@
+/** `netrule render`: the objects that the operator would apply. */
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { printableJson } from '../explain/annotation.js';
+import { objectsOf, toManifestYaml } from '../explain/objects.js';
+import {
+  addJudgingOptions,
+  FILES_ARGUMENT,
+  finish,
+  isRejected,
+  judgeFiles,
+  print,
+  verdictsOf,
+  type JudgingOptions,
+} from './judging.js';
+import { examples, formatOption, repeatable } from './options.js';
+
+interface Options extends JudgingOptions {
+  config?: string[];
+  out?: string;
+  format: 'yaml' | 'json';
+}
+
+export function define(command: Command): void {
+  addJudgingOptions(command.description('print the objects that the operator would apply'))
+    .argument(...FILES_ARGUMENT)
+    .addOption(repeatable('--config <file>', 'the same as a file argument'))
+    .option('--out <file>', 'write to this file, and not to standard output')
+    .addOption(formatOption('yaml', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        'netrule render --config network.yaml --out objects.yaml',
+        'OVN_IMAGE=registry.example/ovn:1.1 netrule render --config network.yaml --fact hostMTU=9000',
+      ),
+    )
+    .action(run);
+}
+
+async function run(files: string[], options: Options): Promise<void> {
+  const { rules, judgements } = await judgeFiles([...(options.config ?? []), ...files], options);
+  const remarked = judgements.filter(({ decision }) => decision.findings.length > 0);
+  print(verdictsOf(rules, remarked, process.stderr), process.stderr);
+  if (judgements.some(isRejected)) return finish(true);
+
+  const items = judgements.flatMap((judgement) => objectsOf(rules, judgement, process.env));
+  const text =
+    options.format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items);
+  if (options.out === undefined || options.out === '-') process.stdout.write(text);
+  else writeFileSync(options.out, text);
+}

@@ -1,0 +1,44 @@
+/** Where values came from, in words. */
+import { originOf, type Decision } from '../engine/decision.js';
+import { evaluate, restore } from '../engine/evaluate.js';
+import type { Rules } from '../engine/rules.js';
+import { formatPath, getPath, type Path } from '../values/json.js';
+import { locationOf } from './annotation.js';
+import { equal } from './edits.js';
+import { specPathOf } from './input/configs.js';
+import { ownerOf, type Judgement } from './judge.js';
+import { showValue } from './summary.js';
+import { locateField } from './verdict.js';
+import { documentOf, without } from './written.js';
+
+/** The applied config, filled by today's rules. */
+export const restored = (rules: Rules, { target, applied, known }: Judgement): Decision | undefined =>
+  applied && restore(rules, target.resource, applied.spec, applied.facts ?? known);
+
+export const fieldName = ({ target }: Judgement, field: Path): string =>
+  formatPath([...specPathOf(target.resource), ...field]);
+
+/** How the expressed config got its value of a field. */
+export function originNow(judgement: Judgement, field: Path): string {
+  const { from, rule } = originOf(judgement.decision, fieldName(judgement, field));
+  if (from === 'default') return `omitted, so the default of ${rule}`;
+  if (from === 'carried') return `omitted, so carried from the applied config by ${rule}`;
+  if (from === 'normalized') return `worked out by ${rule}`;
+  const location = locateField(judgement, field);
+  if (getPath(judgement.decision.expressed, field) === undefined) return location.exact ? 'empty' : 'omitted';
+  if (location.exact) return `written at ${locationOf({ ...location, column: undefined })}`;
+  const { part } = ownerOf(judgement, field);
+  if (part !== judgement.target) return `omitted, so the default of ${location.file}`;
+  return getPath(part.spec, field) === undefined ? 'filled in by the rules' : 'kept from the applied config';
+}
+
+/** `6081 (the default, applied earlier)`. A record does not say who wrote a value, only whether a default would give it. */
+export function valueBefore(rules: Rules, judgement: Judgement, field: Path, value: unknown): string {
+  const { applied, target, known } = judgement;
+  if (!applied || value === undefined) return 'unset';
+  const isEarlierFile = applied.facts !== undefined;
+  if (isEarlierFile && getPath(applied.spec, field) !== undefined) return `${showValue(value)} (in ${applied.file})`;
+  const config = documentOf(target.resource, without(applied.spec, field));
+  const standard = getPath(evaluate(rules, { config, facts: known }).expressed, field);
+  return `${showValue(value)} (${equal(standard, value as typeof standard) ? 'the default, ' : ''}applied earlier)`;
+}

@@ -1,0 +1,139 @@
+/** Follows the rules' routes from the applied config to a refused one. Every step is judged against the one before. */
+import type { Decision, Finding } from '../engine/decision.js';
+import { evaluate } from '../engine/evaluate.js';
+import type { Frame } from '../engine/frame.js';
+import { applies } from '../engine/outputs.js';
+import type { Rules } from '../engine/rules.js';
+import { Fault, isPresent, plain } from '../engine/values.js';
+import type { Resource, Route, Term } from '../language/program.js';
+import { clone, setPath, type JsonObject } from '../values/json.js';
+import { equal } from './edits.js';
+import { errorsOf } from './judge.js';
+import { documentOf } from './written.js';
+
+/** How many routes may lie one inside the other, and how many configs one search may judge. */
+const DEPTH = 3;
+const EVALUATIONS = 500;
+
+export interface State {
+  applied: JsonObject;
+  facts: JsonObject;
+}
+
+interface Proposal {
+  route: string;
+  title: string;
+  spec: JsonObject;
+  waits: string[];
+  /** The facts that hold once the waits are over. */
+  expects: JsonObject;
+}
+
+export interface Hop extends Proposal {
+  expressed: JsonObject;
+}
+
+/** Why a route that applied did not get there. */
+export interface DeadEnd {
+  route: string;
+  cause: string;
+}
+
+export class RouteSearch {
+  readonly deadEnds: DeadEnd[] = [];
+  private budget = EVALUATIONS;
+
+  constructor(
+    private readonly rules: Rules,
+    private readonly resource: Resource,
+  ) {}
+
+  /** The fewest steps that reach a refused spec, or as near to it as a route says is safe. */
+  find(spec: JsonObject, state: State, inside: Route[] = []): Hop[] | undefined {
+    const { frame } = this.judge(spec, state);
+    if (!frame || inside.length >= DEPTH) return undefined;
+    const found = this.resource.routes
+      .filter((route) => !inside.includes(route))
+      .flatMap((route) => {
+        const outcome = this.budget > 0 ? this.follow(route, spec, frame, state, inside) : undefined;
+        if (typeof outcome === 'string' && inside.length === 0) this.deadEnds.push({ route: route.id, cause: outcome });
+        return Array.isArray(outcome) ? [outcome] : [];
+      });
+    return found.sort((a, b) => a.length - b.length)[0];
+  }
+
+  private judge(spec: JsonObject, state: State): { decision: Decision; frame?: Frame } {
+    this.budget--;
+    let frame: Frame | undefined;
+    const input = { config: documentOf(this.resource, spec), ...state };
+    const decision = evaluate(this.rules, input, (_rule, _outcome, live) => void (frame = live));
+    return { decision, frame };
+  }
+
+  /** The route's steps; or why they fail; or nothing, if the route is not for this change. */
+  private follow(
+    route: Route,
+    spec: JsonObject,
+    frame: Frame,
+    start: State,
+    inside: Route[],
+  ): Hop[] | string | undefined {
+    let proposals: Proposal[];
+    try {
+      if (!applies(this.rules, route, frame) || !this.rules.terms.compile(route.condition)(frame)) return undefined;
+      proposals = this.propose(route, spec, frame);
+    } catch (error) {
+      if (error instanceof Fault) return `it could not be evaluated: ${error.message}`;
+      throw error;
+    }
+
+    const hops: Hop[] = [];
+    let state = start;
+    for (const proposal of proposals) {
+      const { decision } = this.judge(proposal.spec, state);
+      const taken =
+        decision.verdict === 'accepted'
+          ? [{ ...proposal, expressed: decision.expressed }]
+          : this.detour(proposal, state, [...inside, route]);
+      if (!taken) return `its step "${proposal.title}" is refused: ${describe(errorsOf(decision))}`;
+      for (const hop of taken) {
+        // A detour may already have done what this step is for.
+        if (hops.length === 0 || !equal(hop.expressed, state.applied)) hops.push(hop);
+        state = { applied: hop.expressed, facts: { ...state.facts, ...hop.expects } };
+      }
+    }
+    return hops;
+  }
+
+  /** Reaches a refused step by another route, whose last step then stands for both. */
+  private detour({ spec, title, waits, expects }: Proposal, state: State, inside: Route[]): Hop[] | undefined {
+    const hops = this.find(spec, state, inside);
+    const last = hops?.at(-1);
+    return (
+      last &&
+      hops!.with(-1, {
+        ...last,
+        title: `${last.title}, and ${title}`,
+        waits: [...new Set([...last.waits, ...waits])],
+        expects: { ...last.expects, ...expects },
+      })
+    );
+  }
+
+  private propose({ id, steps }: Route, desired: JsonObject, frame: Frame): Proposal[] {
+    const run = (term: Term) => plain(this.rules.terms.compile(term)(frame), frame);
+    return steps.map(({ title, sets, waits, expects }) => {
+      const spec = clone(desired);
+      for (const { pattern, value } of sets) setPath(spec, pattern, [run(value)].find(isPresent));
+      return {
+        route: id,
+        title: run(title) as string,
+        spec,
+        waits: waits.map((wait) => run(wait) as string),
+        expects: Object.fromEntries(expects.map(({ name, value }) => [name, run(value)])),
+      };
+    });
+  }
+}
+
+const describe = (errors: Finding[]) => errors.map(({ rule, message }) => `${message} [${rule}]`).join('; ');
