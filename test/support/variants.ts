@@ -13,6 +13,8 @@ export interface Variant {
   options?: Record<string, Json>;
   otherwise?: Record<string, Json>;
   facts?: JsonObject;
+  /** Labels that the nodes need for its pods to be scheduled. */
+  nodeLabels?: Record<string, string>;
 }
 
 export const rules = await loadRules();
@@ -194,6 +196,18 @@ const PROVIDERS: Variant[] = [
     options: under(OVN, { 'ipsecConfig.mode': mode }),
     facts: OPENSHIFT,
   })),
+  {
+    name: 'OVN in an upgrade',
+    base: network('OVNKubernetes'),
+    facts: {
+      workloads: {
+        'DaemonSet.apps openshift-ovn-kubernetes/ovnkube-node': {
+          annotations: { 'release.openshift.io/version': '0.0.0-old' },
+          ...{ rolledOut: true, hung: false, desired: 3, updated: 3, available: 3 },
+        },
+      },
+    },
+  },
   { name: 'SDN', base: network('OpenShiftSDN') },
   {
     name: 'SDN with every option, on OpenShift',
