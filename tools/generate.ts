@@ -4,11 +4,12 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, getFileInfo, resolveConfig } from 'prettier';
+import { manifests } from './generators/manifests.js';
 
 /** Text by path, relative to the repository. */
 type Files = Record<string, string>;
 
-const GENERATORS: (() => Files | Promise<Files>)[] = [];
+const GENERATORS: (() => Files | Promise<Files>)[] = [manifests];
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 

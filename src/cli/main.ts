@@ -16,6 +16,9 @@ const COMMANDS: Record<string, Load> = {
   lint: () => import('./lint.js'),
   fmt: () => import('./fmt.js'),
   test: () => import('./test.js'),
+  pack: () => import('./pack.js'),
+  operator: () => import('./operator.js'),
+  'probe-mtu': () => import('./probe-mtu.js'),
 };
 
 export async function main(args: string[]): Promise<void> {

@@ -18,14 +18,19 @@ export function applies(rules: Rules, { within }: Rule, frame: Frame): boolean {
   return within.every((enclosure) => 'when' in enclosure && rules.terms.compile(enclosure.when)(frame));
 }
 
-/** The values of an accepted decision's `supply` statements, by fact. */
-export function supplied(rules: Rules, decision: Decision): JsonObject {
+/** The values of a decision's `supply` statements, by fact. A rejected one supplies nothing, or if asked, what it can. */
+export function supplied(rules: Rules, decision: Decision, { evenIfRejected = false } = {}): JsonObject {
   const facts: JsonObject = {};
-  if (decision.verdict !== 'accepted') return facts;
+  const rejected = decision.verdict !== 'accepted';
+  if (rejected && !evenIfRejected) return facts;
   const { resource, frame } = resume(rules, decision);
-  for (const supply of resource.supplies.filter((each) => applies(rules, each, frame))) {
-    const value = plain(rules.terms.compile(supply.value)(frame), frame);
-    if (value !== undefined) setKey(facts, supply.name, value);
+  for (const supply of resource.supplies) {
+    try {
+      const value = applies(rules, supply, frame) ? plain(rules.terms.compile(supply.value)(frame), frame) : undefined;
+      if (value !== undefined) setKey(facts, supply.name, value);
+    } catch (error) {
+      if (!rejected) throw error;
+    }
   }
   return facts;
 }

@@ -74,6 +74,11 @@ export class KubeClient {
     private readonly limits: Limits = {},
   ) {}
 
+  /** The address at which the API server is reached. */
+  get server(): URL {
+    return this.transport.server;
+  }
+
   /** A view on the same connections. Its limits replace ours, except that no gate can be taken away. */
   with(limits: Limits): KubeClient {
     const gate = () => this.limits.gate?.() ?? limits.gate?.();

@@ -1,5 +1,7 @@
 /** Kubernetes objects as the plain JSON that the API server sends. */
 
+export { groupOf } from '../values/api-version.js';
+
 export interface Kind {
   apiVersion: string;
   kind: string;
@@ -62,11 +64,6 @@ export function keyOf({ namespace, name }: { namespace?: string; name: string })
 export function parseKey(key: string): { namespace?: string; name: string } {
   const slash = key.indexOf('/');
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
-}
-
-/** The API group; empty for the core group. */
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
 /** RFC 3339 in whole seconds, which is how the server stores most times. */

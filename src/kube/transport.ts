@@ -64,6 +64,10 @@ export class Transport {
     this.#agent = new this.#protocol.Agent({ keepAlive: true, maxFreeSockets: 16, timeout: MINUTE });
   }
 
+  get server(): URL {
+    return this.credentials.server;
+  }
+
   /** Returns the answer's text, and retries what is likely to pass. */
   async text(request: Request): Promise<string> {
     const attempts = request.attempts ?? this.options.attempts ?? 5;

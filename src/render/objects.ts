@@ -1,4 +1,5 @@
 /** Kubernetes objects as the renderer sees them: their identity, and the order in which they are applied. */
+import { groupOf } from '../values/api-version.js';
 import type { JsonObject } from '../values/json.js';
 
 export interface Manifest extends JsonObject {
@@ -11,8 +12,6 @@ export interface Manifest extends JsonObject {
     annotations?: Record<string, string>;
   };
 }
-
-export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
 interface Identified {
   apiVersion: string;

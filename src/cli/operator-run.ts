@@ -1,0 +1,46 @@
+/** The body of `netrule operator`, apart from its flags so that `--help` does not load the cluster client. */
+import { pino, destination } from 'pino';
+import { allControllers } from '../controllers/all.js';
+import { previewChanges } from '../controllers/config/dry-run.js';
+import { placeOf } from '../controllers/config/profiles.js';
+import { runControllers } from '../controllers/runtime/run.js';
+import { connect, READ_ONLY } from '../kube/client.js';
+import { useRealApiServer } from '../kube/real-address.js';
+import { SECOND } from '../kube/time.js';
+import { loadRules } from '../rulebook/load.js';
+import type { OperatorFlags } from './operator.js';
+import { EXIT } from './options.js';
+
+export async function runOperator(flags: OperatorFlags): Promise<void> {
+  const { env } = process;
+  useRealApiServer(env, flags.apiServerFile);
+  if (flags.dryRun) return dryRun();
+  const log = pino({ level: flags.logLevel }, destination({ sync: true }));
+  const controllers = allControllers(await loadRules(), {
+    onLogLevel: (level) => (log.level = level ?? flags.logLevel),
+  });
+  const { requestSeconds } = flags;
+  const running = await runControllers({
+    ...placeOf(env),
+    controllers,
+    log,
+    lease: flags.leaseSeconds ? { durationSeconds: flags.leaseSeconds } : {},
+    timeouts: requestSeconds ? { requestMs: requestSeconds * SECOND, watchSeconds: 2 * requestSeconds } : {},
+    healthAddress: flags.healthAddress,
+    metricsAddress: flags.metricsAddress,
+    handleSignals: true,
+  });
+  log.info({ health: running.healthUrl, metrics: running.metricsUrl }, 'netrule is running');
+  await running.stopped;
+}
+
+async function dryRun(): Promise<void> {
+  const client = await connect();
+  try {
+    const { text, ok } = await previewChanges(client.with({ gate: READ_ONLY }), placeOf(process.env));
+    process.stdout.write(text);
+    process.exitCode = ok ? EXIT.ok : EXIT.findings;
+  } finally {
+    client.close();
+  }
+}

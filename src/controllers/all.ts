@@ -1,0 +1,26 @@
+/** Every controller that the operator runs. Its RBAC is generated from this list. */
+import type { Rules } from '../engine/rules.js';
+import { caInjectorController } from './ca-injector.js';
+import { configController, type ConfigOptions } from './config/controller.js';
+import { ADDONS, NETWORK } from './config/profiles.js';
+import { Standings } from './config/standings.js';
+import { pkiController } from './pki/controller.js';
+import type { Controller } from './runtime/controller.js';
+import { signerController } from './signer/controller.js';
+import { addonsStatusController } from './status/addons.js';
+import { networkStatusController } from './status/network.js';
+
+export type OperatorOptions = ConfigOptions;
+
+export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
+  const standings = new Standings(builtIn);
+  return [
+    configController(NETWORK, standings, options),
+    configController(ADDONS, standings),
+    networkStatusController(standings),
+    addonsStatusController(standings),
+    pkiController,
+    signerController,
+    caInjectorController,
+  ];
+}

@@ -1,0 +1,49 @@
+/** Chooses the rules for a pass, so that a broken or missing pack never lifts a guard or prunes a component. */
+import type { Rules } from '../../engine/rules.js';
+import { type Pack, packOf } from '../../rulebook/pack.js';
+import { isNeeded } from './pack-use.js';
+import { specIn, type Stored } from './snapshot.js';
+import type { Standings } from './standings.js';
+
+export interface Choice {
+  /** Undefined when there are no good rules, and so nothing may be changed. */
+  rules?: Rules;
+  fault?: string;
+}
+
+const MOST_LINES = 5;
+
+/** The packs that the config needs and that are not among these rules. */
+export function missingPacks(rules: Rules, { object, records }: Pick<Stored, 'object' | 'records'>): string[] {
+  const present = new Set(rules.program.sources.map(({ name }) => packOf(name)));
+  const needed = records.state.packs.filter(
+    (use) =>
+      !present.has(use.name) && object && isNeeded(use, specIn(object), records.forced ? undefined : records.applied),
+  );
+  return needed.map(({ name }) => name);
+}
+
+export class PackKeeper {
+  #lastGood?: Rules;
+
+  constructor(private readonly standings: Standings) {}
+
+  async choose(packs: readonly Pack[], stored: Stored): Promise<Choice> {
+    const loaded = await this.standings.load(packs);
+    if (typeof loaded === 'string')
+      return this.#keep(`a rule pack does not load:\n${loaded.split('\n').slice(0, MOST_LINES).join('\n')}`, stored);
+    const missing = missingPacks(loaded, stored);
+    if (missing.length > 0)
+      return this.#keep(`the rule pack ${missing.join(', ')} is missing, and the config still needs it`, stored);
+    this.#lastGood = loaded;
+    return { rules: loaded };
+  }
+
+  #keep(cause: string, stored: Stored): Choice {
+    const rules = this.#lastGood && missingPacks(this.#lastGood, stored).length === 0 ? this.#lastGood : undefined;
+    return {
+      rules,
+      fault: `${cause}\n${rules ? 'the last good rules stay in force' : 'nothing is changed until it is mended'}`,
+    };
+  }
+}

@@ -1,0 +1,158 @@
+/** What is stored for a resource: upstream's applied record, and netrule's own state beside it. */
+import { gunzipSync, gzipSync } from 'node:zlib';
+import isEqual from 'lodash/isEqual.js';
+import type { Origin } from '../../engine/decision.js';
+import type { KubeClient } from '../../kube/client.js';
+import { messageOf } from '../../kube/errors.js';
+import { CONFIG_MAP, type ConfigMap, keyOf, type OwnerReference, type Ref } from '../../kube/objects.js';
+import type { Resource } from '../../language/program.js';
+import { isObject, type JsonObject } from '../../values/json.js';
+import type { PackUse } from './pack-use.js';
+import type { Place, Profile } from './profiles.js';
+
+const FORMAT = '1';
+const DETAILS = 'details.json.gz';
+const CONFIG_MAP_BYTES = 1024 * 1024;
+
+export interface State {
+  /** A copy of the record, from which values are still carried once that has been deleted. */
+  expressed?: JsonObject;
+  origins: Record<string, Origin>;
+  packs: PackUse[];
+  /** All that may have been applied. An entry is added before its object is, and removed after. */
+  inventory: Ref[];
+  /** What upstream deployed and netrule does not render. It is left running. */
+  leftovers: string[];
+  /** The last release that rolled out in full. */
+  release?: string;
+  recordNamespace?: string;
+}
+
+/** The resource's stored past, read in one go. Each `resourceVersion` is the precondition of the next write. */
+export class Records {
+  state: State = { origins: {}, packs: [], inventory: [], leftovers: [] };
+  /** The record's spec; undefined if it is absent or unreadable. */
+  applied?: JsonObject;
+  /** Why the record, or the state, cannot be used. Neither is ever taken for absent. */
+  recordFault?: string;
+  stateFault?: string;
+
+  private constructor(
+    private readonly client: KubeClient,
+    readonly recordRef: Ref,
+    private readonly stateRef: Ref,
+    private record: ConfigMap | undefined,
+    private stored: ConfigMap | undefined,
+  ) {}
+
+  static async read(client: KubeClient, resource: Resource, profile: Profile, place: Place): Promise<Records> {
+    const stateRef = { ...CONFIG_MAP, namespace: place.namespace, name: `netrule-state-${profile.name}` };
+    const refs = profile
+      .recordNamespaces(place)
+      .map((namespace) => ({ ...CONFIG_MAP, namespace, name: resource.record! }));
+    const [stored, ...found] = await Promise.all([stateRef, ...refs].map((ref) => client.get<ConfigMap>(ref)));
+    let state: State | undefined;
+    let stateFault: string | undefined;
+    try {
+      state = stored && decodeState(stored);
+    } catch (error) {
+      stateFault = `ConfigMap ${keyOf(stateRef)} cannot be read: ${messageOf(error)}`;
+    }
+    const remembered = refs.findIndex(({ namespace }) => namespace === state?.recordNamespace);
+    const at = remembered >= 0 ? remembered : Math.max(0, found.findIndex(Boolean));
+    const records = new Records(client, refs[at]!, stateRef, found[at], stored);
+    records.state = state ?? records.state;
+    records.stateFault = stateFault;
+    try {
+      records.applied = found[at] && parseSpec(found[at].data?.applied, 'applied');
+    } catch (error) {
+      records.recordFault = `the applied record, ConfigMap ${keyOf(refs[at]!)}, is corrupt: ${messageOf(error)}`;
+    }
+    return records;
+  }
+
+  /** What the cluster runs, as far as is known. */
+  get previous(): JsonObject | undefined {
+    return this.applied ?? this.state.expressed;
+  }
+
+  /** The record was deleted, which is how an administrator forces a change. */
+  get forced(): boolean {
+    return !this.record && this.state.expressed !== undefined;
+  }
+
+  /** Another operator wrote the record, and netrule has not yet written its state. */
+  get inherited(): boolean {
+    return this.record !== undefined && this.stored === undefined;
+  }
+
+  /** Why this could not be stored, if it could not. */
+  static oversize(state: State): string | undefined {
+    const text = JSON.stringify(state);
+    if (Buffer.byteLength(text) < CONFIG_MAP_BYTES / 2) return undefined;
+    const { data, binaryData } = encodeState(state);
+    const bytes = Buffer.byteLength(data.expressed ?? '') + Buffer.byteLength(binaryData[DETAILS], 'base64');
+    if (bytes < CONFIG_MAP_BYTES - 1024) return undefined;
+    return `the config is too large to record: it needs ${Math.ceil(bytes / 1024)} KiB, and a ConfigMap holds 1024; shorten its longest list`;
+  }
+
+  /** Returns whether the recorded spec changed. */
+  async writeRecord(expressed: JsonObject, owner: OwnerReference): Promise<boolean> {
+    const { record } = this;
+    const same = isEqual(this.applied, expressed);
+    if (same && record?.metadata.ownerReferences?.some(({ uid }) => uid === owner.uid)) return false;
+    this.record = await this.#store(
+      this.recordRef,
+      record,
+      { ownerReferences: [owner] },
+      { data: { ...record?.data, applied: JSON.stringify(expressed) } },
+    );
+    this.applied = expressed;
+    return !same;
+  }
+
+  async writeState(wanted: State): Promise<void> {
+    const state = JSON.parse(JSON.stringify({ ...wanted, recordNamespace: this.recordRef.namespace })) as State;
+    if (this.stored && isEqual(state, this.state)) return;
+    this.stored = await this.#store(this.stateRef, this.stored, {}, encodeState(state));
+    this.state = state;
+  }
+
+  /** Creating fails if the object has appeared, and replacing if it has changed or gone, so a stale process writes nothing. */
+  #store({ namespace, name }: Ref, live: ConfigMap | undefined, metadata: object, content: object): Promise<ConfigMap> {
+    const object = { ...CONFIG_MAP, metadata: { ...live?.metadata, namespace, name, ...metadata }, ...content };
+    const options = { fieldManager: 'netrule' };
+    return live ? this.client.replace(object, options) : this.client.create(object, options);
+  }
+}
+
+function parseSpec(text: string | undefined, key: string): JsonObject {
+  if (text === undefined) throw new Error(`it has no key "${key}"`);
+  let spec: unknown;
+  try {
+    spec = JSON.parse(text);
+  } catch {
+    throw new Error(`"${key}" is not JSON`);
+  }
+  if (!isObject(spec)) throw new Error(`"${key}" is not a JSON object`);
+  return spec;
+}
+
+/** The details grow with the number of objects, and are compressed so that they never crowd out the config. */
+function encodeState({ expressed, ...details }: State) {
+  const data = { format: FORMAT, ...(expressed && { expressed: JSON.stringify(expressed) }) };
+  return { data, binaryData: { [DETAILS]: gzipSync(JSON.stringify(details)).toString('base64') } };
+}
+
+function decodeState({ data = {}, binaryData }: ConfigMap): State {
+  if (data.format !== FORMAT)
+    throw new Error(`its format is ${JSON.stringify(data.format)}, and this netrule reads "${FORMAT}"`);
+  const packed = (binaryData as Record<string, string> | undefined)?.[DETAILS] ?? '';
+  const details = parseSpec(gunzipSync(Buffer.from(packed, 'base64')).toString(), DETAILS);
+  if (!isObject(details.origins) || ![details.packs, details.inventory, details.leftovers].every(Array.isArray))
+    throw new Error(`"${DETAILS}" is incomplete`);
+  return {
+    ...(details as unknown as State),
+    ...(data.expressed !== undefined && { expressed: parseSpec(data.expressed, 'expressed') }),
+  };
+}
