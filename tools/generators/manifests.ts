@@ -25,7 +25,7 @@ const readManifest = (path: string) => parse(readFileSync(join(PACKAGE_ROOT, 'ma
 
 export async function manifests(): Promise<Record<string, string>> {
   const resources = (await loadRules()).program.resources.filter(({ crd }) => crd);
-  const rules = operatorRules();
+  const rules = operatorRules(['samples/network.yaml', 'samples/addons.yaml'].map(readManifest));
   const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: NAME } };
   const account = { name: NAME, namespace: OPERATOR_NAMESPACE };
   const files = {

@@ -10,11 +10,11 @@ import type { Manifest } from '../../src/render/objects.js';
 import { renderDeploys } from '../../src/render/render.js';
 import { groupOf } from '../../src/values/api-version.js';
 import { getPath } from '../../src/values/json.js';
-import { configOf, IMAGES, OPENSHIFT, rules, VARIANTS } from '../../test/support/variants.js';
+import { configOf, IMAGES, OPENSHIFT, rules, type Variant, VARIANTS } from '../../test/support/variants.js';
 
-/** Every object of every variant, on both kinds of cluster. It is an error for a component to be in none. */
-function everyObject(): Manifest[] {
-  const decisions = VARIANTS.flatMap((variant) =>
+/** Every object of every variant and sample, on both kinds of cluster. It is an error for a component to be in none. */
+function everyObject(samples: Manifest[]): Manifest[] {
+  const decisions = [...VARIANTS, ...samples.map((base): Variant => ({ name: 'sample', base }))].flatMap((variant) =>
     [{}, OPENSHIFT].map((facts) =>
       evaluate(rules, { config: configOf(variant), facts: { ...facts, ...variant.facts } }),
     ),
@@ -76,8 +76,8 @@ function merged(all: PolicyRule[]): PolicyRule[] {
     });
 }
 
-export function operatorRules(): PolicyRule[] {
-  const objects = everyObject();
+export function operatorRules(samples: Manifest[]): PolicyRule[] {
+  const objects = everyObject(samples);
   const managing = [...new Map(objects.map((object) => [`${object.apiVersion} ${object.kind}`, object])).values()].map(
     (object) => ({
       apiGroups: [groupOf(object.apiVersion)],
