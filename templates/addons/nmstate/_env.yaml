@@ -1,0 +1,3 @@
+- { name: WATCH_NAMESPACE, value: '' }
+- { name: OPERATOR_NAME, value: nmstate }
+- $include: addons/common/pod-env.yaml
