@@ -248,7 +248,100 @@ const PROVIDERS: Variant[] = [
   },
 ];
 
-export const VARIANTS: Variant[] = [...PROVIDERS];
+const MACVLAN = {
+  name: 'storage',
+  type: 'SimpleMacvlan',
+  simpleMacvlanConfig: { ipamConfig: { type: 'Static', staticIPAMConfig: { addresses: [{}], routes: [{}] } } },
+};
+
+const MULTUS: Variant[] = [
+  {
+    name: 'a static macvlan network',
+    base: network('OVNKubernetes', { additionalNetworks: [MACVLAN] }),
+    options: under('additionalNetworks[0].simpleMacvlanConfig', {
+      master: 'ens4',
+      mode: 'VEPA',
+      mtu: 9000,
+      'ipamConfig.type': 'Static',
+      ...under('ipamConfig.staticIPAMConfig', {
+        ...under('addresses[0]', { address: '192.0.2.7/24', gateway: '192.0.2.1' }),
+        ...under('routes[0]', { destination: '203.0.113.0/24', gateway: '192.0.2.2' }),
+        ...under('dns', { nameservers: ['192.0.2.53'], domain: 'lab.example', search: ['example'] }),
+      }),
+    }),
+    otherwise: under('additionalNetworks[0].simpleMacvlanConfig.ipamConfig', {
+      type: 'DHCP',
+      'staticIPAMConfig.addresses[0].address': '192.0.2.8/24',
+      'staticIPAMConfig.routes[0].destination': '0.0.0.0/0',
+    }),
+  },
+  {
+    name: 'networks with whereabouts and DHCP',
+    base: network('OVNKubernetes', { additionalNetworks: [{}, { name: 'leased', type: 'SimpleMacvlan' }] }),
+    options: under('additionalNetworks[0]', {
+      name: 'pooled',
+      namespace: 'kube-public',
+      type: 'Raw',
+      rawCNIConfig: '{"type": "ipvlan", "ipam": {"type": "whereabouts", "range": "192.0.2.0/24"}}',
+    }),
+    otherwise: under('additionalNetworks[0]', { name: 'other', type: 'SimpleMacvlan', rawCNIConfig: '{}' }),
+  },
+];
+
+const switchedOn = (...names: string[]) => Object.fromEntries(names.map((name) => [name, {}]));
+const ANYWHERE = ['linuxBridge', 'ovs', 'kubeMacPool', 'nmstate', 'kubeSecondaryDNS', 'kubevirtIpamController'];
+export const EVERY_ADDON = switchedOn(...ANYWHERE, 'multus', 'macvtap', 'multusDynamicNetworks');
+
+const PLACEMENT = {
+  nodeSelector: { 'kubernetes.io/os': 'linux' },
+  tolerations: [{ operator: 'Exists' }],
+  affinity: { podAntiAffinity: {} },
+};
+
+const ADDONS: Variant[] = [
+  { name: 'the Multus addon', base: addons(), options: switchedOn('multus') },
+  { name: 'the addons on OpenShift', base: addons(), options: switchedOn(...ANYWHERE), facts: OPENSHIFT },
+  {
+    name: 'the addons for plain Kubernetes',
+    base: addons({ multus: {} }),
+    options: switchedOn('macvtap', 'multusDynamicNetworks'),
+  },
+  {
+    name: 'every addon with every option',
+    base: addons(EVERY_ADDON),
+    options: {
+      imagePullPolicy: 'Always',
+      ...under('kubeMacPool', { rangeStart: '02:10:00:00:00:00', rangeEnd: '02:10:00:ff:ff:ff' }),
+      ...under('kubeSecondaryDNS', { domain: 'lab.example', nameServerIP: '192.0.2.53' }),
+      'kubevirtIpamController.defaultNetworkNADNamespace': 'openshift-ovn-kubernetes',
+      'multusDynamicNetworks.hostCRISocketPath': '/run/containerd/containerd.sock',
+      ...under('placementConfiguration.infra', PLACEMENT),
+      ...under('placementConfiguration.workloads', PLACEMENT),
+      ...under('selfSignConfiguration', { caRotateInterval: '100h', caOverlapInterval: '20h' }),
+      ...under('selfSignConfiguration', { certRotateInterval: '30h', certOverlapInterval: '10h' }),
+      ...under('tlsSecurityProfile.custom', { minTLSVersion: 'VersionTLS12', ciphers: ['AES128-SHA'] }),
+    },
+    otherwise: {
+      ...under('kubeMacPool', { rangeStart: '02:00:00:00:00:00', rangeEnd: '02:20:00:00:00:00' }),
+      ...under('selfSignConfiguration', { caRotateInterval: '101h', caOverlapInterval: '21h' }),
+      ...under('selfSignConfiguration', { certRotateInterval: '31h', certOverlapInterval: '11h' }),
+      'tlsSecurityProfile.custom.minTLSVersion': 'VersionTLS11',
+    },
+  },
+  {
+    name: 'the IPAM controller with cert-manager',
+    base: addons({ kubevirtIpamController: {} }),
+    options: { 'tlsSecurityProfile.type': 'Old' },
+    facts: { apis: ['cert-manager.io/v1'] },
+  },
+  {
+    name: 'macvtap with a ConfigMap of the administrator',
+    base: addons({ macvtap: {} }),
+    options: { 'macvtap.devicePluginConfig': 'lab-links' },
+  },
+];
+
+export const VARIANTS: Variant[] = [...PROVIDERS, ...MULTUS, ...ADDONS];
 
 /** Fields that change no rendered object, by their path below `spec`, each with the reason. */
 export const NOT_RENDERED: Record<string, Record<string, string>> = {
@@ -258,5 +351,10 @@ export const NOT_RENDERED: Record<string, Record<string, string>> = {
     [`${OVN}.hybridOverlayConfig.hybridClusterNetwork[].hostPrefix`]: 'it gets a warning that says so',
     'migration.mtu.machine': 'it is checked, and published for whatever configures the hosts',
   },
-  NetworkAddonsConfig: {},
+  NetworkAddonsConfig: Object.fromEntries(
+    ['old', 'intermediate', 'modern'].map((name) => [
+      `tlsSecurityProfile.${name}`,
+      'it is empty, and the type decides',
+    ]),
+  ),
 };

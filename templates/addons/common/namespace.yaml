@@ -5,3 +5,4 @@ metadata:
   name: ${{ facts.operandNamespace }}
   labels:
     pod-security.kubernetes.io/enforce: privileged
+    openshift.io/cluster-monitoring: { $if: facts.openshift, $then: 'true' }

@@ -42,4 +42,16 @@ $then:
               annotations:
                 summary: Running machines share a MAC address. The metric kmp_mac_collisions says which.
   - $with: { name: kubemacpool-prometheus, namespace: '${{ facts.operandNamespace }}' }
-    $include: shared/prometheus-rights.yaml
+    $include: shared/role.yaml
+    rules:
+      - apiGroups: ['']
+        resources: [services, endpoints, pods]
+        verbs: [get, list, watch]
+  - $with:
+      name: kubemacpool-prometheus
+      role: kubemacpool-prometheus
+      account: prometheus-k8s
+      namespace: ${{ facts.operandNamespace }}
+    $include: shared/binding.yaml
+    subjects:
+      - { kind: ServiceAccount, name: prometheus-k8s, namespace: openshift-monitoring }

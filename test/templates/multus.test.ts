@@ -1,0 +1,119 @@
+import test from 'ava';
+import { network, objectsOf, OPENSHIFT } from '../support/variants.js';
+import { finder, podOf } from './lookup.js';
+
+const rendered = (spec = {}, facts = {}, type = 'Calico') => objectsOf({ base: network(type, spec), facts });
+const raw = (config) => ({ name: 'raw', type: 'Raw', rawCNIConfig: JSON.stringify(config) });
+const macvlan = (simpleMacvlanConfig?) => ({ name: 'lan', type: 'SimpleMacvlan', simpleMacvlanConfig });
+const definitionOf = (entry) => finder(rendered({ additionalNetworks: [entry] }))('NetworkAttachmentDefinition');
+const workloads = (objects) =>
+  objects
+    .filter(({ metadata, spec }) => metadata.namespace === 'openshift-multus' && spec?.template)
+    .map(({ metadata }) => metadata.name)
+    .sort();
+const ALWAYS = ['multus', 'multus-additional-cni-plugins'];
+
+test('on plain Kubernetes nothing waits for a service CA, and no webhook stands before definitions', (t) => {
+  const objects = rendered();
+  t.deepEqual(workloads(objects), ALWAYS);
+  t.is(finder(objects)('ValidatingWebhookConfiguration'), undefined);
+});
+
+test('on OpenShift the webhook and the metrics daemon run too, and are not critical', (t) => {
+  const find = finder(rendered({}, OPENSHIFT));
+  for (const workload of [
+    find('Deployment', 'multus-admission-controller'),
+    find('DaemonSet', 'network-metrics-daemon'),
+  ])
+    t.is(workload.metadata.annotations['networkoperator.openshift.io/non-critical'], '');
+  t.deepEqual(Object.keys(find('ValidatingWebhookConfiguration').webhooks[0].clientConfig), ['service']);
+});
+
+test('disableMultiNetwork leaves the whole namespace out', (t) => {
+  const objects = rendered({ disableMultiNetwork: true, useMultiNetworkPolicy: true }, OPENSHIFT);
+  t.false(objects.some(({ metadata }) => [metadata.name, metadata.namespace].includes('openshift-multus')));
+});
+
+for (const [type, facts, folder, file] of [
+  ['OVNKubernetes', {}, '/var/run/multus/cni/net.d', '10-ovn-kubernetes.conf'],
+  ['OpenShiftSDN', OPENSHIFT, '/var/run/multus/cni/net.d', '80-openshift-network.conf'],
+  ['Calico', OPENSHIFT, '/var/run/multus/cni/net.d'],
+  ['Calico', {}, '/etc/cni/net.d'],
+]) {
+  test(`the daemon looks for ${type} in ${folder}`, (t) => {
+    const find = finder(rendered({}, facts, type));
+    const config = JSON.parse(find('ConfigMap', 'multus-daemon-config').data['daemon-config.json']);
+    const { containers, volumes } = podOf(find('DaemonSet', 'multus'));
+    const mount = containers[0].volumeMounts.find(({ mountPath }) => mountPath === config.multusAutoconfigDir);
+    t.is(volumes.find(({ name }) => name === mount.name).hostPath.path, folder);
+    t.is(config.readinessindicatorfile, file && `${config.multusAutoconfigDir}/${file}`);
+  });
+}
+
+const WHEREABOUTS = ['whereabouts-controller', 'whereabouts-reconciler'];
+for (const [name, entry, daemons] of [
+  ['a macvlan with no IPAM', macvlan(), ['dhcp-daemon']],
+  ['a static macvlan', macvlan({ ipamConfig: { type: 'Static' } }), []],
+  ['a raw network with DHCP', raw({ ipam: { type: 'dhcp' } }), ['dhcp-daemon']],
+  ['a raw network with whereabouts', raw({ ipam: { type: 'whereabouts' } }), WHEREABOUTS],
+  ['a chain', raw({ plugins: [{}, { ipam: { type: 'whereabouts' } }], ipam: { type: 'dhcp' } }), WHEREABOUTS],
+  ['a network that only mentions DHCP', raw({ name: 'dhcp', type: 'dhcp' }), []],
+  ['a config of an odd shape', raw({ plugins: [3, 'dhcp', null], ipam: ['dhcp'] }), []],
+]) {
+  test(`${name} needs ${daemons.join(' and ') || 'no daemon'}`, (t) => {
+    t.deepEqual(workloads(rendered({ additionalNetworks: [entry] })), [...ALWAYS, ...daemons].sort());
+  });
+}
+
+test('a raw config is passed on exactly as it was written', (t) => {
+  const rawCNIConfig = '{ "type": "bridge",\n\t"note": "${{ 1 }} $(HOME) \\"\\n---\\nkind: Secret" }';
+  const { metadata, spec } = definitionOf({ name: 'raw', type: 'Raw', rawCNIConfig });
+  t.deepEqual(metadata, { name: 'raw', namespace: 'default', annotations: { 'netrule.io/optional': '' } });
+  t.is(spec.config, rawCNIConfig);
+});
+
+test("a macvlan config has upstream's keys in upstream's order, with no host bits in a route", (t) => {
+  const staticIPAMConfig = {
+    dns: { search: ['example'], domain: 'lab.example', nameservers: ['192.0.2.53'] },
+    addresses: [{ gateway: '192.0.2.1', address: '192.0.2.7/24' }, { address: '2001:db8::7/64' }],
+    routes: [{ gateway: '192.0.2.1', destination: '203.0.113.9/24' }],
+  };
+  const entry = macvlan({ mtu: 9000, mode: 'VEPA', master: 'ens4', ipamConfig: { type: 'Static', staticIPAMConfig } });
+  const ipam = {
+    type: 'static',
+    routes: [{ dst: '203.0.113.0/24', gw: '192.0.2.1' }],
+    addresses: [{ address: '192.0.2.7/24', gateway: '192.0.2.1' }, { address: '2001:db8::7/64' }],
+    dns: { nameservers: ['192.0.2.53'], domain: 'lab.example', search: ['example'] },
+  };
+  t.is(
+    definitionOf(entry).spec.config,
+    JSON.stringify({ cniVersion: '0.3.1', type: 'macvlan', master: 'ens4', mode: 'vepa', mtu: 9000, ipam }),
+  );
+});
+
+test('a macvlan config leaves out what is empty or has no effect', (t) => {
+  const configOf = (options) => JSON.parse(definitionOf(macvlan(options)).spec.config);
+  const plain = { cniVersion: '0.3.1', type: 'macvlan', mode: 'bridge' };
+  const staticIPAMConfig = { addresses: [{ address: '192.0.2.7/24' }] };
+  t.deepEqual(configOf({ mtu: 0, ipamConfig: { type: 'DHCP', staticIPAMConfig } }), {
+    ...plain,
+    ipam: { type: 'dhcp' },
+  });
+  t.deepEqual(configOf({ ipamConfig: { type: 'Static' } }), {
+    ...plain,
+    ipam: { type: 'static', capabilities: ['ips'] },
+  });
+});
+
+// The engine bounds the steps of one evaluation, so a template that grew with the square of this would be stopped.
+test('thousands of networks each get a definition', (t) => {
+  const additionalNetworks = Array.from({ length: 5000 }, (_, index) => ({
+    ...(index % 2 ? raw({ ipam: { type: 'static' } }) : macvlan()),
+    name: `net-${index}`,
+  }));
+  const definitions = rendered({ additionalNetworks }).filter(({ kind }) => kind === 'NetworkAttachmentDefinition');
+  t.deepEqual(
+    definitions.map(({ metadata }) => metadata.name),
+    additionalNetworks.map(({ name }) => name),
+  );
+});
