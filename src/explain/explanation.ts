@@ -53,7 +53,7 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
   const { exact } = locateFinding(judgement, finding);
   const isPlain = exact && typeof value !== 'object' && !Object.hasOwn(decision.origins, path);
   const isKnown = field && 'value' in finding && getPath(decision.expressed, field) === value;
-  const hasValues = !isPlain && isKnown && (moved || value !== undefined);
+  const hasValues = !isPlain && isKnown && (moved || (value !== undefined && !exact));
   const values: Note[] = hasValues ? [['now', `${showValue(value)} (${originNow(judgement, field)})`]] : [];
   if (hasValues && before) values.push(['was', before]);
   const test = testOf(rules, visits, finding);
@@ -74,7 +74,7 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
 }
 
 function undoNotes(rules: Rules, judgement: Judgement, undo: Patch[], errors: number): Note[] {
-  const scope = errors > 1 ? [`this undoes all ${errors} errors`] : [];
+  const scope = errors > 1 ? [`this also undoes the ${errors > 2 ? 'errors' : 'error'} below`] : [];
   const remarks = [...scope, ...cautionsFor(rules, judgement, undo)];
   return [
     ['undo', ...undo.map((patch) => kubectlCommand(rules, patch))],

@@ -2,7 +2,7 @@
 import { originOf, type Decision } from '../engine/decision.js';
 import { evaluate, restore } from '../engine/evaluate.js';
 import type { Rules } from '../engine/rules.js';
-import { formatPath, getPath, type Path } from '../values/json.js';
+import { formatPath, getPath, type Json, type Path } from '../values/json.js';
 import { locationOf } from './annotation.js';
 import { equal } from './edits.js';
 import { specPathOf } from './input/configs.js';
@@ -33,12 +33,14 @@ export function originNow(judgement: Judgement, field: Path): string {
 }
 
 /** `6081 (the default, applied earlier)`. A record does not say who wrote a value, only whether a default would give it. */
-export function valueBefore(rules: Rules, judgement: Judgement, field: Path, value: unknown): string {
+export function valueBefore(rules: Rules, judgement: Judgement, field: Path, value?: Json): string {
   const { applied, target, known } = judgement;
   if (!applied || value === undefined) return 'unset';
   const isEarlierFile = applied.facts !== undefined;
   if (isEarlierFile && getPath(applied.spec, field) !== undefined) return `${showValue(value)} (in ${applied.file})`;
   const config = documentOf(target.resource, without(applied.spec, field));
-  const standard = getPath(evaluate(rules, { config, facts: known }).expressed, field);
-  return `${showValue(value)} (${equal(standard, value as typeof standard) ? 'the default, ' : ''}applied earlier)`;
+  const fresh = evaluate(rules, { config, facts: known });
+  const isDefault =
+    originOf(fresh, fieldName(judgement, field)).from === 'default' && equal(getPath(fresh.expressed, field), value);
+  return `${showValue(value)} (${isDefault ? 'the default, ' : ''}applied earlier)`;
 }

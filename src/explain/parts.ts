@@ -26,10 +26,12 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame): string[] {
   const valueOf = (term: Term) => tryTerm(rules, term, frame)?.value;
   const say = (term: Term, more = '') => {
     const [found, words] = [tryTerm(rules, term, frame), wordsOf(rules, term)];
-    if (!found) return;
+    // That the whole condition is false goes without saying.
+    if (!found || (term === condition && term.type === 'bool' && !more && operandsOf(term).length > 0)) return;
     const value = isPresent(found.value) ? showValue(found.value) : 'unset';
     const short = words.length > LONGEST_WORDS ? `${words.slice(0, LONGEST_WORDS - 1)}…` : words;
-    if (words !== value) lines.add(`${short} is ${value}${isAssumed(rules, term, frame) ? ' (assumed)' : ''}${more}`);
+    const name = short === '.' ? 'the value (.)' : short;
+    if (words !== value) lines.add(`${name} is ${value}${isAssumed(rules, term, frame) ? ' (assumed)' : ''}${more}`);
   };
 
   function visit(term: Term, depth: number): void {

@@ -80,6 +80,6 @@ export function cautionsFor(rules: Rules, { sources }: Judgement, patches: reado
         patches.some((patch) => patch.resource.name === resource && getPath(patch.spec, to) !== undefined),
       );
       const fields = overwritten.map(({ from }) => from.join('.')).join(' and ');
-      return fields ? [`if the cluster has a ${nameOf(rules, source)}, its ${fields} wins; give that file too`] : [];
+      return fields ? [`where there is a ${nameOf(rules, source)}, it overwrites this: set its ${fields} too`] : [];
     });
 }

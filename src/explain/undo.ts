@@ -1,13 +1,13 @@
 /** The smallest patch that makes a refused edit acceptable again. The engine has accepted whatever is returned. */
 import type { Rules } from '../engine/rules.js';
-import { getPath, overlap } from '../values/json.js';
+import { formatPath, getPath, overlap, startsWith, type Path } from '../values/json.js';
 import { editsBetween, equal, type Edit } from './edits.js';
 import { belowSpec, errorsOf, judge, type Judgement } from './judge.js';
 import { isForCluster, patched, patchesFor, standingSpec, type Patch } from './patches.js';
 import { withoutDefaults } from './written.js';
 
-/** With more edits than this, the patch is not trimmed: each one costs an evaluation. */
-const MOST_TRIMMED = 200;
+/** Each try at a smaller patch costs an evaluation. */
+const MOST_TRIES = 200;
 
 export function findUndo(rules: Rules, judgement: Judgement): Patch[] | undefined {
   const { applied, decision, target, known } = judgement;
@@ -18,26 +18,30 @@ export function findUndo(rules: Rules, judgement: Judgement): Patch[] | undefine
   const standing = standingSpec(judgement);
   const back = editsBetween(standing, applied.spec);
   const matters = ({ path, value }: Edit) => value === undefined || !equal(getPath(decision.expressed, path), value);
-  const edits = [
-    () => back.filter(matters),
-    () => back,
-    () => editsBetween(standing, withoutDefaults(rules, target.resource, applied.spec, known)),
-  ].reduce<Edit[] | undefined>((found, attempt) => found ?? [attempt()].find(works), undefined);
+  const edits =
+    [back.filter(matters), back].find(works) ??
+    [editsBetween(standing, withoutDefaults(rules, target.resource, applied.spec, known))].find(works);
   if (!edits) return undefined;
 
-  // What was not refused is spared first, so that it survives wherever there is a choice.
   const blamed = errorsOf(decision).map((finding) => belowSpec(target.resource, finding) ?? []);
-  const isBlamed = ({ path }: Edit) => Number(blamed.some((each) => overlap(each, path)));
-  const needed = trim(
-    edits.toSorted((a, b) => isBlamed(a) - isBlamed(b)),
-    works,
-  );
-  const patches = patchesFor(judgement, needed);
+  const patches = patchesFor(judgement, trim(edits, blamed, works));
   return patches.every(isForCluster) ? patches : undefined;
 }
 
-function trim(edits: Edit[], works: (edits: Edit[]) => boolean): Edit[] {
-  if (edits.length > MOST_TRIMMED) return edits;
-  const fewer = edits.reduce((kept, edit) => [kept.filter((each) => each !== edit)].find(works) ?? kept, edits);
-  return fewer.length < edits.length ? trim(fewer, works) : fewer;
+/**
+ * Drops the edits that are not needed. It tries whole objects before their fields, which may only be valid together,
+ * and what was not refused before what was, so that the rest of the user's change survives wherever there is a choice.
+ */
+function trim(edits: Edit[], blamed: Path[], works: (edits: Edit[]) => boolean): Edit[] {
+  const prefixes = edits.flatMap(({ path }) => path.map((_, at) => path.slice(0, at + 1)));
+  const isBlamed = (path: Path) => Number(blamed.some((each) => overlap(each, path)));
+  const groups = [...new Map(prefixes.map((path) => [formatPath(path), path])).values()]
+    .sort((a, b) => isBlamed(a) - isBlamed(b) || a.length - b.length)
+    .slice(0, MOST_TRIES);
+  let kept = edits;
+  for (const group of groups) {
+    const fewer = kept.filter(({ path }) => !startsWith(path, group));
+    if (fewer.length < kept.length && works(fewer)) kept = fewer;
+  }
+  return kept;
 }

@@ -25,7 +25,7 @@ export const recordOf = (config, facts = FACTS) => evaluate(rules, { config, fac
 
 const parse = (name, files) =>
   files.flatMap((file, at) =>
-    parseDocuments(`${name}${at || ''}.yaml`, typeof file === 'string' ? file : stringify(file)),
+    parseDocuments(`${name}${at || ''}.yaml`, typeof file === 'string' ? file : stringify(file, { version: '1.1' })),
   );
 
 /** Judges files, each a text or an object, as the command line does. */
