@@ -23,6 +23,8 @@ export interface Diff {
 }
 
 const MOST_FIELDS_SHOWN = 12;
+/** Deleting one would delete every object of its kind. */
+const NEVER_DELETED = /^CustomResourceDefinition\./;
 
 export function diffOf(rules: Rules, judgement: Judgement, environment: Environment): Diff {
   const applied = restored(rules, judgement);
@@ -103,7 +105,7 @@ export function drawDiff({ config, added, changed, removed, restarts }: Diff, pa
       paint('warning', printable(`~ ${object}`)),
       ...indented(details(fields), '    '),
     ]),
-    ...removed.map((id) => paint('error', printable(`- ${id}`))),
+    ...removed.map((id) => paint('error', printable(`- ${id}${NEVER_DELETED.test(id) ? ' (left in place)' : ''}`))),
   ];
   const tally = `${added.length} added, ${changed.length} changed, ${removed.length} removed`;
   const restarting =

@@ -53,7 +53,7 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
   const { exact } = locateFinding(judgement, finding);
   const isPlain = exact && typeof value !== 'object' && !Object.hasOwn(decision.origins, path);
   const isKnown = field && 'value' in finding && getPath(decision.expressed, field) === value;
-  const hasValues = !isPlain && isKnown && (moved || (value !== undefined && !exact));
+  const hasValues = severity !== 'note' && !isPlain && isKnown && (moved || (value !== undefined && !exact));
   const values: Note[] = hasValues ? [['now', `${showValue(value)} (${originNow(judgement, field)})`]] : [];
   if (hasValues && before) values.push(['was', before]);
   const test = testOf(rules, visits, finding);

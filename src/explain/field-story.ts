@@ -105,7 +105,7 @@ function describePolicy(rules: Rules, policy: Policy, field: Path, visits: Visit
   if (isOff && place.cursor === undefined) return [];
   const by = `(${id}, ${locationOf(rules.locate(site))})`;
   if (kind === 'mutable') return [`free ${by}`];
-  const reason = because?.op === 'value' && typeof because.value === 'string' ? `: ${because.value}` : '';
+  const reason = because?.op === 'value' && typeof because.value === 'string' ? `, because ${because.value}` : '';
   return [`${condition ? `only if ${wordsOf(rules, condition)}` : 'never'}${reason} ${by}`];
 }
 

@@ -27,7 +27,11 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame): string[] {
   const say = (term: Term, more = '') => {
     const [found, words] = [tryTerm(rules, term, frame), wordsOf(rules, term)];
     // That the whole condition is false goes without saying.
-    if (!found || (term === condition && term.type === 'bool' && !more && operandsOf(term).length > 0)) return;
+    if (
+      !found ||
+      (words === wordsOf(rules, condition) && term.type === 'bool' && !more && /\W/.test(words.replaceAll('.', '')))
+    )
+      return;
     const value = isPresent(found.value) ? showValue(found.value) : 'unset';
     const short = words.length > LONGEST_WORDS ? `${words.slice(0, LONGEST_WORDS - 1)}…` : words;
     const name = short === '.' ? 'the value (.)' : short;

@@ -47,7 +47,11 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const hops = search.find(desired, { applied: applied.spec, facts: known });
   if (!hops) {
     const tried = search.deadEnds.map(({ route, cause }) => `the route ${route} does not get there: ${cause}`);
-    return tried.length > 0 ? none(...tried) : none('the rules declare no route for this change');
+    return tried.length > 0
+      ? none(...tried)
+      : none(
+          `the rules declare no route past ${[...new Set(errorsOf(decision).map(({ rule }) => rule))].join(' and ')}`,
+        );
   }
 
   const steps = stepsFor(rules, direct, hops);

@@ -1,12 +1,11 @@
 /** Follows the rules' routes from the applied config to a refused one. Every step is judged against the one before. */
 import type { Decision, Finding } from '../engine/decision.js';
 import { evaluate } from '../engine/evaluate.js';
-import type { Frame } from '../engine/frame.js';
-import { applies } from '../engine/outputs.js';
+import { inWorld, type Frame } from '../engine/frame.js';
 import type { Rules } from '../engine/rules.js';
 import { Fault, isPresent, plain } from '../engine/values.js';
-import type { Resource, Route, Term } from '../language/program.js';
-import { clone, setPath, type JsonObject } from '../values/json.js';
+import type { Enclosure, Resource, Route, Term } from '../language/program.js';
+import { clone, getPath, setPath, type JsonObject, type Path } from '../values/json.js';
 import { equal } from './edits.js';
 import { errorsOf } from './judge.js';
 import { documentOf } from './written.js';
@@ -24,6 +23,8 @@ interface Proposal {
   route: string;
   title: string;
   spec: JsonObject;
+  /** The fields that the step itself sets. */
+  sets: Path[];
   waits: string[];
   /** The facts that hold once the waits are over. */
   expects: JsonObject;
@@ -80,7 +81,7 @@ export class RouteSearch {
   ): Hop[] | string | undefined {
     let proposals: Proposal[];
     try {
-      if (!applies(this.rules, route, frame) || !this.rules.terms.compile(route.condition)(frame)) return undefined;
+      if (!this.isFor(route, frame)) return undefined;
       proposals = this.propose(route, spec, frame);
     } catch (error) {
       if (error instanceof Fault) return `it could not be evaluated: ${error.message}`;
@@ -105,19 +106,26 @@ export class RouteSearch {
     return hops;
   }
 
-  /** Reaches a refused step by another route, whose last step then stands for both. */
-  private detour({ spec, title, waits, expects }: Proposal, state: State, inside: Route[]): Hop[] | undefined {
+  /** Reaches a refused step by another route. The step of that route which first does this one's work stands for both. */
+  private detour({ spec, sets, title, waits, expects }: Proposal, state: State, inside: Route[]): Hop[] | undefined {
     const hops = this.find(spec, state, inside);
-    const last = hops?.at(-1);
-    return (
-      last &&
-      hops!.with(-1, {
-        ...last,
-        title: `${last.title}, and ${title}`,
-        waits: [...new Set([...last.waits, ...waits])],
-        expects: { ...last.expects, ...expects },
-      })
-    );
+    if (!hops) return undefined;
+    const at = hops.findIndex((hop) => sets.every((path) => equal(getPath(hop.spec, path), getPath(spec, path))));
+    const hop = hops.at(at)!;
+    return hops.with(at, {
+      ...hop,
+      title: `${title}; ${hop.title}`,
+      waits: [...new Set([...waits, ...hop.waits])],
+      expects: { ...hop.expects, ...expects },
+    });
+  }
+
+  /** Like a change policy, a route is for configs that meet its block's conditions both before and after. */
+  private isFor({ within, condition }: Route, frame: Frame): boolean {
+    const holds = (term: Term) => this.rules.terms.compile(term)(frame);
+    const isMet = (each: Enclosure) =>
+      'when' in each && holds(each.when) && (each.own || inWorld(frame, frame.now.previous!, () => holds(each.when)));
+    return within.every(isMet) && Boolean(holds(condition));
   }
 
   private propose({ id, steps }: Route, desired: JsonObject, frame: Frame): Proposal[] {
@@ -129,6 +137,7 @@ export class RouteSearch {
         route: id,
         title: run(title) as string,
         spec,
+        sets: sets.map(({ pattern }) => pattern),
         waits: waits.map((wait) => run(wait) as string),
         expects: Object.fromEntries(expects.map(({ name, value }) => [name, run(value)])),
       };
