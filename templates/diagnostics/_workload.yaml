@@ -1,0 +1,28 @@
+# With: name, placement. Unlike other workloads these have no fixed node selector: a placement replaces it.
+apiVersion: apps/v1
+metadata:
+  name: ${{ name }}
+  namespace: ${{ namespace }}
+  labels:
+    # A check that cannot run says nothing about the operator's health.
+    networkoperator.openshift.io/generates-operator-status: ''
+spec:
+  selector:
+    matchLabels:
+      app: ${{ name }}
+  template:
+    metadata:
+      labels:
+        app: ${{ name }}
+      annotations:
+        $if: facts.openshift
+        openshift.io/required-scc: restricted-v2
+    spec:
+      nodeSelector:
+        $if: count(placement.nodeSelector ?? {}) > 0
+        $then: ${{ placement.nodeSelector ?? {} }}
+        $else: ${{ linux }}
+      priorityClassName: { $if: facts.openshift, $then: openshift-user-critical }
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: { $if: not facts.openshift, $then: 65532 }

@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: ${{ namespace }}
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    openshift.io/cluster-monitoring: { $if: facts.openshift, $then: 'true' }
+  annotations:
+    $if: facts.openshift
+    openshift.io/node-selector: ''
+    workload.openshift.io/allowed: management
+---
+$with: { name: default-deny }
+$include: diagnostics/_policy.yaml
