@@ -12,7 +12,7 @@ spec:
       containers:
         - name: check-endpoints
           image: ${{ images.NETWORK_CHECK_SOURCE_IMAGE }}
-          args: [check-endpoints, '--listen=:17698']
+          args: [check-endpoints, '--listen=*:17698']
           env:
             - $with: { name: POD_NAME, path: metadata.name }
               $include: shared/field-env.yaml

@@ -16,7 +16,7 @@ spec:
       containers:
         - name: network-check-target-container
           image: ${{ images.NETWORK_CHECK_TARGET_IMAGE }}
-          args: [check-target, '--listen=:8080']
+          args: [check-target, '--listen=*:8080']
           env:
             - $with: { name: K8S_NODE_NAME, path: spec.nodeName }
               $include: shared/field-env.yaml
