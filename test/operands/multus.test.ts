@@ -1,14 +1,15 @@
 import test from 'ava';
+import { podOf, workloadsIn } from '../support/operands.js';
 import { network, objectsOf, OPENSHIFT } from '../support/variants.js';
-import { finder, podOf } from './lookup.js';
+import { finder } from './finder.js';
 
 const rendered = (spec = {}, facts = {}, type = 'Calico') => objectsOf({ base: network(type, spec), facts });
 const raw = (config) => ({ name: 'raw', type: 'Raw', rawCNIConfig: JSON.stringify(config) });
 const macvlan = (simpleMacvlanConfig?) => ({ name: 'lan', type: 'SimpleMacvlan', simpleMacvlanConfig });
 const definitionOf = (entry) => finder(rendered({ additionalNetworks: [entry] }))('NetworkAttachmentDefinition');
 const workloads = (objects) =>
-  objects
-    .filter(({ metadata, spec }) => metadata.namespace === 'openshift-multus' && spec?.template)
+  workloadsIn(objects)
+    .filter(({ metadata }) => metadata.namespace === 'openshift-multus')
     .map(({ metadata }) => metadata.name)
     .sort();
 const ALWAYS = ['multus', 'multus-additional-cni-plugins'];

@@ -1,11 +1,11 @@
 import test from 'ava';
 import { identify } from '../../src/render/objects.js';
+import { containersOf, podOf, workloadsIn } from '../support/operands.js';
 import { addons, decide, EVERY_ADDON, network, objectsOf, OPENSHIFT } from '../support/variants.js';
-import { containersOf, finder, podOf } from './lookup.js';
+import { finder } from './finder.js';
 
 const rendered = (spec, facts = {}) => objectsOf({ base: addons(spec), facts });
 const warnings = (spec, facts = {}) => decide({ base: addons(spec), facts }).findings.map(({ rule }) => rule);
-const workloads = (objects) => objects.filter((object) => object.spec?.template);
 const CERT_MANAGER = { apis: ['cert-manager.io/v1'] };
 
 test('a config with no addon renders nothing, not even the namespace', (t) => {
@@ -18,14 +18,14 @@ for (const addon of Object.keys(EVERY_ADDON)) {
     const objects = rendered(spec, { operandNamespace: 'elsewhere', ...(addon !== 'multus' && { network: {} }) });
     const find = finder(objects);
     t.truthy(find('Namespace', 'elsewhere'));
-    t.not(workloads(objects).length, 0);
-    for (const workload of workloads(objects)) t.truthy(find('ServiceAccount', podOf(workload).serviceAccountName));
+    t.not(workloadsIn(objects).length, 0);
+    for (const workload of workloadsIn(objects)) t.truthy(find('ServiceAccount', podOf(workload).serviceAccountName));
     t.notRegex(JSON.stringify(objects), /"cluster-network-addons/);
   });
 }
 
 test('every container follows imagePullPolicy', (t) => {
-  const containers = workloads(rendered({ ...EVERY_ADDON, imagePullPolicy: 'Never' })).flatMap(containersOf);
+  const containers = workloadsIn(rendered({ ...EVERY_ADDON, imagePullPolicy: 'Never' })).flatMap(containersOf);
   t.deepEqual(new Set(containers.map(({ imagePullPolicy }) => imagePullPolicy)), new Set(['Never']));
 });
 
@@ -34,7 +34,7 @@ test('node agents are placed as workloads, and controllers as infra', (t) => {
     infra: { nodeSelector: { role: 'infra' } },
     workloads: { nodeSelector: { role: 'vm' } },
   };
-  for (const workload of workloads(rendered({ ...EVERY_ADDON, placementConfiguration }))) {
+  for (const workload of workloadsIn(rendered({ ...EVERY_ADDON, placementConfiguration }))) {
     const { nodeSelector, affinity, tolerations } = podOf(workload);
     t.deepEqual(nodeSelector, { role: workload.kind === 'DaemonSet' ? 'vm' : 'infra' }, identify(workload));
     t.deepEqual([affinity, tolerations], [undefined, undefined]);
@@ -45,7 +45,7 @@ test('no workload or Service selects the pods of two workloads', (t) => {
   const objects = rendered(EVERY_ADDON);
   for (const object of objects.filter(({ spec }) => spec?.selector)) {
     const wanted = Object.entries(object.spec.selector.matchLabels ?? object.spec.selector);
-    const selected = workloads(objects).filter(({ spec }) =>
+    const selected = workloadsIn(objects).filter(({ spec }) =>
       wanted.every(([key, value]) => spec.template.metadata.labels[key] === value),
     );
     t.is(selected.length, 1, identify(object));
@@ -65,7 +65,7 @@ test('each webhook calls a rendered Service, and leaves its caBundle to the issu
 test('with SCCs, each node agent may use one that allows just what it asks of the host', (t) => {
   const objects = rendered(EVERY_ADDON, { apis: ['security.openshift.io/v1'] });
   const find = finder(objects);
-  for (const workload of workloads(objects)) {
+  for (const workload of workloadsIn(objects)) {
     const pod = podOf(workload);
     const name = workload.spec.template.metadata.annotations['openshift.io/required-scc'];
     if (workload.kind === 'Deployment') {

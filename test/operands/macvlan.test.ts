@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import test from 'ava';
 import { findCniPlugins } from '../../tools/control-plane/programs.js';
+import { named } from '../support/operands.js';
 import { network, objectsOf } from '../support/variants.js';
-import { finder } from './lookup.js';
 
 const MASTER =
   'ip link add ens4 mtu 9000 type veth peer name switch mtu 9000 && ip link set switch up && ip link set ens4 up';
@@ -45,7 +45,7 @@ async function attachPair(t, mode) {
     const base = network('Calico', {
       additionalNetworks: [{ name: 'lab', type: 'SimpleMacvlan', simpleMacvlanConfig }],
     });
-    const { metadata, spec } = finder(objectsOf({ base }))('NetworkAttachmentDefinition');
+    const { metadata, spec } = named(objectsOf({ base }), 'NetworkAttachmentDefinition', 'lab');
     const result = host.run([join(plugins, 'macvlan')], {
       // Multus gives the config the definition's name.
       input: JSON.stringify({ ...JSON.parse(spec.config), name: metadata.name }),

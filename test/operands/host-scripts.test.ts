@@ -4,10 +4,10 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import test from 'ava';
+import { scratchFolder } from '../../tools/control-plane/processes.js';
 import { eventually } from '../support/eventually.js';
 
 const script = (path) => fileURLToPath(new URL(`../../templates/${path}`, import.meta.url));
@@ -16,9 +16,8 @@ const run = (shell, path, args, env = {}) =>
 const contents = (folder) =>
   Object.fromEntries(fs.readdirSync(folder).map((name) => [name, fs.readFileSync(join(folder, name), 'utf8')]));
 
-function folderWith(t, files = {}) {
-  const folder = fs.mkdtempSync(join(tmpdir(), 'netrule-'));
-  t.teardown(() => fs.rmSync(folder, { recursive: true }));
+function folderWith(files = {}) {
+  const folder = scratchFolder().path;
   for (const [path, text] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
     fs.writeFileSync(join(folder, path), text, { mode: 0o755 });
@@ -27,8 +26,8 @@ function folderWith(t, files = {}) {
 }
 
 test('binaries are installed from folders and files, and a running one is not written to', (t) => {
-  const image = folderWith(t, { 'bin/a': 'new', 'bin/rhel9/a': 'nested', b: 'b', 'c-cni': 'c' });
-  const host = folderWith(t, { a: 'old' });
+  const image = folderWith({ 'bin/a': 'new', 'bin/rhel9/a': 'nested', b: 'b', 'c-cni': 'c' });
+  const host = folderWith({ a: 'old' });
   const running = fs.openSync(join(host, 'a'));
   t.is(run('sh', 'shared/install-binaries.sh', [host, `${image}/bin`, `${image}/b`, `${image}/c-cni=c`]).status, 0);
   t.deepEqual(contents(host), { a: 'new', b: 'b', c: 'c' });
@@ -38,38 +37,38 @@ test('binaries are installed from folders and files, and a running one is not wr
 });
 
 test("KEEP_EXISTING leaves the host's own binaries", (t) => {
-  const [image, host] = [folderWith(t, { a: 'new', b: 'new' }), folderWith(t, { a: 'own' })];
+  const [image, host] = [folderWith({ a: 'new', b: 'new' }), folderWith({ a: 'own' })];
   t.is(run('sh', 'shared/install-binaries.sh', [host, image], { KEEP_EXISTING: 'true' }).status, 0);
   t.deepEqual(contents(host), { a: 'own', b: 'new' });
 });
 
-function installBridge(t, host, text, checked = text) {
+function installBridge(host, text, checked = text) {
   const checksum = `${createHash('sha256').update(checked).digest('hex')}  /build/bridge\n`;
-  const image = folderWith(t, { bridge: text, 'bridge.checksum': checksum });
+  const image = folderWith({ bridge: text, 'bridge.checksum': checksum });
   return run('bash', 'addons/linux-bridge/install.sh', [image, host, 'bridge']).status;
 }
 
 test('the bridge plugin is installed and upgraded under both names, unless it is damaged', (t) => {
-  const host = folderWith(t);
+  const host = folderWith();
   for (const version of ['one', 'two']) {
-    t.is(installBridge(t, host, version), 0);
+    t.is(installBridge(host, version), 0);
     t.deepEqual(contents(host), { bridge: version, 'cnv-bridge': version });
   }
-  t.not(installBridge(t, host, 'thr', 'three'), 0);
+  t.not(installBridge(host, 'thr', 'three'), 0);
   t.like(contents(host), { bridge: 'two', 'cnv-bridge': 'two' });
 });
 
 test("the host's own bridge plugin stays, be it a file or a link", (t) => {
-  const [plain, linked] = [folderWith(t, { bridge: 'own' }), folderWith(t, { cni: 'own' })];
+  const [plain, linked] = [folderWith({ bridge: 'own' }), folderWith({ cni: 'own' })];
   fs.symlinkSync('cni', join(linked, 'bridge'));
   for (const host of [plain, linked]) {
-    t.is(installBridge(t, host, 'ours'), 0);
+    t.is(installBridge(host, 'ours'), 0);
     t.like(contents(host), { bridge: 'own', 'cnv-bridge': 'own' });
   }
 });
 
 test("the policy daemon gets a link to the node's runtime, or a reason", async (t) => {
-  const folder = folderWith(t, { 'containerd/lock': '' });
+  const folder = folderWith({ 'containerd/lock': '' });
   const link = () => run('sh', 'multus/policy/link-runtime.sh', [folder, 'cri.sock']);
   t.like(link(), { status: 1, stderr: 'this node has no socket of CRI-O or containerd under /run\n' });
 
@@ -81,8 +80,8 @@ test("the policy daemon gets a link to the node's runtime, or a reason", async (
 });
 
 test('whereabouts gets a private copy of the token, which follows the original', async (t) => {
-  const pod = folderWith(t, { token: 'first', 'bin/sleep': '#!/bin/sh\nexec /bin/sleep 0.05\n' });
-  const shared = join(folderWith(t), 'whereabouts.d');
+  const pod = folderWith({ token: 'first', 'bin/sleep': '#!/bin/sh\nexec /bin/sleep 0.05\n' });
+  const shared = join(folderWith(), 'whereabouts.d');
   const env = { PATH: `${pod}/bin:${process.env.PATH}`, NODENAME: 'node-1' };
   const child = spawn('bash', [script('multus/plugins/share-credentials.sh'), shared, `${pod}/token`], { env });
   t.teardown(() => child.kill());
