@@ -5,7 +5,7 @@ import { refOf } from '../../../src/kube/objects.js';
 import { identify } from '../../../src/render/objects.js';
 import { eventually } from '../../support/eventually.js';
 import { podOf, precedesNetwork, workloadsIn } from '../../support/operands.js';
-import { admin, apply, RENDERED, schedules } from './scene.js';
+import { admin, apply, plane, RENDERED, schedules } from './scene.js';
 
 const NOT_READY = ['not-ready', 'network-unavailable'].map((name) => ({
   key: `node.kubernetes.io/${name}`,
@@ -39,12 +39,9 @@ async function setNodes({ facts, nodeLabels }, { ready }) {
 /** The pods of the round. Any others are ended, as a kubelet would, since they hold on to their host ports. */
 async function podsOf(round) {
   const all = await admin.list({ apiVersion: 'v1', kind: 'Pod' });
-  const [current, old] = partition(all, ({ metadata }) => metadata.annotations.round === round);
-  const end = async (pod) => {
-    await admin.patch(refOf(pod), { status: { phase: 'Failed' } }, { subresource: 'status' });
-    await admin.delete(refOf(pod));
-  };
-  await Promise.allSettled(old.map(end));
+  const [current, old] = partition(all, ({ metadata }) => metadata.labels.round === round);
+  const others = ['--all-namespaces', `--selector=round!=${round}`];
+  if (old.length > 0) await plane.kubectl(['delete', 'pods', ...others, '--force', '--grace-period=0', '--wait=false']);
   return current;
 }
 
@@ -59,7 +56,8 @@ async function schedule(t, round, workloads) {
   for (const workload of workloads) {
     const marked = structuredClone(workload);
     const { metadata } = marked.spec.template;
-    metadata.annotations = { ...metadata.annotations, round, workload: identify(workload) };
+    metadata.labels = { ...metadata.labels, round };
+    metadata.annotations = { ...metadata.annotations, workload: identify(workload) };
     await apply(marked);
     t.teardown(() => admin.delete(refOf(workload)));
   }
@@ -84,7 +82,7 @@ const shapeOf = (workloads) => JSON.stringify(workloads, (key, value) => (UNSEEN
 for (const variant of RENDERED) {
   const workloads = workloadsIn(variant.objects);
   if (workloads.length === 0 || shapes.has(shapeOf(workloads))) continue;
-  shapes.add(shapeOf(workloads));
+  const round = String(shapes.add(shapeOf(workloads)).size);
 
   (schedules ? test.serial : test.serial.skip)(`${variant.name}: the pods are created and scheduled`, async (t) => {
     const [early, late] = partition(workloads, precedesNetwork);
@@ -92,9 +90,9 @@ for (const variant of RENDERED) {
     await (variant.facts?.openshift ? apply(USER_CRITICAL) : admin.delete(refOf(USER_CRITICAL)));
 
     await setNodes(variant, { ready: false });
-    await schedule(t, variant.name, early);
+    await schedule(t, round, early);
     await setNodes(variant, { ready: true });
-    await schedule(t, variant.name, late);
+    await schedule(t, round, late);
     t.pass();
   });
 }
