@@ -11,7 +11,8 @@ ovn_ctl=/usr/share/ovn/scripts/ovn-ctl
 rm -f "/var/run/ovn/ovn${db}_db.pid"
 
 trap '"$ovn_ctl" "stop_${db}_ovsdb"; exit 0' TERM
-"$ovn_ctl" --no-monitor "--db-$db-sock=$socket" "--ovn-$db-log=-vconsole:$OVN_LOG_LEVEL -vfile:off" "run_${db}_ovsdb" &
+"$ovn_ctl" --no-monitor "--db-$db-sock=$socket" "--db-$db-file=/etc/ovn/ovn${db}_db.db" \
+  "--ovn-$db-log=-vconsole:$OVN_LOG_LEVEL -vfile:off" "run_${db}_ovsdb" &
 server=$!
 
 settings=(--inactivity-probe="$idle" set-connection "punix:$socket")
