@@ -25,6 +25,12 @@ async function refusals(candidates) {
   return refused;
 }
 
+/** Shows that the checks are strict. */
+async function refusesMisspelt(kind) {
+  const object = objects.find((each) => each.kind === kind);
+  return (await refusals([{ ...object, spec: { ...object.spec, misspelt: 1 } }])).join().includes('misspelt');
+}
+
 test.serial('every object is accepted, on our CRDs', async (t) => {
   const namespaces = uniq(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
   await Promise.all(namespaces.map((name) => createNamespace(admin, name)));
@@ -43,13 +49,7 @@ test.serial('every object is accepted, on our CRDs', async (t) => {
   t.deepEqual(await refusals(crds), []);
   await Promise.all(usedOf(uniqBy([...OUR_CRDS, ...crds], 'metadata.name')).map(installCrd));
   t.deepEqual(await refusals(objects.filter((object) => !crds.includes(object))), []);
-});
-
-test.serial('a field that the server does not know would be refused', async (t) => {
-  for (const kind of ['DaemonSet', 'OperatorPKI']) {
-    const object = objects.find((each) => each.kind === kind);
-    t.regex((await refusals([{ ...object, spec: { ...object.spec, misspelt: 1 } }])).join(), /misspelt/);
-  }
+  t.true(await refusesMisspelt('DaemonSet'));
 });
 
 (UPSTREAM_CRDS.length > 0 ? test.serial : test.serial.skip)(
@@ -57,7 +57,7 @@ test.serial('a field that the server does not know would be refused', async (t) 
   async (t) => {
     const crds = usedOf(UPSTREAM_CRDS);
     await Promise.all(crds.map(installCrd));
-    t.not(crds.length, 0);
+    t.true(await refusesMisspelt('OperatorPKI'));
     t.deepEqual(await refusals(objects.filter((object) => crds.some((crd) => defines(crd, object)))), []);
   },
 );
