@@ -21,11 +21,15 @@ import { decide, IMAGES, NOT_RENDERED, objectsOf, OPENSHIFT, rules, VARIANTS } f
 const shellcheck = await findProgram('shellcheck');
 const OPTIONAL_GROUPS = [...OPENSHIFT.apis.map(groupOf), 'cert-manager.io'];
 
+/** Deployments that issue a webhook's certificate, and the Secret that each writes. */
+const ISSUERS = { 'kubemacpool-cert-manager': 'kubemacpool-service', 'nmstate-cert-manager': 'nmstate-webhook' };
+
 /** What an object is, or has a controller make, in its namespace. */
 function supplies({ kind, metadata: { name, annotations }, spec }, facts) {
   const served = facts?.openshift && annotations?.['service.beta.openshift.io/serving-cert-secret-name'];
   if (kind === 'OperatorPKI') return [`Secret ${name}-ca`, `ConfigMap ${name}-ca`, `Secret ${name}-cert`];
   if (kind === 'Certificate') return [`Secret ${spec.secretName}`];
+  if (kind === 'Deployment' && name in ISSUERS) return [`Secret ${ISSUERS[name]}`];
   return served ? [`Secret ${served}`] : [`${kind} ${name}`];
 }
 
@@ -95,7 +99,11 @@ test('on OpenShift, an image variable that is missing is an error that names it'
   const onOpenShift = VARIANTS.filter(({ base, facts }) => base.kind === 'Network' && facts?.openshift);
   for (const variant of onOpenShift) {
     const used = JSON.stringify(objectsOf(variant));
-    for (const name of Object.keys(IMAGES).filter((each) => used.includes(IMAGES[each]))) {
+    // The connectivity checks run the operator's own image unless they are given another.
+    const names = Object.keys(IMAGES).filter(
+      (name) => used.includes(IMAGES[name]) && !name.startsWith('NETWORK_CHECK_'),
+    );
+    for (const name of names) {
       t.throws(() => render(rules, decide(variant), { ...IMAGES, [name]: '' }), { message: new RegExp(` ${name} `) });
     }
   }

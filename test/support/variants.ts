@@ -181,7 +181,11 @@ const PROVIDERS: Variant[] = [
     options: under(OVN, { v4InternalSubnet: '100.66.0.0/16', v6InternalSubnet: 'fd9a::/64' }),
     facts: { controlPlane: { nodes: 1, label: 'node-role.kubernetes.io/control-plane' } },
   },
-  { name: 'OVN without Multus', base: network('OVNKubernetes'), options: { disableMultiNetwork: true } },
+  {
+    name: 'OVN without Multus or diagnostics',
+    base: network('OVNKubernetes'),
+    options: { disableMultiNetwork: true, disableNetworkDiagnostics: true },
+  },
   { name: 'OVN in an MTU migration', base: network('OVNKubernetes', MIGRATION), options: MIGRATION_OPTIONS },
   {
     name: 'OVN with IPsec',
