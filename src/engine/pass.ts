@@ -1,5 +1,6 @@
 /** What the phases of one evaluation share: how a rule is walked, skipped, and reported. */
 import type { Check, Fill, Place, Policy, Reads, Resource, Rule, Term, Wording } from '../language/program.js';
+import { ITEM } from '../language/types.js';
 import { formatPath, getPath, overlap, startsWith, type Json, type JsonObject, type Path } from '../values/json.js';
 import type { Finding, Observer, Origin, Outcome } from './decision.js';
 import { inWorld, pathIn, pathOf, valueIn, type Frame, type Need } from './frame.js';
@@ -63,7 +64,7 @@ export class Pass {
         for (const [key, item] of Array.isArray(items) ? items.entries() : Object.entries(items)) {
           spend(frame, 1);
           frame.cursors[cursor] = { list, keyField, key, item: item!, path: [...base, key] };
-          if (item === null || this.isSpoiled(rule, cursor)) this.skip(rule);
+          if (item === null || this.isSpoiled(rule, cursor)) this.skip(rule, cursor);
           else this.walk(prepared, depth + 1, visit, comparing);
         }
         return;
@@ -100,19 +101,28 @@ export class Pass {
     });
   }
 
-  private skip(rule: Placed['rule']): void {
+  private skip(rule: Placed['rule'], cursor?: number): void {
     this.observe?.(rule, BAD_INPUT, this.frame);
-    if ('value' in rule) this.spoilTarget(rule);
+    if ('value' in rule) this.spoilTarget(rule, cursor);
     else this.unchecked.add(rule.id);
   }
 
-  private spoilTarget({ kind, place }: Fill): void {
-    // Of a fill in an `each`, the item is not known here, so its whole list stands for it.
-    const path = place.cursor === undefined ? place.pattern : undefined;
-    const cursor = place.cursor === undefined ? undefined : this.frame.cursors[place.cursor];
-    const target = path ?? (cursor && pathOf(this.frame, place));
-    if (target && (kind === 'normalize' || getPath(this.frame.now.spec, target) === undefined))
-      this.spoiled.push(target);
+  /** `reached` is the innermost `each` that is at an item. The fill's field is spoiled in every item below that. */
+  private spoilTarget({ kind, place }: Fill, reached = -1): void {
+    const { frame } = this;
+    const cursor = frame.cursors[Math.min(reached, place.cursor ?? -1)];
+    const start = cursor?.path ?? [];
+    const targets = place.pattern.slice(start.length).reduce<Path[]>(
+      (paths, name) =>
+        paths.flatMap((path) => {
+          if (name !== ITEM) return [[...path, name]];
+          const items = getPath(frame.now.spec, path) ?? [];
+          return (Array.isArray(items) ? [...items.keys()] : Object.keys(items)).map((key) => [...path, key]);
+        }),
+      [start],
+    );
+    for (const target of targets)
+      if (kind === 'normalize' || getPath(frame.now.spec, target) === undefined) this.spoiled.push(target);
   }
 
   /** Rejects if the rule needs a part of the applied record that could not be read. */

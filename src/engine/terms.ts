@@ -1,5 +1,6 @@
 /** Compiles terms to closures, once, so that evaluation walks no tree and looks up no name. */
 import { match, P } from 'ts-pattern';
+import { operandsOf } from '../language/program.js';
 import type { Fact, Loop, Ordering, Place, Program, Term } from '../language/program.js';
 import { getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../values/json.js';
 import { BUILTINS } from './builtins.js';
@@ -19,6 +20,11 @@ const ORDERINGS: Record<Ordering, (a: Integer, b: Integer) => boolean> = {
 
 const weight = (value: Value) =>
   typeof value === 'string' ? value.length >> 4 : Array.isArray(value) ? value.length : 0;
+
+const sizeOf = (term: Term): number => operandsOf(term).reduce((size, operand) => size + sizeOf(operand), 1);
+
+/** The steps that one run of a term is charged, so that a huge body cannot hide behind a few loop turns. */
+const costOf = (term: Term) => 1 + (sizeOf(term) >> 4);
 
 /** Follows declared fields. What the reader let through has the declared shape, so only inherited names need care. */
 function follow(path: Path): (from: Value) => Value {
@@ -59,17 +65,16 @@ export class TermCompiler {
   }
 
   /** Calls `visit` for each item, with the loop's variables set, until it returns true. */
-  loop({
-    source,
-    item,
-    key,
-  }: Loop): (frame: Frame, visit: (value: Json, key: string | number) => boolean | void) => boolean {
+  loop(
+    { source, item, key }: Loop,
+    cost = 1,
+  ): (frame: Frame, visit: (value: Json, key: string | number) => boolean | void) => boolean {
     const items = this.compile(source);
     return (frame, visit) => {
       const collection = items(frame) as Json[] | JsonObject;
       const keys = Array.isArray(collection) ? undefined : Object.keys(collection).sort();
       const { length } = keys ?? (collection as Json[]);
-      spend(frame, length + 1);
+      spend(frame, length * cost + 1);
       for (let at = 0; at < length; at++) {
         const index = keys ? keys[at]! : at;
         const value = (frame.variables[item] = (collection as JsonObject)[index]!);
@@ -238,8 +243,9 @@ export class TermCompiler {
       };
     }
     const values = args.map(this.compile);
+    const cost = costOf(term);
     return (frame) => {
-      spend(frame, 1);
+      spend(frame, cost);
       // All are worked out before any is stored, since an argument may call the same function.
       const given = values.map((value) => value(frame));
       for (let at = 0; at < given.length; at++) frame.variables[parameters[at]!] = given[at];
@@ -248,7 +254,7 @@ export class TermCompiler {
   }
 
   private fold(term: TermOf<'loop'>): Compiled {
-    const each = this.loop(term.loop);
+    const each = this.loop(term.loop, costOf(term.body));
     const body = this.compile(term.body);
     switch (term.name) {
       case 'all':

@@ -8,6 +8,7 @@ import { demand } from './check/expressions.js';
 import type { Claims } from './check/knowledge.js';
 import { outline, placeOf, siteIn, type Located } from './check/outline.js';
 import { checkShape, StatementChecker } from './check/statements.js';
+import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
 import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { oversized } from './limits.js';
@@ -34,7 +35,7 @@ export function compile(files: readonly SourceFile[]): Compiled {
 
   const checker = new Checker(laidOut, reporter);
   const facts = declare(checker, trees);
-  const conditions = checkStatements(checker, new Templates(templates, checker));
+  const conditions = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
   lint(checker, conditions);
   const program = {
     sources,

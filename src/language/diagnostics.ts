@@ -76,9 +76,9 @@ export class Reporter {
 
   constructor(readonly sources: readonly Source[]) {}
 
-  report(code: Code, site: Site, message: string, advice: string): void {
-    const repeats = code.startsWith('unknown-') || code === 'maybe-absent';
-    const key = `${site[0]} ${code} ${repeats ? message : site[1]}`;
+  /** Of the reports of one code that have the same `cause`, only the first is kept. */
+  report(code: Code, site: Site, message: string, advice: string, cause = `${site[0]} ${site[1]}`): void {
+    const key = `${code} ${cause}`;
     const diagnostic = this.found.get(key) ?? diagnose(this.sources, code, site, message, advice);
     this.found.set(key, diagnostic);
     if (diagnostic.severity === 'warning') return;
@@ -86,9 +86,19 @@ export class Reporter {
     this.faulty.add(site[0]);
   }
 
-  unknown(code: Code, site: Site, what: string, name: string, known: readonly string[], otherwise: string): void {
+  /** A name is reported once `within` a file, or whatever else is given. */
+  unknown(
+    code: Code,
+    site: Site,
+    what: string,
+    name: string,
+    known: readonly string[],
+    otherwise: string,
+    within = String(site[0]),
+  ): void {
     const near = nearest(name, known);
-    this.report(code, site, `unknown ${what} \`${name}\``, near ? `did you mean \`${near}\`?` : otherwise);
+    const message = `unknown ${what} \`${name}\``;
+    this.report(code, site, message, near ? `did you mean \`${near}\`?` : otherwise, `${within} ${message}`);
   }
 
   /** Marks the end of type checking. Lints of the whole program hold back where it found errors. */

@@ -6,7 +6,7 @@ import { FUNCTIONS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
-import { APPLIED, inWorld, present } from './knowledge.js';
+import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
 import { siteIn, type Named } from './outline.js';
 import { namedIn } from './paths.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
@@ -209,7 +209,7 @@ export function referTo(named: Named, written: Expr[], span: Span, scope: Scope)
   );
   const operation = { op: 'definition', index, args: args.map(({ term }) => term) } as const;
   // Outside its ruleset's `when`, a `let` or `def` has no value.
-  const applies = conditions.every((claim) => scope.known.has(inWorld(claim, world)));
+  const applies = conditions.every((claim) => scope.known.has(inWorld(claim, world)) || isFaulty(claim));
   if (named.kind === 'def' || !applies) {
     const key = `${named.id}(${args.map((arg) => arg.key).join()})@${world}`;
     return checked(scope, span, operation, value.type, key, { optional: value.optional || !applies });

@@ -1,15 +1,16 @@
 /** The state of one run of the checker. Blocks, definitions and fills are checked on first use, so their order is free. */
-import type { Expr, StatementOf } from '../../../grammar/tree.js';
+import type { Expr } from '../../../grammar/tree.js';
 import { startsWith } from '../../values/json.js';
+import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
 import { LIMITS } from '../limits.js';
 import { conditionsIn, type Definition, type Enclosure, type Resource, type Term } from '../program.js';
 import { readsOf } from '../reads.js';
 import type { Site } from '../source.js';
-import { BOOL, formatType, ITEM, typeAt, type Pattern, type Type } from '../types.js';
+import { BOOL, fieldOf, formatType, ITEM, typeAt, type Pattern, type Type } from '../types.js';
 import { resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
-import { conditionsFor, keyOfPattern, present, type Claims } from './knowledge.js';
+import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
 import { clauseOf, placeOf, siteIn, type Block, type Located, type Named, type Outline } from './outline.js';
 import { binding, knowing, type Checked, type Scope } from './scope.js';
 
@@ -41,23 +42,47 @@ export class Checker {
   private readonly defined = new Map<Named, Defined | undefined>();
   private readonly active: (Named | Block | Located)[] = [];
   /** Defaults and carries, by the resource and the key of each field that they make present. */
-  private readonly fills = new Map<string, Located[]>();
-  private readonly images: Located<StatementOf<'image'>>[] = [];
+  private fills?: Map<string, Located[]>;
+  private readonly images = new Map<string | undefined, Set<string>>();
 
   constructor(
     readonly outline: Outline,
     readonly reporter: Reporter,
   ) {
-    for (const located of outline.statements) {
+    for (const { statement, block } of outline.statements) {
+      if (statement.kind === 'image') this.images.set(block.resource, this.imagesOf(block).add(statement.name.text));
+    }
+  }
+
+  private indexFills(): Map<string, Located[]> {
+    const fills = new Map<string, Located[]>();
+    for (const located of this.outline.statements) {
       const { statement, block } = located;
-      if (statement.kind === 'image') this.images.push(located as Located<StatementOf<'image'>>);
       if (statement.kind !== 'default' && statement.kind !== 'carry') continue;
-      const pattern = placeOf(statement.path, block)?.pattern ?? [];
+      const pattern = this.meantBy(placeOf(statement.path, block)?.pattern ?? [], block);
       for (let length = pattern.lastIndexOf(ITEM) + 2; length <= pattern.length; length++) {
         const key = `${block.resource} ${keyOfPattern(pattern.slice(0, length))}`;
-        this.fills.set(key, [...(this.fills.get(key) ?? []), located]);
+        if (!fills.get(key)?.push(located)) fills.set(key, [located]);
       }
     }
+    return fills;
+  }
+
+  /** A misspelt fill is reported once, and not again wherever the field that it meant is used. */
+  private meantBy(written: Pattern, block: Block): Pattern {
+    return written.reduce<Pattern>((above, name) => {
+      const parent = this.typeAt(block, above);
+      const isUnknown = parent?.kind === 'object' && !fieldOf(parent, name);
+      return [
+        ...above,
+        (isUnknown &&
+          nearest(
+            name,
+            parent.fields.map((field) => field.name),
+          )) ||
+          name,
+      ];
+    }, []);
   }
 
   typeAt(block: Block, pattern: Pattern): Type | undefined {
@@ -65,8 +90,18 @@ export class Checker {
     return resource && typeAt(resource.schema, pattern);
   }
 
-  imagesOf({ resource }: Block): string[] {
-    return this.images.filter(({ block }) => block.resource === resource).map(({ statement }) => statement.name.text);
+  imagesOf({ resource }: Block): Set<string> {
+    return this.images.get(resource) ?? new Set();
+  }
+
+  /** Objects must follow from the expressed config alone, or they would change again once it is the applied one. */
+  forbidHistory(terms: Term[]): void {
+    for (const term of terms) {
+      const { history, fields } = readsOf(this.definitions, [term]);
+      if (!history && fields.every(({ world }) => world === 'now')) continue;
+      const message = 'what is rendered or supplied cannot depend on `previous`, `changed` or `given`';
+      this.reporter.report('misplaced', term.site, message, 'keep the value in a field, with `carry` or `default`');
+    }
   }
 
   abbreviate(key: string): string {
@@ -88,13 +123,16 @@ export class Checker {
   /** Whether a fill is sure to have run on this field, given what the scope knows. */
   isFilled({ pattern, world }: NonNullable<Checked['origin']>, key: string, scope: Scope): boolean {
     if (world === 'given' || this.active.length >= LIMITS.depth) return false;
+    this.fills ??= this.indexFills();
     return (this.fills.get(`${scope.block.resource} ${keyOfPattern(pattern)}`) ?? []).some((fill) => {
       if (this.active.includes(fill) || this.isActive(fill.block)) return false;
       const conditions = conditionsFor([...this.settingOf(fill).scope.known], pattern, key, world);
       // An item that is in hand is in every list that encloses it.
       return conditions.every(
         (claim) =>
-          scope.known.has(claim) || (claim.endsWith(ITEM) && claim.startsWith('has @') && !key.startsWith('@')),
+          scope.known.has(claim) ||
+          isFaulty(claim) ||
+          (claim.endsWith(ITEM) && claim.startsWith('has @') && !key.startsWith('@')),
       );
     });
   }

@@ -2,10 +2,12 @@
 import type { Expr, Modifier, StatementOf, TypeExpr } from '../../../grammar/tree.js';
 import type { Json } from '../../values/json.js';
 import { TEXT_TYPES } from '../../values/scalars.js';
+import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource, ResourceInfo } from '../program.js';
 import type { Site } from '../source.js';
-import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM, type Field, type Type } from '../types.js';
+import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM } from '../types.js';
+import type { Field, ObjectType, Type } from '../types.js';
 import { placeOf, siteIn, type Located } from './outline.js';
 
 const SIMPLE_TYPES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES)];
@@ -128,10 +130,15 @@ export function declareFields(
         site,
         'this is not a field',
         'name one below `spec`, below an item of `each`, or with a dot under `at`',
+        block.at ? undefined : `${block.ruleset} at`,
       );
       continue;
     }
-    const parent = reach(resource.schema, pattern.slice(0, -1));
+    const { at } = block;
+    const parent = reach(resource.schema, pattern.slice(0, -1), (slip, meant) => {
+      const where = at?.place.pattern.includes(slip) ? siteIn(at.in, at.written) : site;
+      reporter.report('unknown-field', where, `unknown field \`${slip}\``, `did you mean \`${meant}\`?`);
+    });
     if (parent?.kind === 'error') continue;
     if (parent?.kind !== 'object') {
       const message = `\`${formatPattern(pattern.slice(0, -1))}\` is not an object, so it has no fields`;
@@ -177,15 +184,35 @@ export function declareFields(
   }
 }
 
+/** The declared object that a name is a slip for. Names that differ by a digit, as IP families do, are meant to. */
+function meantObject({ fields }: ObjectType, name: string): string | undefined {
+  const letters = (word: string) => word.replace(/\d/g, '');
+  const objects = fields.filter((field) => field.site && field.type.kind === 'object');
+  return nearest(
+    name,
+    objects.map((field) => field.name).filter((other) => letters(other) !== letters(name)),
+  );
+}
+
 /** The type at a pattern, with an object made for each step that has no statement of its own. */
-function reach(root: Type, pattern: readonly string[]): Type | undefined {
+function reach(
+  root: Type,
+  pattern: readonly string[],
+  misspelt: (slip: string, meant: string) => void,
+): Type | undefined {
   let type = root;
-  for (const name of pattern) {
+  for (const [at, name] of pattern.entries()) {
     if (type.kind === 'error') break;
-    if (name === ITEM && 'of' in type) type = type.of;
-    else if (name === ITEM || type.kind !== 'object') return undefined;
+    // An `each` over what is not a list reports that itself.
+    if (name === ITEM) type = 'of' in type ? type.of : ERROR;
+    else if (type.kind !== 'object') return undefined;
+    else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? ERROR;
     else {
-      if (!fieldOf(type, name)) type.fields.push({ name, type: { kind: 'object', fields: [] }, optional: true });
+      if (!fieldOf(type, name)) {
+        const meant = meantObject(type, name);
+        if (meant) misspelt(name, meant);
+        type.fields.push({ name, type: meant ? ERROR : { kind: 'object', fields: [] }, optional: true });
+      }
       type = fieldOf(type, name)!.type;
     }
   }

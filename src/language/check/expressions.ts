@@ -21,6 +21,7 @@ import {
 } from '../types.js';
 import type { Field, Type } from '../types.js';
 import { checkCall } from './calls.js';
+import { isFaulty } from './knowledge.js';
 import { checkBinary } from './operators.js';
 import { siteIn } from './outline.js';
 import { checkIndex, checkPath } from './paths.js';
@@ -62,8 +63,8 @@ export function demand(expr: Expr, scope: Scope, type?: Type): Checked {
 
 export function conform(value: Checked, span: Span, scope: Scope, type?: Type, mayBeAbsent = false): Checked {
   const { reporter } = scope.checker;
-  const text = quote(scope, span);
   if (type && !assignable(value.type, type)) {
+    const text = quote(scope, span);
     const alike = formatType(value.type) === formatType(type);
     const message = alike
       ? `\`${text}\` does not have the fields that are needed here`
@@ -80,11 +81,14 @@ export function conform(value: Checked, span: Span, scope: Scope, type?: Type, m
     return faulty(scope, span);
   }
   if (!value.optional || mayBeAbsent) return value;
+  if ([value.key, ...scope.known].some(isFaulty)) return { ...value, optional: false };
+  const text = quote(scope, span);
   reporter.report(
     'maybe-absent',
     siteIn(scope, span),
     `\`${text}\` may be absent`,
     `test \`has(${text})\` first, or give a fallback with \`??\``,
+    `${scope.block.ruleset} ${value.key.replaceAll('@previous', '@now')}`,
   );
   return { ...value, optional: false };
 }

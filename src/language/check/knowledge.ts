@@ -11,6 +11,12 @@ export type Claims = readonly string[];
 
 export const present = (key: string): string => `has ${key}`;
 
+/** The key of an expression whose fault has been reported. No other key holds this character. */
+export const FAULTY = '\0';
+
+/** Such a claim might have shown anything, so nothing is blamed on what it fails to show. */
+export const isFaulty = (claim: string): boolean => claim.includes(FAULTY);
+
 /** Claims that there is an applied record. */
 export const APPLIED = present('@applied');
 
@@ -28,7 +34,7 @@ export function exclusive(a: Claims, b: Claims): boolean {
   const equality = /^\((.*) == ("[^"]*"|\d+|true|false)\)$/;
   return a.some((left) =>
     b.some((right) => {
-      if (left === `!${right}` || right === `!${left}`) return true;
+      if (isFaulty(left + right) || left === `!${right}` || right === `!${left}`) return true;
       const [one, other] = [equality.exec(left), equality.exec(right)];
       return one !== null && other !== null && one[1] === other[1] && one[2] !== other[2];
     }),

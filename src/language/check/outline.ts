@@ -51,6 +51,8 @@ export interface Outline {
   qualified: Map<string, Named>;
 }
 
+const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include'];
+
 export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
 
 export const clauseOf = (statement: Statement, word: string): Expr | undefined =>
@@ -143,6 +145,7 @@ class Outliner {
       siteIn(block, written),
       'this is not a field',
       'start from `spec`, from an item of `each`, or with a dot under `at`',
+      block.ruleset,
     );
     return undefined;
   }
@@ -154,6 +157,13 @@ class Outliner {
         if (this.budget === -1)
           this.reporter.report('limit', siteIn(block, statement), message, 'include fewer mixins');
         return;
+      }
+      if (!block.resource && !NEED_NO_RESOURCE.includes(statement.kind)) {
+        const [message, advice] = [
+          `\`${statement.kind}\` needs a resource`,
+          'add `for RESOURCE` after the ruleset’s name',
+        ];
+        return this.reporter.report('misplaced', siteIn(block, statement), message, advice, block.ruleset);
       }
       this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
       if (statement.kind === 'each') this.each(statement, block, including);

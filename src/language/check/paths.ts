@@ -92,6 +92,7 @@ function here(span: Span, scope: Scope): Checked {
     siteIn(scope, span),
     'a path starts with a dot, but the ruleset has no `at`',
     'start it with `spec`, or add `at PATH` to the ruleset',
+    `${scope.block.ruleset} at`,
   );
   return faulty(scope, span);
 }
@@ -105,6 +106,7 @@ function atPlace({ pattern, cursor }: Place, span: Span, scope: Scope): Checked 
       siteIn(scope, span),
       'this ruleset is for no resource, so it has no fields',
       'add `for RESOURCE` after its name',
+      `${block.ruleset} for`,
     );
     return faulty(scope, span);
   }
@@ -149,8 +151,8 @@ function image(name: Name, span: Span, scope: Scope): Checked {
   const site = siteIn(scope, name);
   if (!scope.inTemplate)
     reporter.report('misplaced', site, 'only templates can read `images`', 'a verdict must not depend on an image');
-  else if (!known.includes(name.text))
-    reporter.unknown('unknown-image', site, 'image', name.text, known, `declare it: \`image ${name.text} = "…"\``);
+  else if (!known.has(name.text))
+    reporter.unknown('unknown-image', site, 'image', name.text, [...known], `declare it: \`image ${name.text} = "…"\``);
   else return checked(scope, span, { op: 'image', name: name.text }, STRING, `images.${name.text}`);
   return faulty(scope, span);
 }
@@ -188,7 +190,15 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   const elsewhere = schema && [...fieldsOf(schema)].find(([, field]) => field.name === name.text)?.[0];
   let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
   if (elsewhere && typeAt(schema, elsewhere)) advice = `did you mean \`${formatPattern(elsewhere)}\`?`;
-  scope.checker.reporter.unknown('unknown-field', siteIn(scope, name), 'field', name.text, known, advice);
+  scope.checker.reporter.unknown(
+    'unknown-field',
+    siteIn(scope, name),
+    'field',
+    name.text,
+    known,
+    advice,
+    scope.block.ruleset,
+  );
   return faulty(scope, span);
 }
 

@@ -3,7 +3,7 @@ import type { Expr, Span } from '../../../grammar/tree.js';
 import type { Operation, Term } from '../program.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
 import type { Checker } from './checker.js';
-import { present, type Claims, type World } from './knowledge.js';
+import { FAULTY, isFaulty, present, type Claims, type World } from './knowledge.js';
 import { siteIn, type Block } from './outline.js';
 
 export interface Scope {
@@ -45,14 +45,14 @@ export function checked(
 ): Checked {
   const term: Term = { ...operation, site: siteIn(scope, span), type: type.kind };
   scope.checker.types.set(term, type);
-  if (key.length > LONGEST_KEY) key = `${scope.checker.abbreviate(key)}@${scope.world}`;
+  if (key.length > LONGEST_KEY) key = isFaulty(key) ? FAULTY : `${scope.checker.abbreviate(key)}@${scope.world}`;
   const optional = Boolean(more.optional) && type.kind !== 'error' && !scope.known.has(present(key));
   const ifPresent = [present(key), ...(more.ifPresent ?? [])];
   return { ifTrue: [key], ifFalse: [`!${key}`], ...more, term, type, key, optional, ifPresent };
 }
 
 /** Stands in for an expression whose fault has been reported, so that nothing more is said about it. */
-export const faulty = (scope: Scope, span: Span): Checked => checked(scope, span, { op: 'value' }, ERROR, '?');
+export const faulty = (scope: Scope, span: Span): Checked => checked(scope, span, { op: 'value' }, ERROR, FAULTY);
 
 export function knowing(scope: Scope, claims: Claims): Scope {
   return claims.length === 0 ? scope : { ...scope, known: new Set([...scope.known, ...claims]) };

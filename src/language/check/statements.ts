@@ -1,6 +1,7 @@
 /** The third pass: each statement becomes a rule of its resource. */
 import { match } from 'ts-pattern';
 import type { ClauseWord, Expr, Name, Statement, StatementOf } from '../../../grammar/tree.js';
+import { conditionsIn } from '../program.js';
 import type { Place, Resource, RouteStep, Rule, Term, Wording } from '../program.js';
 import { readsOf } from '../reads.js';
 import { assignable, BOOL, formatType, ITEM, STRING, type Pattern, type Type } from '../types.js';
@@ -54,9 +55,6 @@ export function checkShape({ statement, block }: Located, { reporter }: Checker)
   }
   if (block.depth > 0 && NOT_IN_EACH.includes(kind))
     reporter.report('misplaced', head, `\`${kind}\` cannot stand in an \`each\``, 'move it out');
-  if (!block.resource && !['resource', 'fact', 'let', 'def', 'include'].includes(kind)) {
-    reporter.report('misplaced', head, `\`${kind}\` needs a resource`, 'add `for RESOURCE` after the ruleset’s name');
-  }
   return reporter.errors === before;
 }
 
@@ -202,7 +200,7 @@ export class StatementChecker {
     const { scope } = this.setting;
     const type = kind === 'image' ? STRING : this.factType(name);
     const value = conform(infer(written, scope, type), written, scope, type, kind === 'supply').term;
-    this.templates.forbidHistory([value], this.setting.within);
+    this.checker.forbidHistory([value, ...conditionsIn(this.setting.within)]);
     this.add(kind === 'image' ? this.resource.images : this.resource.supplies, name.text, [value], {
       name: name.text,
       value,
@@ -210,7 +208,7 @@ export class StatementChecker {
   }
 
   private deploy({ folder }: StatementOf<'deploy'>): void {
-    this.templates.forbidHistory([], this.setting.within);
+    this.checker.forbidHistory(conditionsIn(this.setting.within));
     const documents = this.templates.folder(folder, this.setting.scope);
     this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents });
   }

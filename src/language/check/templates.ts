@@ -1,30 +1,20 @@
-/** Templates: YAML trees whose `${{ … }}` and directives are checked like any other expression. */
-import {
-  isAlias,
-  isMap,
-  isScalar,
-  isSeq,
-  parseAllDocuments,
-  type Document,
-  type Node,
-  type Scalar,
-  type YAMLMap,
-} from 'yaml';
-import { parseBinding, parseExpression, type Parsed } from '../../../grammar/parse.js';
-import type { Expr, Name, Span } from '../../../grammar/tree.js';
+/** Templates: YAML trees that their directives shape, checked in the scope of the ruleset that deploys them. */
+import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type YAMLMap } from 'yaml';
+import { parseBinding, parseExpression } from '../../../grammar/parse.js';
+import type { Name } from '../../../grammar/tree.js';
 import type { Json } from '../../values/json.js';
 import type { Code } from '../diagnostics.js';
 import { LIMITS } from '../limits.js';
-import { conditionsIn, type Deploy, type Enclosure, type TemplateNode, type Term } from '../program.js';
-import { readsOf } from '../reads.js';
-import { ANY, BOOL, INT, STRING, type Type } from '../types.js';
-import type { Checker } from './checker.js';
-import { bind, conform, demand, infer, interpolate } from './expressions.js';
+import type { Deploy, TemplateNode, Term } from '../program.js';
+import { BOOL, STRING } from '../types.js';
+import { bind, demand } from './expressions.js';
 import { siteIn } from './outline.js';
-import { binding, checked, faulty, knowing, type Checked, type Scope } from './scope.js';
-import { splitHoles } from './template-holes.js';
+import { binding, checked, faulty, knowing, type Scope } from './scope.js';
+import { isYaml, type TemplateFiles } from './template-files.js';
+import { directiveCode, namedScalar, spanOf, usedScalar } from './template-scalars.js';
 
 const DIRECTIVES = ['$if', '$then', '$else', '$for', '$do', '$include', '$with'];
+const PARTNERS = { $then: '$if', $else: '$if', $do: '$for' };
 const NOTHING: TemplateNode = { kind: 'list', items: [] };
 
 /** A YAML node's surroundings. */
@@ -36,318 +26,146 @@ interface Spot {
   depth: number;
 }
 
-const spanOf = (node: Node): Span => ({ start: node.range?.[0] ?? 0, end: node.range?.[1] ?? 0 });
+function fault(
+  node: Node,
+  { scope }: Spot,
+  message: string,
+  advice: string,
+  code: Code = 'bad-template',
+): TemplateNode {
+  scope.checker.reporter.report(code, siteIn(scope, spanOf(node)), message, advice);
+  return NOTHING;
+}
 
 export class Templates {
-  private readonly parsed = new Map<number, Document[]>();
   private budget = 0;
 
-  /** `files` gives each template's source by its path below `templates/`. */
-  constructor(
-    private readonly files: ReadonlyMap<string, number>,
-    private readonly checker: Checker,
-  ) {}
+  constructor(private readonly files: TemplateFiles) {}
 
-  /** The YAML files directly in a folder, by name. Those that start with `_` are only for `$include`. */
-  folder(name: Name, scope: Scope): Deploy['documents'] {
-    const prefix = `${name.text}/`;
-    const paths = [...this.files.keys()].filter(
-      (path) => path.startsWith(prefix) && /^[^_/][^/]*\.ya?ml$/.test(path.slice(prefix.length)),
-    );
-    if (paths.length === 0)
-      this.missing(
-        name,
-        scope,
-        'folder',
-        [...this.files.keys()].map((path) => path.slice(0, path.lastIndexOf('/'))),
-      );
-    return paths.sort().flatMap((path) => {
-      const source = this.files.get(path)!;
+  folder(name: Name, outer: Scope): Deploy['documents'] {
+    return this.files.folder(name, outer).flatMap((source) => {
+      const scope = { ...outer, source, inTemplate: true };
       this.budget = LIMITS.expansion;
-      return this.documents(source).map((document) => ({
-        site: siteIn({ source }, spanOf(document.contents!)),
-        node: this.node(document.contents, {
-          scope: { ...scope, source, inTemplate: true },
-          document,
-          including: [source],
-          depth: 0,
-        }),
+      return this.files.documents(source).map((document) => ({
+        site: siteIn(scope, spanOf(document.contents!)),
+        node: this.node(document.contents, { scope, document, including: [source], depth: 0 }),
       }));
     });
   }
 
-  /** Objects must follow from the expressed config alone, or they would change again once it is the applied one. */
-  forbidHistory(terms: Term[], within: Enclosure[] = []): void {
-    for (const term of [...terms, ...conditionsIn(within)]) {
-      const { history, fields } = readsOf(this.checker.definitions, [term]);
-      if (!history && fields.every(({ world }) => world === 'now')) continue;
-      this.checker.reporter.report(
-        'misplaced',
-        term.site,
-        'what is rendered or supplied cannot depend on `previous`, `changed` or `given`',
-        'keep the value in a field, with `carry` or `default`',
-      );
-    }
-  }
-
-  private missing(name: Name, scope: Scope, what: string, known: string[]): void {
-    this.checker.reporter.unknown(
-      'missing-template',
-      siteIn(scope, name),
-      `template ${what}`,
-      name.text,
-      known,
-      `create templates/${name.text}`,
-    );
-  }
-
-  private fault(code: Code, span: Span, { scope }: Spot, message: string, advice: string): TemplateNode {
-    this.checker.reporter.report(code, siteIn(scope, span), message, advice);
-    return NOTHING;
-  }
-
-  private documents(source: number): Document[] {
-    if (!this.parsed.has(source)) {
-      const { reporter } = this.checker;
-      const documents = parseAllDocuments(reporter.sources[source]!.text, { prettyErrors: false });
-      const [error] = documents.flatMap(({ errors }) => errors);
-      if (error)
-        reporter.report(
-          'bad-template',
-          [source, ...error.pos],
-          `this is not valid YAML: ${error.message}`,
-          'quote a value that holds `: ` or ` #`, or that stands inside `{…}` or `[…]`',
-        );
-      this.parsed.set(
-        source,
-        error ? [] : documents.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null)),
-      );
-    }
-    return this.parsed.get(source)!;
-  }
-
   private node(node: unknown, outer: Spot): TemplateNode {
     const spot = { ...outer, depth: outer.depth + 1 };
-    if (!isAlias(node) && !isScalar(node) && !isSeq(node) && !isMap(node)) return NOTHING;
-    if (this.budget < 0) return NOTHING;
+    if (!isNode(node) || this.budget < 0) return NOTHING;
     if (--this.budget < 0 || spot.depth > LIMITS.depth) {
       this.budget = -1;
-      return this.fault(
-        'limit',
-        spanOf(node),
-        spot,
-        `this template grows past ${LIMITS.expansion} nodes or ${LIMITS.depth} levels`,
-        'split it, and use fewer aliases',
-      );
+      const message = `this template grows past ${LIMITS.expansion} nodes or ${LIMITS.depth} levels`;
+      return fault(node, spot, message, 'split it, and use fewer aliases', 'limit');
     }
-    if (isAlias(node)) {
-      const target = node.resolve(spot.document);
-      return target
-        ? this.node(target, spot)
-        : this.fault(
-            'bad-template',
-            spanOf(node),
-            spot,
-            `no anchor is named \`${node.source}\``,
-            'define it earlier in the same document',
-          );
-    }
-    if (isScalar(node)) return { kind: 'term', term: this.used(node, spot) };
+    if (isScalar(node)) return { kind: 'term', term: usedScalar(node, spot.scope) };
     if (isSeq(node))
       return folded({ kind: 'list', items: node.items.map((item) => this.node(item, spot)) }, node, spot);
-    return this.mapping(node, spot);
-  }
-
-  private used(node: Scalar, spot: Spot): Term {
-    const value = this.scalar(node, spot);
-    const [, start, end] = value.term.site;
-    return conform(value, { start, end }, spot.scope).term;
-  }
-
-  private expression<T>(parsed: Parsed<T>, spot: Spot): T | undefined {
-    const [fault] = parsed.faults ?? [];
-    if (fault) this.fault(fault.code, fault.span, spot, fault.message, fault.advice);
-    return parsed.tree;
-  }
-
-  private scalar(node: Scalar, spot: Spot): Checked {
-    const { scope } = spot;
-    const span = spanOf(node);
-    // Kubernetes reads YAML 1.1, in which a file mode such as 0644 is octal.
-    const value = (
-      typeof node.value === 'number' && /^0[0-7]+$/.test(node.source ?? '') ? parseInt(node.source!, 8) : node.value
-    ) as Json;
-    if (typeof value !== 'string' || !value.includes('${{')) {
-      const types: Record<string, Type> = { string: STRING, boolean: BOOL, number: INT };
-      return checked(scope, span, { op: 'value', value }, types[typeof value] ?? ANY, JSON.stringify(value));
-    }
-    const pieces = splitHoles(value, this.checker.reporter.sources[scope.source]!.text, span);
-    if (!pieces) this.fault('bad-template', span, spot, 'a `${{` is not closed', 'end it with `}}`');
-    const parts = pieces?.map((piece) =>
-      typeof piece === 'string' ? piece : this.expression(parseExpression(piece.code, piece.offset), spot),
-    );
-    if (!parts?.every((part) => part !== undefined)) return faulty(scope, span);
-    const [only] = parts;
-    const result =
-      parts.length === 1 && typeof only === 'object' ? infer(only, scope) : interpolate(parts, span, scope);
-    this.forbidHistory([result.term]);
-    return result;
-  }
-
-  /** The code of `$if` or `$for`, which may be written bare or in `${{ }}`. */
-  private code<T>(
-    node: unknown,
-    at: Node,
-    spot: Spot,
-    parse: (text: string, offset: number) => Parsed<T>,
-  ): T | undefined {
-    if (!isScalar(node))
-      return void this.fault(
-        'bad-template',
-        spanOf(at),
-        spot,
-        'this directive takes an expression',
-        'write it on one line, in quotes if it holds `: `',
-      );
-    const code = String(node.value)
-      .replace(/^\s*\$\{\{([^]*)\}\}\s*$/, '$1')
-      .trim();
-    const { start, end } = spanOf(node);
-    const written = this.checker.reporter.sources[spot.scope.source]!.text.slice(start, end);
-    return this.expression(parse(code, start + Math.max(0, written.indexOf(code.slice(0, 8)))), spot);
+    if (!isAlias(node)) return this.mapping(node, spot);
+    const target = node.resolve(spot.document);
+    if (target) return this.node(target, spot);
+    return fault(node, spot, `no anchor is named \`${node.source}\``, 'define it earlier in the same document');
   }
 
   /** Directives take effect in this order: `$for`, `$with`, `$if`, `$include`. */
-  private mapping(node: YAMLMap, outer: Spot): TemplateNode {
-    let spot = outer;
-    const within = (scope: Scope) => ({ ...spot, scope });
-    const directive = (name: string): unknown => node.get(name, true);
-    const has = (name: string) => node.has(name);
-    const stray = [
-      ['$then', '$if'],
-      ['$else', '$if'],
-      ['$do', '$for'],
-    ].find(([word, needs]) => has(word!) && !has(needs!));
-    if (stray)
-      return this.fault(
-        'bad-template',
-        spanOf(node),
-        spot,
-        `\`${stray[0]}\` has no \`${stray[1]}\` beside it`,
-        `add \`${stray[1]}\``,
-      );
+  private mapping(node: YAMLMap, spot: Spot): TemplateNode {
+    if (!hasSoundKeys(node, spot)) return NOTHING;
+    let { scope } = spot;
+    const { checker } = scope;
 
-    const written = has('$for') ? this.code(directive('$for'), node, spot, parseBinding) : undefined;
-    if (has('$for') && !written) return NOTHING;
-    const opened = written && bind(written, spot.scope);
-    if (opened) spot = within(opened.inner);
-    if (has('$with')) spot = within(this.parameters(directive('$with'), node, spot));
-    const test: Expr | undefined = has('$if') ? this.code(directive('$if'), node, spot, parseExpression) : undefined;
-    if (has('$if') && !test) return NOTHING;
-    const condition = test && demand(test, spot.scope, BOOL);
-    this.forbidHistory([...(opened ? [opened.loop.source] : []), ...(condition ? [condition.term] : [])]);
+    const repeat = node.has('$for') && directiveCode(node.get('$for', true), node, scope, parseBinding);
+    if (repeat === undefined) return NOTHING;
+    const opened = repeat && bind(repeat, scope);
+    if (opened) scope = opened.inner;
+    if (node.has('$with')) scope = withNames(node.get('$with', true), node, { ...spot, scope });
+    const test = node.has('$if') && directiveCode(node.get('$if', true), node, scope, parseExpression);
+    if (test === undefined) return NOTHING;
+    const condition = test && demand(test, scope, BOOL);
+    checker.forbidHistory([...(opened ? [opened.loop.source] : []), ...(condition ? [condition.term] : [])]);
 
-    let body = this.body(node, within(knowing(spot.scope, condition?.ifTrue ?? [])));
+    let body = this.body(node, { ...spot, scope: condition ? knowing(scope, condition.ifTrue) : scope });
     if (condition) {
-      const otherwise = has('$else')
-        ? this.node(directive('$else'), within(knowing(spot.scope, condition.ifFalse)))
+      const otherwise = node.has('$else')
+        ? this.node(node.get('$else', true), { ...spot, scope: knowing(scope, condition.ifFalse) })
         : undefined;
       body = { kind: 'if', condition: condition.term, then: body, else: otherwise };
     }
     return opened ? { kind: 'for', loop: opened.loop, body } : body;
   }
 
-  private parameters(given: unknown, at: Node, spot: Spot): Scope {
-    let { scope } = spot;
-    const pairs = isMap(given) ? given.items : [{ key: undefined, value: undefined }];
-    for (const { key, value } of pairs) {
-      if (isScalar(key) && isScalar(value)) scope = binding(scope, String(key.value), this.scalar(value, spot));
-      else
-        this.fault(
-          'bad-template',
-          spanOf(at),
-          spot,
-          '`$with` takes names and single values',
-          'write a list or an object as `${{ … }}`',
-        );
-    }
-    return scope;
-  }
-
   private body(node: YAMLMap, spot: Spot): TemplateNode {
-    const entries: [Term, TemplateNode][] = [];
-    for (const { key, value } of node.items) {
-      if (!isScalar(key))
-        return this.fault(
-          'bad-template',
-          spanOf(node),
-          spot,
-          'a key here is not a single value',
-          'quote a `${{ … }}` that stands inside `{…}` or `[…]`',
-        );
-      const name = String(key.value);
-      if (name === '<<')
-        this.fault('bad-template', spanOf(key), spot, 'templates do not take merge keys', 'use `$include`');
-      else if (!/^\$\w+$/.test(name)) entries.push([this.used(key, spot), this.node(value, spot)]);
-      else if (!DIRECTIVES.includes(name))
-        this.checker.reporter.unknown(
-          'bad-template',
-          siteIn(spot.scope, spanOf(key)),
-          'directive',
-          name,
-          DIRECTIVES,
-          `the directives are: ${DIRECTIVES.join(', ')}`,
-        );
-    }
+    const entries = node.items.flatMap(({ key, value }): [Term, TemplateNode][] =>
+      isScalar(key) && !DIRECTIVES.includes(key.source!) ? [[usedScalar(key, spot.scope), this.node(value, spot)]] : [],
+    );
     const given = ['$then', '$do']
       .filter((name) => node.has(name))
       .map((name) => this.node(node.get(name, true), spot));
-    if (given.length > 0 && entries.length > 0) {
-      return this.fault(
-        'bad-template',
-        spanOf(node),
-        spot,
-        'keys stand beside `$then` or `$do`',
-        'move them under it, or drop it',
-      );
-    }
+    if (given.length > 0 && entries.length > 0)
+      return fault(node, spot, 'keys stand beside `$then` or `$do`', 'move them under it, or drop it');
+
     const included = node.get('$include', true) as unknown;
-    const parts = [
-      ...(isSeq(included) ? included.items : included ? [included] : []).map((path) => this.include(path, node, spot)),
-      ...given,
-    ];
+    const paths = isSeq(included) ? included.items : included ? [included] : [];
+    const parts = [...paths.map((path) => this.include(path, node, spot)), ...given];
     if (entries.length > 0 || parts.length === 0) parts.push(folded({ kind: 'map', entries }, node, spot));
     return parts.length === 1 ? parts[0]! : { kind: 'merge', parts, site: siteIn(spot.scope, spanOf(node)) };
   }
 
   private include(path: unknown, at: Node, spot: Spot): TemplateNode {
     if (!isScalar(path))
-      return this.fault(
-        'bad-template',
-        spanOf(at),
-        spot,
-        '`$include` takes a path, or a list of them',
-        'give paths below templates/',
-      );
-    const name = { text: String(path.value), ...spanOf(path) };
-    const source = this.files.get(name.text);
-    if (source === undefined) return (this.missing(name, spot.scope, 'file', [...this.files.keys()]), NOTHING);
+      return fault(at, spot, '`$include` takes a path, or a list of them', 'give paths below templates/');
+    const name = String(path.value);
+    const source = this.files.file({ text: name, ...spanOf(path) }, spot.scope);
+    if (source === undefined) return NOTHING;
     if (spot.including.includes(source))
-      return this.fault('cycle', name, spot, `\`${name.text}\` includes itself`, 'break the chain');
+      return fault(path, spot, `\`${name}\` includes itself`, 'break the chain', 'cycle');
     const scope = { ...spot.scope, source };
     // Anything but YAML, such as a script, is included as one string, exactly as it is.
-    if (!/\.ya?ml$/.test(name.text)) {
-      const { text } = this.checker.reporter.sources[source]!;
-      return {
-        kind: 'term',
-        term: checked(scope, { start: 0, end: text.length }, { op: 'value', value: text }, STRING, name.text).term,
-      };
+    if (!isYaml(name)) {
+      const { text } = scope.checker.reporter.sources[source]!;
+      const { term } = checked(scope, { start: 0, end: text.length }, { op: 'value', value: text }, STRING, name);
+      return { kind: 'term', term };
     }
-    const items = this.documents(source).map((document) =>
-      this.node(document.contents, { ...spot, scope, document, including: [...spot.including, source] }),
-    );
+    const including = [...spot.including, source];
+    const items = this.files
+      .documents(source)
+      .map((document) => this.node(document.contents, { ...spot, scope, document, including }));
     return items.length === 1 ? items[0]! : { kind: 'list', items };
   }
+}
+
+/** What a faulty directive would have bound or proved is unknown, so nothing beside it is checked. */
+function hasSoundKeys(node: YAMLMap, spot: Spot): boolean {
+  const { reporter } = spot.scope.checker;
+  const before = reporter.errors;
+  for (const { key } of node.items) {
+    if (!isScalar(key)) {
+      const advice = 'a hole is `${{ … }}`, and needs quotes inside `{…}` or `[…]`';
+      fault(node, spot, 'a key here is not a single value', advice);
+    } else if (key.source === '<<') fault(key, spot, 'templates do not take merge keys', 'use `$include`');
+    else if (/^\$\w+$/.test(key.source!) && !DIRECTIVES.includes(key.source!)) {
+      const advice = `the directives are: ${DIRECTIVES.join(', ')}`;
+      reporter.unknown('bad-template', siteIn(spot.scope, spanOf(key)), 'directive', key.source!, DIRECTIVES, advice);
+    }
+  }
+  const [word, partner] =
+    Object.entries(PARTNERS).find(([word, partner]) => node.has(word) && !node.has(partner)) ?? [];
+  if (word && reporter.errors === before)
+    fault(node, spot, `\`${word}\` has no \`${partner}\` beside it`, `add \`${partner}\``);
+  return reporter.errors === before;
+}
+
+function withNames(given: unknown, at: Node, spot: Spot): Scope {
+  let { scope } = spot;
+  for (const { key, value } of isMap(given) ? given.items : [{ key: undefined, value: undefined }]) {
+    const name = isScalar(key) ? key.source! : '';
+    const isSound = name !== '' && isScalar(value);
+    if (!isSound) fault(at, spot, '`$with` takes names and single values', 'write a list or an object as `${{ … }}`');
+    scope = binding(scope, name, isSound ? namedScalar(name, value, scope) : faulty(scope, spanOf(at)));
+  }
+  return scope;
 }
 
 /** A collection with nothing to evaluate becomes one constant, which keeps the checked program small. */

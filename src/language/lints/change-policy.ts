@@ -5,6 +5,7 @@ import type { Reporter } from '../diagnostics.js';
 import type { Policy, Resource } from '../program.js';
 import { fieldsOf, formatPattern, type Pattern } from '../types.js';
 import type { ConditionsOf } from './fill-order.js';
+import { PatternIndex } from './pattern-index.js';
 
 export const covers = ({ place, below }: Policy, pattern: Pattern): boolean =>
   startsWith(pattern, place.pattern) && (below || place.pattern.length === pattern.length);
@@ -16,20 +17,26 @@ export function checkChangePolicies(
   reporter: Reporter,
 ): void {
   if (!resource.record) return;
+  const policies = new PatternIndex(resource.policies);
+  let reported: Pattern | undefined;
   for (const [pattern, { site }] of fieldsOf(resource.schema)) {
+    if (reported && startsWith(pattern, reported)) continue;
     // In a file with other errors, the policy may be the very statement that is misspelt.
     if (!site || reporter.hadErrorsIn(site[0])) continue;
     const known = declaredUnder(pattern);
-    const covering = resource.policies.filter((policy) => covers(policy, pattern));
+    const covering = policies.above(pattern).filter((policy) => covers(policy, pattern));
     if (covering.some((policy) => conditionsOf(policy).every((claim) => known.includes(claim) || holdsOfItem(claim))))
       continue;
     const message = `\`${formatPattern(pattern)}\` has no change policy${covering.length > 0 ? ' that always applies' : ''}`;
     reporter.report('no-change-policy', site, message, 'add `freeze`, `guard` or `mutable` for it');
+    reported = pattern;
   }
   for (const fill of resource.fills.filter(({ kind }) => kind === 'default')) {
-    const frozen = resource.policies.some(
-      (policy) => policy.kind === 'freeze' && policy.ruleset === fill.ruleset && covers(policy, fill.place.pattern),
-    );
+    const frozen = policies
+      .above(fill.place.pattern)
+      .some(
+        (policy) => policy.kind === 'freeze' && policy.ruleset === fill.ruleset && covers(policy, fill.place.pattern),
+      );
     const message = `\`${formatPattern(fill.place.pattern)}\` is frozen, so a new default would be refused on every running cluster`;
     if (frozen)
       reporter.report('frozen-default', fill.site, message, 'write `carry PATH else VALUE` in place of `default`');

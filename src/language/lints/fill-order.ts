@@ -1,14 +1,16 @@
 /** Orders a resource's fills by what they read, and reports two writers of one field, and cycles. */
-import { overlap, startsWith } from '../../values/json.js';
+import { startsWith } from '../../values/json.js';
 import { exclusive, keyOfPattern, present, type Claims } from '../check/knowledge.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Fill, Reads, Rule } from '../program.js';
-import { formatPattern, ITEM } from '../types.js';
+import { formatPattern, ITEM, type Pattern } from '../types.js';
+import { PatternIndex } from './pattern-index.js';
 
 export type ConditionsOf = (rule: Rule) => Claims;
 
 export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: Reporter): Fill[] {
-  const near = indexByField(fills);
+  const index = new PatternIndex(fills);
+  const near = (pattern: Pattern) => index.overlapping(pattern);
   for (const fill of fills) reportRival(fill, near(fill.place.pattern), conditionsOf, reporter);
 
   const ordered = new Set<Fill>();
@@ -42,14 +44,6 @@ export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: 
     }
   }
   return [...ordered];
-}
-
-/** Finds the fills at, above or below a field without going through all of them. */
-function indexByField(fills: Fill[]): (pattern: readonly string[]) => Fill[] {
-  const byTop = new Map<string | undefined, Fill[]>();
-  for (const fill of fills) byTop.set(fill.place.pattern[0], [...(byTop.get(fill.place.pattern[0]) ?? []), fill]);
-  return (pattern) =>
-    pattern.length === 0 ? fills : (byTop.get(pattern[0]) ?? []).filter(({ place }) => overlap(place.pattern, pattern));
 }
 
 function affects(writer: Fill, { place, world, how }: Reads['fields'][number], conditions: Claims): boolean {

@@ -5,20 +5,29 @@ import { operandsOf, type TemplateNode, type Term } from '../program.js';
 import type { Type } from '../types.js';
 
 const SHELL = /(^|\/)(ba|da|a|k|z)?sh$/;
-const COMMAND_FLAG = /^-[a-z]*c[a-z]*$/;
+const COMMAND_FLAG = /^[-+][a-zA-Z]*c[a-zA-Z]*$/;
 
-const holdsText = (type: Type | undefined): boolean => {
+/** How far a command line has come: `script` means that the next word is shell source. */
+type Stage = 'start' | 'shell' | 'script' | 'option';
+type Entries = [string, TemplateNode][];
+
+const texty = new WeakMap<Type, boolean>();
+
+function holdsText(type: Type | undefined): boolean {
   if (!type) return true;
   if ('of' in type) return type.kind === 'map' || holdsText(type.of);
-  if (type.kind === 'object') return type.fields.some((field) => holdsText(field.type));
-  return type.kind === 'string' || type.kind === 'any' || (type.kind === 'enum' && Boolean(type.open));
-};
+  if (type.kind !== 'object')
+    return ['string', 'any'].includes(type.kind) || (type.kind === 'enum' && Boolean(type.open));
+  if (!texty.has(type))
+    texty.set(
+      type,
+      type.fields.some((field) => holdsText(field.type)),
+    );
+  return texty.get(type)!;
+}
 
-const constantOf = (term: Term | undefined): Json | undefined => (term?.op === 'value' ? term.value : undefined);
-const constantNode = (value: Json | undefined, like: Term): TemplateNode => ({
-  kind: 'term',
-  term: { op: 'value', value, site: like.site, type: 'any' },
-});
+const nodeOf = (term: Term): TemplateNode => ({ kind: 'term', term });
+const constant = (value: Json | undefined, like: Term): Term => ({ op: 'value', value, site: like.site, type: 'any' });
 
 /** Every form that a node can take, with directives opened. */
 function branches(node: TemplateNode): TemplateNode[] {
@@ -27,38 +36,80 @@ function branches(node: TemplateNode): TemplateNode[] {
   return node.kind === 'merge' ? node.parts.flatMap(branches) : [node];
 }
 
-function entriesOf(node: TemplateNode): [string, TemplateNode][] {
-  return branches(node).flatMap((each): [string, TemplateNode][] => {
-    if (each.kind === 'map')
-      return each.entries.map(([key, value]) => [
-        key.op === 'value' && typeof key.value === 'string' ? key.value : '',
-        value,
-      ]);
-    const value = each.kind === 'term' ? constantOf(each.term) : undefined;
-    return each.kind === 'term' && isObject(value)
-      ? Object.entries(value).map(([key, child]) => [key, constantNode(child, each.term)])
-      : [];
-  });
-}
-
-/** The nodes that a list can hold, or the node itself if it is no list. */
+/** The items that a list can hold. What is merged or chosen into one item stays one. */
 function itemsOf(node: TemplateNode): TemplateNode[] {
-  return branches(node).flatMap((each) => {
-    if (each.kind === 'list') return each.items.flatMap(itemsOf);
-    if (each.kind === 'term' && each.term.op === 'list')
-      return each.term.items.map((term): TemplateNode => ({ kind: 'term', term }));
-    const value = each.kind === 'term' ? constantOf(each.term) : undefined;
-    return each.kind === 'term' && Array.isArray(value) ? value.map((item) => constantNode(item, each.term)) : [each];
+  const forms = branches(node);
+  const lists = forms.map((each) => {
+    if (each.kind !== 'term') return each.kind === 'list' ? each.items : undefined;
+    const { term } = each;
+    if (term.op === 'list') return term.items.map(nodeOf);
+    return term.op === 'value' && Array.isArray(term.value)
+      ? term.value.map((item) => nodeOf(constant(item, term)))
+      : undefined;
+  });
+  return lists.some(Boolean) ? lists.flatMap((items, at) => items?.flatMap(itemsOf) ?? forms[at]!) : [node];
+}
+
+function entriesOf(node: TemplateNode): Entries {
+  return branches(node).flatMap((each): Entries => {
+    if (each.kind === 'map') return each.entries.map(([key, value]) => [literalPart(key), value]);
+    const term = each.kind === 'term' ? each.term : undefined;
+    if (term?.op === 'object') return term.entries.map(([key, value]) => [key, nodeOf(value)]);
+    if (term?.op !== 'value' || !isObject(term.value)) return [];
+    return Object.entries(term.value).map(([key, child]) => [key, nodeOf(constant(child, term))]);
   });
 }
 
-const termsOf = (node: TemplateNode) => itemsOf(node).flatMap((each) => (each.kind === 'term' ? [each.term] : []));
+const under = (entries: Entries, name: string) => entries.flatMap(([key, value]) => (key === name ? [value] : []));
+const termsOf = (node: TemplateNode) => branches(node).flatMap((each) => (each.kind === 'term' ? [each.term] : []));
 
-/** The literal part of a string, without its holes. */
-function textOf(term: Term): string {
-  const value = constantOf(term);
-  return typeof value === 'string' ? value : term.op === 'text' ? term.parts.map(textOf).join('') : '';
+/** A string without its holes. */
+function literalPart(term: Term): string {
+  if (term.op === 'text') return term.parts.map(literalPart).join('');
+  return term.op === 'value' && typeof term.value === 'string' ? term.value : '';
 }
+
+/** Follows a command line through every choice in it, and collects the words that a shell may run. */
+class CommandLine {
+  readonly scripts = new Set<Term>();
+  private readonly followed = new Map<string, Stage[]>();
+
+  constructor(private readonly resolve: (term: Term) => Term) {}
+
+  node(node: TemplateNode, stages: Stage[]): Stage[] {
+    if (node.kind === 'term') return this.term(node.term, stages);
+    if (node.kind === 'if')
+      return union(this.node(node.then, stages), node.else ? this.node(node.else, stages) : stages);
+    if (node.kind === 'for') return union(stages, this.node(node.body, stages));
+    const parts = node.kind === 'list' ? node.items : node.kind === 'merge' ? node.parts : [];
+    return parts.reduce((reached, part) => this.node(part, reached), stages);
+  }
+
+  private term(term: Term, stages: Stage[]): Stage[] {
+    const inTurn = (words: Term[]) => words.reduce((reached, word) => this.term(word, reached), stages);
+    if (term.op === 'if') return union(this.term(term.then, stages), this.term(term.else, stages));
+    if (term.op === 'list' || (term.op === 'call' && term.name === 'concat')) return inTurn(operandsOf(term));
+    if (term.op === 'value' && Array.isArray(term.value)) return inTurn(term.value.map((word) => constant(word, term)));
+    if (term.op !== 'definition' || term.type !== 'list') return union(stages.map((stage) => this.word(term, stage)));
+    const key = `${term.index} ${stages.join()}`;
+    if (!this.followed.has(key)) this.followed.set(key, this.term(this.resolve(term), stages));
+    return this.followed.get(key)!;
+  }
+
+  private word(word: Term, stage: Stage): Stage {
+    const resolved = this.resolve(word);
+    const text = literalPart(resolved);
+    if (stage === 'start') return SHELL.test(text) ? 'shell' : stage;
+    if (stage === 'shell') return COMMAND_FLAG.test(text) ? 'script' : stage;
+    if (stage === 'option') return 'script';
+    if (resolved.op === 'value' && /^[-+][\w-]*$/.test(text)) return /o$/i.test(text) ? 'option' : stage;
+    this.scripts.add(word);
+    // What follows a script is its arguments, and those may be a whole command that it runs.
+    return 'start';
+  }
+}
+
+const union = (...stages: Stage[][]) => [...new Set(stages.flat())];
 
 export class ShellLint {
   private readonly tainted = new Map<number, boolean>();
@@ -66,52 +117,41 @@ export class ShellLint {
   constructor(private readonly checker: Checker) {}
 
   check(node: TemplateNode): void {
-    for (const item of itemsOf(node)) if (item.kind === 'map') this.checkEntries(entriesOf(item));
-    for (const merged of [node, ...(node.kind === 'list' ? node.items : [])]) {
-      if (branches(merged).length > 1) this.checkCommand(entriesOf(merged));
+    for (const entries of itemsOf(node).map(entriesOf)) {
+      this.checkCommand(entries);
+      for (const [key, value] of entries) {
+        const isScript = (term: Term) => key.endsWith('.sh') || /^#!.*sh\b/.test(literalPart(this.resolve(term)));
+        for (const script of termsOf(value).filter(isScript)) this.checkScript(script, []);
+        this.check(value);
+      }
     }
   }
 
-  private checkEntries(entries: [string, TemplateNode][]): void {
-    this.checkCommand(entries);
-    for (const [key, value] of entries) {
-      for (const term of termsOf(value))
-        if (key.endsWith('.sh') || /^#!.*sh\b/.test(textOf(term))) this.checkScript(term, []);
-      this.check(value);
-    }
+  private readonly resolve = (term: Term): Term =>
+    term.op === 'definition' ? this.resolve(this.checker.definitions[term.index]!.body) : term;
+
+  private checkCommand(entries: Entries): void {
+    const line = new CommandLine(this.resolve);
+    const stages = union(['start'], ...under(entries, 'command').map((command) => line.node(command, ['start'])));
+    for (const args of under(entries, 'args')) line.node(args, stages);
+    for (const script of line.scripts) this.checkScript(script, under(entries, 'env').flatMap(itemsOf).map(entriesOf));
   }
 
-  private checkCommand(entries: [string, TemplateNode][]): void {
-    const under = (name: string) => entries.filter(([key]) => key === name).flatMap(([, value]) => itemsOf(value));
-    const words = [...under('command'), ...under('args')].flatMap(termsOf);
-    const shell = words.findIndex((word) => SHELL.test(textOf(word)));
-    const flag = words.findIndex((word, at) => at > shell && COMMAND_FLAG.test(textOf(word)));
-    const script = words.find((word, at) => at > flag && !(word.op === 'value' && textOf(word).startsWith('-')));
-    if (shell >= 0 && flag >= 0 && script) this.checkScript(script, under('env').map(entriesOf));
-  }
-
-  private checkScript(script: Term, env: [string, TemplateNode][][]): void {
+  private checkScript(script: Term, env: Entries[]): void {
     const { reporter } = this.checker;
     const hole = (script.op === 'text' ? script.parts : [script]).find((part) => this.isFreeText(part));
-    if (hole)
-      return reporter.report(
-        'shell-injection',
-        hole.site,
-        'this puts free text into shell source',
-        'pass it in `env`, and write "$NAME" in the script',
-      );
+    const advice = 'pass it in `env`, and write "$NAME" in the script';
+    if (hole) return reporter.report('shell-injection', hole.site, 'this puts free text into shell source', advice);
     // The kubelet pastes `$(NAME)` into the command before the shell reads it.
+    const source = literalPart(this.resolve(script));
     for (const variable of env) {
-      const [name, value] = ['name', 'value'].map(
-        (key) => variable.filter(([each]) => each === key).flatMap(([, node]) => termsOf(node))[0],
-      );
-      if (!name || !value || !this.isFreeText(value) || !textOf(script).includes(`$(${textOf(name)})`)) continue;
-      reporter.report(
-        'shell-injection',
-        script.site,
-        `\`$(${textOf(name)})\` puts free text into shell source`,
-        `write "$${textOf(name)}", which the shell expands safely`,
-      );
+      const [name] = under(variable, 'name').flatMap(termsOf).map(this.resolve).map(literalPart);
+      const isFree = under(variable, 'value')
+        .flatMap(termsOf)
+        .some((value) => this.isFreeText(value));
+      if (!isFree || !source.includes(`$(${name})`)) continue;
+      const message = `\`$(${name})\` puts free text into shell source`;
+      reporter.report('shell-injection', script.site, message, `write "$${name}", which the shell expands safely`);
     }
   }
 
@@ -120,13 +160,9 @@ export class ShellLint {
     if (!holdsText(this.checker.types.get(term))) return false;
     if (term.op === 'if') return this.isFreeText(term.then) || this.isFreeText(term.else);
     if (term.op === 'loop' && term.name === 'map') return this.isFreeText(term.body);
-    if (term.op !== 'definition')
-      return (
-        ['field', 'fact', 'variable', 'cursorKey'].includes(term.op) ||
-        operandsOf(term).some((each) => this.isFreeText(each))
-      );
-    if (!this.tainted.has(term.index))
-      this.tainted.set(term.index, this.isFreeText(this.checker.definitions[term.index]!.body));
+    if (['field', 'fact', 'variable', 'cursorKey'].includes(term.op)) return true;
+    if (term.op !== 'definition') return operandsOf(term).some((each) => this.isFreeText(each));
+    if (!this.tainted.has(term.index)) this.tainted.set(term.index, this.isFreeText(this.resolve(term)));
     return this.tainted.get(term.index)!;
   }
 }

@@ -1,0 +1,248 @@
+/** One mistake gives one diagnostic: each row spoils sound rules by one edit. */
+import test from 'ava';
+import { diagnosticsOf } from '../support/rules.js';
+
+const SOUND = {
+  'link.rule': `ruleset link for Widget
+  at spec.link
+  when has(spec.link) and spec.mode == "Fast"
+
+field .port: int
+carry .port else 80
+freeze .port
+  because "peers use it"
+
+field .period: duration
+default .period = 30s
+mutable .period
+
+field .note: string
+mutable .note
+
+field .peers: list<object> key name
+mutable .peers.*
+
+each peer in .peers {
+  field peer.name: string required
+  field peer.range: cidr
+  default peer.range = "10.0.0.0/8"
+
+  require private: contains("10.0.0.0/8", peer.range)
+    message "{peer.range} is public"
+}
+
+let double = .port * 2
+def twice(n: int) = n * 2
+
+require low: double < twice(1000) and .period > 1s
+  message "{.port} is high"
+
+warn brief: not has(.note) or length(.note) < 9
+  message "{.note} is long"
+
+guard slower on .period: .period > previous(.period)
+  message "it was {previous(.period)}"
+
+include bounds(most: facts.size) at .port
+
+image AGENT = "agent:1"
+deploy "link"
+`,
+  'mode.rule': `ruleset mode for Widget
+field spec.mode: enum("Fast", "Slow")
+default spec.mode = "Fast"
+mutable spec.mode
+field spec.link: object
+mutable spec.link
+
+warn doubled: link.double > 0
+  when has(spec.link) and spec.mode == "Fast"
+  message "none"
+`,
+  'bounds.rule': `mixin bounds(most: int)
+require most: . <= most
+  message "{.} is over {most}"
+`,
+  'link/pod.yaml': `apiVersion: v1
+kind: Pod
+metadata:
+  name: link
+spec:
+  containers:
+    - $for: peer in .peers
+      name: \${{ peer.name }}
+      image: \${{ images.AGENT }}
+      command: [sh, -c]
+      args:
+        - exec agent --port \${{ .port }} "$NOTE"
+      env:
+        - $if: has(.note)
+          name: NOTE
+          value: \${{ .note }}
+        - $include: link/_env.yaml
+          $with:
+            period: \${{ string(.period) }}
+`,
+  'link/_env.yaml': 'name: PERIOD\nvalue: ${{ period }}\n',
+};
+
+const SCRIPT = '- exec agent --port ${{ .port }} "$NOTE"';
+const COMMAND = `command: [sh, -c]\n      args:\n        ${SCRIPT}`;
+
+// What is written, what it is changed to, the code, and what is underlined.
+const MISTAKES = [
+  ['require low:', 'require low', 'syntax', 'double'],
+  ['require low:', 'requre low:', 'syntax', 'requre'],
+  ['  require private', '  requre private', 'syntax', 'requre'],
+  ['  message "{.port}', '  mesage "{.port}', 'syntax', 'mesage'],
+  ['twice(1000) and', 'twice(1000) &&', 'syntax', '&&'],
+  ['twice(1000) and', 'twice(1000 and', 'syntax', '1s'],
+  ['not has(.note) or', '!has(.note) or', 'syntax', '!'],
+  ['spec.mode == "Fast"', 'spec.mode = "Fast"', 'syntax', '='],
+  ['"peers use it"', '"peers use it', 'syntax', 'peers use it'],
+  ['"{.port} is high"', '"{.port is high"', 'syntax', 'is'],
+  ['"{.port} is high"', '"{} is high"', 'syntax', '}'],
+  ['"{.port} is high"', '"\\d is high"', 'syntax', '\\d'],
+  ['is public"\n}', 'is public"', 'syntax', undefined],
+  ['each peer in .peers {', 'each peer in .peers', 'syntax', '.peers'],
+  ['each peer in .peers {', 'each peer of .peers {', 'syntax', 'of'],
+  ['carry .port else 80', 'carry .port = 80', 'syntax', '='],
+  ['carry .port else 80', 'carry .port else', 'syntax', 'else'],
+  ['carry .port else 80', 'carry .port else 80;', 'syntax', ';'],
+  ['carry .port else 80', '// the port\ncarry .port else 80', 'syntax', '/'],
+  ['.port * 2', '.port * 1.5', 'syntax', undefined],
+  ['.port * 2', '.port > 1 ? 2 : 3', 'syntax', '?'],
+  ['let double', 'let message', 'syntax', 'message'],
+  ['field .port: int', 'field .port int', 'syntax', 'int'],
+  ['list<object>', 'list<object', 'syntax', 'key'],
+  ['double < twice(1000)', '1 < double < 5', 'syntax', '<'],
+
+  ['carry .port', 'carry .prot', 'unknown-field', 'prot'],
+  ['default .period', 'default .peroid', 'unknown-field', 'peroid'],
+  ['default peer.range', 'default peer.rang', 'unknown-field', 'rang'],
+  ['field .period', 'field .peroid', 'unknown-field', 'period'],
+  ['freeze .port', 'freeze .prot', 'unknown-field', 'prot'],
+  ['not has(.note)', 'not has(.noet)', 'unknown-field', 'noet'],
+  ['at spec.link', 'at spec.lnik', 'unknown-field', 'spec.lnik'],
+  ['when has(spec.link)', 'when has(spec.lnik)', 'unknown-field', 'lnik'],
+  ['and spec.mode ==', 'and spec.mdoe ==', 'unknown-field', 'mdoe'],
+  ['key name', 'key nmae', 'unknown-field', 'nmae'],
+  ['each peer in .peers', 'each peer in .peer', 'unknown-field', 'peer'],
+  ['spec.mode == "Fast"', 'spec.mode == "fast"', 'unknown-value', '"fast"'],
+  ['facts.size', 'facts.sise', 'unknown-fact', 'sise'],
+  ['facts.size', 'fcts.size', 'unknown-name', 'fcts.size'],
+  ['length(.note)', 'lenght(.note)', 'unknown-function', 'lenght'],
+  ['not has(.note)', 'not exists(.note)', 'unknown-function', 'exists'],
+  ['twice(1000)', 'twise(1000)', 'unknown-function', 'twise'],
+  ['low: double', 'low: doubel', 'unknown-name', 'doubel'],
+  ['= .port * 2', '= port * 2', 'unknown-name', 'port'],
+  ['link.double', 'link.doubel', 'unknown-name', 'link.doubel'],
+  ['ruleset link for Widget', 'ruleset link for Widgit', 'unknown-name', 'Widgit'],
+  ['ruleset link for Widget', 'ruleset link', 'misplaced', undefined],
+  ['include bounds', 'include bound', 'unknown-name', 'bound'],
+  ['(most: facts', '(mots: facts', 'unknown-name', 'mots'],
+  ['field .port: int', 'field .port: integer', 'unknown-name', 'integer'],
+  ['list<object>', 'list', 'type-mismatch', 'list'],
+  ['.period > 1s', '.period > 1', 'type-mismatch', '.period > 1'],
+  ['else 80', 'else "80"', 'type-mismatch', '"80"'],
+  ['twice(1000)', 'twice(1, 2)', 'type-mismatch', 'twice(1, 2)'],
+  ['not has(.note) or', 'not .note or', 'type-mismatch', '.note'],
+  ['default .period = 30s', 'default .period = 7d', 'bad-literal', '7d'],
+  ['contains("10.0.0.0/8"', 'contains("10.0.0/8"', 'bad-literal', '"10.0.0/8"'],
+  ['length(.note) < 9', "matches(.note, '(a')", 'bad-literal', "'(a'"],
+  ['not has(.note) or length', 'length', 'maybe-absent', '.note'],
+  ['default .period = 30s\n', '', 'maybe-absent', '.period'],
+  ['  when has(spec.link) and spec.mode == "Fast"\n  message', '  message', 'maybe-absent', 'link.double'],
+  ['  because "peers use it"\n', '', 'missing-clause', 'freeze'],
+  ['because "peers', 'message "peers', 'misplaced', 'message'],
+  ['  at spec.link\n', '', 'misplaced', undefined],
+  ['mutable .note\n', '', 'no-change-policy', '.note'],
+  ['mutable .peers.*', '', 'no-change-policy', '.peers'],
+  ['carry .port else 80', 'default .port = 80', 'frozen-default', 'default .port = 80'],
+  ['mutable .period', 'default .period = 1m\nmutable .period', 'two-writers', 'default .period = 1m'],
+  ['.port * 2', 'double * 2', 'cycle', 'double'],
+  ['else 80', 'else double', 'cycle', 'carry .port else double'],
+  ['warn brief', 'warn low', 'duplicate', undefined],
+  ['ruleset mode ', 'ruleset link ', 'duplicate', 'link'],
+  ['twice(1000)', '2000', 'unused-let', 'twice'],
+  ['deploy "link"', 'deploy "lnik"', 'missing-template', '"lnik"'],
+
+  ['images.AGENT', 'images.AGNET', 'unknown-image', 'AGNET'],
+  ['${{ peer.name }}', '${{ peer.nmae }}', 'unknown-field', 'nmae'],
+  ['${{ peer.name }}', '${{ peer.name }', 'bad-template', undefined],
+  ['${{ peer.name }}', '{{ peer.name }}', 'bad-template', undefined],
+  ['${{ peer.name }}', '${{ }}', 'syntax', undefined],
+  ['${{ peer.name }}', '${{ previous(peer.name) ?? "" }}', 'misplaced', undefined],
+  ['$for: peer in', '$fro: peer in', 'bad-template', '$fro'],
+  ['$for: peer in', '$for: peer of', 'syntax', 'of'],
+  ['$for: peer in .peers', '$for: peer in .port', 'type-mismatch', '.port'],
+  ['$if: has(.note)', '$iff: has(.note)', 'bad-template', '$iff'],
+  ['$if: has(.note)', '$if: has(.noet)', 'unknown-field', 'noet'],
+  ['$if: has(.note)', '$if: .note', 'type-mismatch', '.note'],
+  ['$if: has(.note)', '$if:', 'bad-template', undefined],
+  ['$if: has(.note)', '$else: 1', 'bad-template', undefined],
+  ['$if: has(.note)', 'other: 1', 'maybe-absent', '.note'],
+  ['link/_env.yaml', 'link/env.yaml', 'missing-template', 'link/env.yaml'],
+  ['${{ string(.period) }}', '[1]', 'bad-template', undefined],
+  ['value: ${{ period }}', '$include: link/_env.yaml', 'cycle', 'link/_env.yaml'],
+  ['kind: Pod', 'kind: Pod: x', 'bad-template', undefined],
+
+  ...[
+    [SCRIPT, '- exec agent ${{ peer.name }}'],
+    [SCRIPT, '- ${{ "agent " + upper(peer.name) }}'],
+    [SCRIPT, '- agent ${{ facts.region ?? "" }}'],
+    [SCRIPT, '- agent ${{ toJSON(peer) }}'],
+    [SCRIPT, '- agent $(NOTE)'],
+    [SCRIPT, '- |\n          set -e\n          agent ${{ peer.name }}'],
+    [SCRIPT, '- $if: .port > 1\n          $then: agent\n          $else: agent ${{ peer.name }}'],
+    [SCRIPT, '- $with: { who: "a${{ peer.name }}" }\n          $if: "true"\n          $then: agent ${{ who }}'],
+    [COMMAND, 'command: [/usr/bin/env, bash, -euo, pipefail, -c, "agent ${{ peer.name }}"]'],
+    [COMMAND, 'command: [bash, -c, -o, pipefail, "agent ${{ peer.name }}"]'],
+    [COMMAND, 'command: [chroot, /host, /bin/sh, -Eec, --, "agent ${{ peer.name }}"]'],
+    [COMMAND, 'command: ${{ ["sh", "-c"] + ["agent {peer.name}"] }}'],
+    [COMMAND, 'command: ${{ if .port > 1 then ["agent"] else ["sh", "-c", peer.name] }}'],
+    [COMMAND, 'command: [sh, -c, \'exec "$@"\', name, sh, -c, "${{ peer.name }}"]'],
+    [COMMAND, 'livenessProbe: { exec: { command: [sh, -c, "ping ${{ peer.name }}"] } }'],
+    [COMMAND, 'lifecycle: \'${{ {preStop: {exec: {command: ["sh", "-c", peer.name]}}} }}\''],
+    [COMMAND, 'start.sh: agent ${{ peer.name }}'],
+    [COMMAND, 'start: "#!/bin/bash\\nagent ${{ peer.name }}"'],
+  ].map(([from, to]) => [from, to, 'shell-injection', undefined]),
+];
+
+function edited(from, to) {
+  const [name, text] = Object.entries(SOUND).find(([, each]) => each.includes(from));
+  return diagnosticsOf({ ...SOUND, [name]: text.replace(from, () => to) });
+}
+
+test('the rules are sound as they stand', (t) => t.deepEqual(diagnosticsOf(SOUND), []));
+
+for (const [from, to, code, marked] of MISTAKES) {
+  test(`${JSON.stringify(to)} for ${JSON.stringify(from.slice(0, 30))}`, (t) => {
+    const found = edited(from, to);
+    const said = found.map(({ file, line, message }) => `${file}:${line}: ${message}`).join('\n');
+    t.deepEqual(
+      found.map((each) => each.code),
+      [code],
+      said,
+    );
+    const [{ text, column, endColumn }] = found;
+    if (marked) t.is(text.slice(column - 1, endColumn - 1), marked, said);
+  });
+}
+
+test('text that reaches a program as an argument, and values that are not free text, are no injection', (t) => {
+  for (const command of [
+    'command: [sh, -c, \'agent "$1"\', name, "${{ peer.name }}"]',
+    'command: [agent, -c, "${{ peer.name }}"]',
+    'command: [sh, -c, "agent ${{ peer.range }} ${{ .period }} ${{ spec.mode }} ${{ sha256(peer.name) }}"]',
+  ])
+    t.deepEqual(edited(COMMAND, command), [], command);
+});
+
+test('several syntax errors show in one run', (t) => {
+  const text = SOUND['link.rule'].replace('else 80', '= 80').replace('private:', 'private').replace('brief:', 'brief');
+  t.deepEqual(
+    diagnosticsOf({ ...SOUND, 'link.rule': text }).map(({ line }) => line),
+    [6, 25, 35],
+  );
+});
