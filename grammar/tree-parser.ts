@@ -32,8 +32,8 @@ export abstract class TreeParser extends EmbeddedActionsParser {
   private readonly heights = new WeakMap<Expr, number>();
 
   /** Gives a node the span from `start` to the last token read. */
-  protected spanned<T>(start: number, node: T): T & Span {
-    return { ...node, start, end: spanOf(this.LA(0)).end };
+  protected spanned<T extends object>(start: number, node: T): T & Span {
+    return Object.assign(node, { start, end: spanOf(this.LA(0)).end });
   }
 
   protected here(): number {

@@ -33,7 +33,7 @@ export class Checker {
   readonly resources = new Map<string, Resource>();
   readonly facts = new Map<string, { type: Type; hasFallback: boolean; assumed: boolean; site: Site }>();
   readonly definitions: Definition[] = [];
-  readonly types = new WeakMap<Term, Type>();
+  readonly types = new Map<Term, Type>();
   readonly used = new Set<Named>();
   slots = 0;
 

@@ -172,7 +172,8 @@ export function declareFields(
   for (const [{ of, key = '' }, site] of keyed) {
     const field = fieldOf(of, key);
     const known = of.kind === 'object' ? of.fields.map(({ name }) => name) : [];
-    if (!field) reporter.unknown('unknown-field', site, 'field', key, known, 'a key is a field of the list’s items');
+    if (of.kind === 'error') continue;
+if (!field) reporter.unknown('unknown-field', site, 'field', key, known, 'a key is a field of the list’s items');
     else if (field.optional || isStructured(field.type)) {
       reporter.report(
         'type-mismatch',
@@ -194,6 +195,13 @@ function meantObject({ fields }: ObjectType, name: string): string | undefined {
   );
 }
 
+/** What a misspelt `each` declares is lost, so nothing can be said of the items of the list that it meant. */
+function spoilMeant(parent: ObjectType, name: string): Type {
+  const meant = fieldOf(parent, nearest(name, parent.fields.map((field) => field.name)) ?? name)?.type;
+  if (meant && 'of' in meant) meant.of = ERROR;
+  return ERROR;
+}
+
 /** The type at a pattern, with an object made for each step that has no statement of its own. */
 function reach(
   root: Type,
@@ -206,7 +214,7 @@ function reach(
     // An `each` over what is not a list reports that itself.
     if (name === ITEM) type = 'of' in type ? type.of : ERROR;
     else if (type.kind !== 'object') return undefined;
-    else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? ERROR;
+    else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? spoilMeant(type, name);
     else {
       if (!fieldOf(type, name)) {
         const meant = meantObject(type, name);

@@ -1,0 +1,27 @@
+extends: base.yaml
+
+cases:
+  the empty objects that upstream writes say nothing:
+    config: { spec.observedConfig: {}, spec.unsupportedConfigOverrides: {} }
+    fires: []
+
+  nothing is ignored in silence:
+    config:
+      spec.observedConfig: { a: 1 }
+      spec.unsupportedConfigOverrides: { a: 1 }
+      spec.additionalRoutingCapabilities.providers: [FRR]
+      spec.defaultNetwork.ovnKubernetesConfig.routeAdvertisements: Enabled
+      spec.migration.mode: Live
+    verdict: accepted
+    fires: [observedConfig, overrides, routingCapabilities, routeAdvertisements, migrationMode]
+
+  Open vSwitch always comes from the host:
+    config: { spec.defaultNetwork: { type: OpenShiftSDN, openshiftSDNConfig: { useExternalOpenvswitch: false } } }
+    verdict: accepted
+    fires: externalOpenvswitch
+
+  providers are not migrated:
+    applied: {}
+    config: { spec.migration: { networkType: OpenShiftSDN, features: { egressIP: true } } }
+    verdict: rejected
+    fires: [providerMigration, featureMigration]
