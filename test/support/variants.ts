@@ -255,7 +255,7 @@ const PROVIDERS: Variant[] = [
 const MACVLAN = {
   name: 'storage',
   type: 'SimpleMacvlan',
-  simpleMacvlanConfig: { ipamConfig: { type: 'Static', staticIPAMConfig: { addresses: [{}], routes: [{}] } } },
+  simpleMacvlanConfig: { ipamConfig: { staticIPAMConfig: { addresses: [{}], routes: [{}] } } },
 };
 
 const MULTUS: Variant[] = [
@@ -295,26 +295,17 @@ const MULTUS: Variant[] = [
 const switchedOn = (...names: string[]) => Object.fromEntries(names.map((name) => [name, {}]));
 const ANYWHERE = ['linuxBridge', 'ovs', 'kubeMacPool', 'nmstate', 'kubeSecondaryDNS', 'kubevirtIpamController'];
 export const EVERY_ADDON = switchedOn(...ANYWHERE, 'multus', 'macvtap', 'multusDynamicNetworks');
-
-const PLACEMENT = {
-  nodeSelector: { 'kubernetes.io/os': 'linux' },
-  tolerations: [{ operator: 'Exists' }],
-  affinity: { podAntiAffinity: {} },
-};
+const PLACEMENT = { nodeSelector: { 'kubernetes.io/os': 'linux' }, tolerations: [{ key: 'a' }], affinity: {} };
 
 const ADDONS: Variant[] = [
-  { name: 'the Multus addon', base: addons(), options: switchedOn('multus') },
+  { name: 'Multus and macvtap', base: addons(), options: switchedOn('multus', 'macvtap') },
   { name: 'the addons on OpenShift', base: addons(), options: switchedOn(...ANYWHERE), facts: OPENSHIFT },
-  {
-    name: 'the addons for plain Kubernetes',
-    base: addons({ multus: {} }),
-    options: switchedOn('macvtap', 'multusDynamicNetworks'),
-  },
   {
     name: 'every addon with every option',
     base: addons(EVERY_ADDON),
     options: {
       imagePullPolicy: 'Always',
+      'macvtap.devicePluginConfig': 'macvtap-deviceplugin-config',
       ...under('kubeMacPool', { rangeStart: '02:10:00:00:00:00', rangeEnd: '02:10:00:ff:ff:ff' }),
       ...under('kubeSecondaryDNS', { domain: 'lab.example', nameServerIP: '192.0.2.53' }),
       'kubevirtIpamController.defaultNetworkNADNamespace': 'openshift-ovn-kubernetes',
@@ -330,6 +321,7 @@ const ADDONS: Variant[] = [
       ...under('selfSignConfiguration', { caRotateInterval: '101h', caOverlapInterval: '21h' }),
       ...under('selfSignConfiguration', { certRotateInterval: '31h', certOverlapInterval: '11h' }),
       'tlsSecurityProfile.custom.minTLSVersion': 'VersionTLS11',
+      'macvtap.devicePluginConfig': 'lab-links',
     },
   },
   {
@@ -337,11 +329,6 @@ const ADDONS: Variant[] = [
     base: addons({ kubevirtIpamController: {} }),
     options: { 'tlsSecurityProfile.type': 'Old' },
     facts: { apis: ['cert-manager.io/v1'] },
-  },
-  {
-    name: 'macvtap with a ConfigMap of the administrator',
-    base: addons({ macvtap: {} }),
-    options: { 'macvtap.devicePluginConfig': 'lab-links' },
   },
 ];
 
