@@ -61,7 +61,7 @@ spec:
                             type: integer
                         x-kubernetes-preserve-unknown-fields: true
                     fallbackIP:
-                      description: Where traffic that matches no rule goes. Without this, it is refused.
+                      description: Where traffic that matches no rule goes.
                       type: string
                   x-kubernetes-preserve-unknown-fields: true
                 networkInterface:

@@ -31,7 +31,7 @@ export class PackKeeper {
   async choose(packs: readonly Pack[], stored: Stored): Promise<Choice> {
     const loaded = await this.standings.load(packs);
     if (typeof loaded === 'string')
-      return this.#keep(`a rule pack does not load:\n${loaded.split('\n').slice(0, MOST_LINES).join('\n')}`, stored);
+      return this.#keep(`a rule pack does not load: ${loaded.split('\n').slice(0, MOST_LINES).join('\n')}`, stored);
     const missing = missingPacks(loaded, stored);
     if (missing.length > 0)
       return this.#keep(`the rule pack ${missing.join(', ')} is missing, and the config still needs it`, stored);

@@ -1,0 +1,192 @@
+/** Addons and rule packs on one cluster, in order: each test starts where the last one ended. */
+import { execFileSync } from 'node:child_process';
+import anyTest from 'ava';
+import { startFaultProxy } from '../support/fault-proxy.js';
+import { ACCOUNT, NETRULE, spawnOperator } from '../../tools/local-cluster.js';
+import { eventually } from '../support/eventually.js';
+import {
+  ADDONS,
+  ADDONS_RECORD,
+  configMap,
+  daemonSet,
+  NETWORK,
+  NETWORK_CONFIG,
+  startCluster,
+} from '../support/operator.js';
+
+const test = anyTest.serial;
+const NAMESPACE = 'cluster-network-addons';
+const MULTUS = daemonSet(NAMESPACE, 'multus');
+const MULTUS_ROLE = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', name: 'multus' };
+const LLDP = daemonSet('kube-system', 'lldp');
+const TINY = daemonSet('kube-system', 'tiny');
+
+let cluster, admin;
+test.before(async () => {
+  cluster = await startCluster({ audit: true });
+  ({ admin } = cluster);
+  await cluster.startOperator({ env: { OVS_CNI_IMAGE: 'registry.example/ovs:7' } });
+});
+test.after.always(() => cluster?.stop());
+
+const load = (folder) =>
+  cluster.kubectl(
+    ['apply', '--server-side', '--force-conflicts', '-f', '-'],
+    execFileSync(process.execPath, [NETRULE, 'pack', folder]).toString(),
+  );
+const argsOf = async (ref) => (await cluster.exists(ref)).spec.template.spec.containers[0].args;
+const range = async () => (await admin.get(configMap('kubemacpool-mac-range-config', NAMESPACE))).data;
+const healthy = (ref = ADDONS) => cluster.condition(ref, 'Degraded', 'False');
+
+test('the addons install without Network, and become Available once their pods run', async (t) => {
+  await cluster.kubectl(['apply', '-f', 'manifests/samples/addons.yaml']);
+  await cluster.condition(ADDONS, 'Progressing', 'True', /bridge-marker/);
+  t.is((await cluster.condition(ADDONS, 'Available', 'False')).reason, 'Startup');
+  t.is((await admin.get(ADDONS)).status.observedVersion, undefined);
+  await cluster.rollOutAll();
+  await cluster.kubectl(['wait', 'networkaddonsconfig', 'cluster', '--for', 'condition=Available', '--timeout=60s']);
+
+  const { status } = await admin.get({ ...ADDONS, apiVersion: ADDONS.apiVersion.replace('v1', 'v1alpha1') });
+  t.like(status, { operatorVersion: '1.0.0', targetVersion: '1.0.0', observedVersion: '1.0.0' });
+  t.true(
+    status.containers.some(
+      ({ parentName, image }) => parentName === 'ovs-cni-amd64' && image === 'registry.example/ovs:7',
+    ),
+  );
+  t.is((await admin.get(MULTUS)).spec.template.metadata.labels['app.kubernetes.io/managed-by'], 'cnao-operator');
+});
+
+test('the MAC range is drawn once, and survives a restart and a forced change', async (t) => {
+  const drawn = await range();
+  t.regex(drawn.RANGE_START, /^02:..:..:00:00:00$/);
+  t.is(drawn.RANGE_END, drawn.RANGE_START.replace(/00:00:00$/, 'ff:ff:ff'));
+  await cluster.startOperator();
+  await cluster.edit(ADDONS, { imagePullPolicy: 'Always' });
+  t.is(
+    (await cluster.condition(ADDONS, 'Degraded', 'True', /imagePullPolicy/)).reason,
+    'FailedToGetPreviousConfigSpec',
+  );
+  t.is((await cluster.condition(ADDONS, 'Available', 'False')).reason, 'Failing');
+  await admin.delete(ADDONS_RECORD);
+  await eventually(async () => (await admin.get(MULTUS)).spec.template.spec.containers[0].imagePullPolicy === 'Always');
+  await healthy();
+  t.deepEqual(await range(), drawn);
+});
+
+test('a removed addon goes, even if the operator dies halfway', async (t) => {
+  await cluster.stopOperator();
+  const proxy = await startFaultProxy(cluster);
+  t.teardown(() => proxy.stop());
+  let deletions = 0;
+  proxy.intercept(({ method }) => (method === 'DELETE' && ++deletions > 1 ? { kind: 'stall' } : undefined));
+  const doomed = spawnOperator(await cluster.kubeconfigFor({ serviceAccount: ACCOUNT, server: proxy.url }), {
+    args: ['--lease-seconds=30'],
+  });
+  await cluster.edit(ADDONS, { linuxBridge: null });
+  await eventually(() => deletions > 1);
+  await doomed.stop('SIGKILL');
+  const role = { ...MULTUS_ROLE, name: 'bridge-marker-cr' };
+  t.truthy(await admin.get(role));
+  t.is((await cluster.applied(ADDONS_RECORD)).linuxBridge, undefined);
+
+  await cluster.kubectl(['delete', 'lease', '-n', ACCOUNT.namespace, '--all']);
+  await cluster.startOperator();
+  for (const ref of [role, daemonSet(NAMESPACE, 'bridge-marker'), daemonSet(NAMESPACE, 'kube-cni-linux-bridge-plugin')])
+    await cluster.gone(ref);
+});
+
+test('a pack adds an addon to the running operator, and guards it', async (t) => {
+  await load('examples/lldp');
+  await cluster.edit(ADDONS, { lldp: { vlan: 7, description: 'a: "b"\n{c} ${{ d }}' } });
+  t.deepEqual(await argsOf(LLDP), ['--interval=30s', '--vlan=7']);
+  t.is((await admin.get(LLDP)).spec.template.spec.containers[0].env[0].value, 'a: "b"\n{c} ${{ d }}');
+  await cluster.edit(ADDONS, { lldp: { vlan: 8 } });
+  await cluster.condition(ADDONS, 'Degraded', 'True', /addons.lldp.vlan.*the switches listen on one VLAN/);
+  await cluster.edit(ADDONS, { lldp: { vlan: 7 } });
+  await healthy();
+});
+
+test('a broken pack is reported with its line, and loses nothing', async (t) => {
+  const pack = configMap('rules-lldp');
+  const { uid } = (await admin.get(LLDP)).metadata;
+  const text = (await admin.get(pack)).data['rules--lldp.rule'];
+  await admin.patch(pack, { data: { 'rules--lldp.rule': text.replace('freeze .vlan', 'freeze .vlna') } });
+  await cluster.condition(ADDONS, 'Degraded', 'True', /rules-lldp:rules\/lldp.rule:27:.*vlna[^]*last good rules/);
+  await eventually(async () => (await cluster.kubectl(['get', 'events'])).includes('lldp.rule:27'));
+  await cluster.edit(ADDONS, { lldp: { vlan: 9 } });
+  await cluster.condition(ADDONS, 'Degraded', 'True', /one VLAN/);
+  await cluster.edit(ADDONS, { lldp: { vlan: 7, interval: '45s' } });
+  await eventually(async () => (await argsOf(LLDP))[0] === '--interval=45s');
+
+  await cluster.stopOperator();
+  await cluster.edit(ADDONS, { lldp: { vlan: 9 }, ovs: null });
+  await cluster.startOperator();
+  await cluster.condition(ADDONS, 'Degraded', 'True', /nothing is changed/);
+  await admin.delete(pack);
+  await cluster.condition(ADDONS, 'Degraded', 'True', /rules-lldp is missing[^]*nothing is changed/);
+  t.like(await admin.get(LLDP), { metadata: { uid } });
+  t.like(await cluster.applied(ADDONS_RECORD), { lldp: { vlan: 7 }, ovs: {} });
+
+  await load('examples/lldp');
+  await cluster.condition(ADDONS, 'Degraded', 'True', /one VLAN/);
+  await cluster.edit(ADDONS, { lldp: null });
+  await cluster.gone(LLDP);
+  await admin.delete(pack);
+  await healthy();
+});
+
+test('a pack adds a whole provider, and Network then takes Multus over', async (t) => {
+  await load('test/data/tiny-provider');
+  const { name, ...kind } = NETWORK_CONFIG;
+  const spec = { networkType: 'Tiny', clusterNetwork: [{ cidr: '10.244.0.0/16' }], serviceNetwork: ['10.96.0.0/12'] };
+  const published = { clusterNetwork: [{ cidr: '10.244.0.0/17' }], clusterNetworkMTU: 1440 };
+  await admin.create({ ...kind, metadata: { name }, spec, status: published });
+  t.deepEqual(await argsOf(TINY), ['--port=8472', '--pool=10.244.0.0/16']);
+  await cluster.gone(MULTUS);
+  await cluster.exists(daemonSet('openshift-multus', 'multus'));
+  await eventually(async () => (await admin.get(MULTUS_ROLE)).metadata.ownerReferences[0].kind === 'Network');
+  await eventually(async () => (await admin.get(NETWORK_CONFIG)).status.networkType);
+  t.deepEqual((await admin.get(NETWORK_CONFIG)).status, {
+    ...published,
+    networkType: 'Tiny',
+    serviceNetwork: spec.serviceNetwork,
+  });
+  await Promise.all([healthy(NETWORK), healthy()]);
+
+  await cluster.edit(NETWORK, { defaultNetwork: { tinyConfig: { port: 1 } } });
+  await cluster.condition(NETWORK, 'Degraded', 'True', /tiny.port/);
+  await cluster.edit(NETWORK, { defaultNetwork: { tinyConfig: null } });
+  await healthy(NETWORK);
+});
+
+test('the two resources do not fight: a restart writes none of their objects', async (t) => {
+  const before = cluster.writes().length;
+  await cluster.startOperator();
+  t.deepEqual(
+    cluster
+      .writes()
+      .slice(before)
+      .map(({ requestURI }) => requestURI)
+      .filter((uri) => uri.includes('force=true')),
+    [],
+  );
+});
+
+test('a provider whose pack is broken or missing is never pruned', async (t) => {
+  const pack = configMap('rules-tiny-provider');
+  const { uid } = (await admin.get(TINY)).metadata;
+  await admin.patch(pack, { data: { 'templates--tiny--daemonset.yaml': 'kind: [' } });
+  await cluster.condition(NETWORK, 'Degraded', 'True', /daemonset.yaml:1/);
+  await admin.delete(pack);
+  await cluster.condition(NETWORK, 'Degraded', 'True', /rules-tiny-provider is missing[^]*last good rules/);
+  await cluster.startOperator();
+  await cluster.condition(NETWORK, 'Degraded', 'True', /nothing is changed/);
+  t.is((await admin.get(TINY)).metadata.uid, uid);
+
+  // A provider can only be removed by force.
+  await load('test/data/tiny-provider');
+  await cluster.edit(NETWORK_CONFIG, { networkType: 'Other' });
+  await cluster.condition(NETWORK, 'Degraded', 'True', /network.config cluster: .*networkType/);
+  await admin.delete(configMap('applied-cluster'));
+  await cluster.gone(TINY);
+});
