@@ -1,6 +1,7 @@
 /** The configs on which every operand is tested: each provider and addon, and each option that changes its objects. */
 import { evaluate, loadRules, render, type Manifest } from '../../src/index.js';
 import { parsePath, setPath, type Json, type JsonObject } from '../../src/values/json.js';
+import { PROXY_ARGUMENTS } from './proxy-arguments.js';
 
 export interface Variant {
   name: string;
@@ -85,47 +86,6 @@ export const DUAL_STACK = {
 
 const MIGRATION = { migration: { mtu: { network: { from: 1300, to: 1350 }, machine: { to: 9000 } } } };
 const MIGRATION_OPTIONS = under('migration.mtu.network', { from: 1400, to: 8000 });
-
-/** Every argument that an administrator may give. */
-const PROXY_ARGUMENTS = {
-  'bind-address': '192.0.2.9',
-  'healthz-bind-address': '::',
-  'healthz-port': '10256',
-  'metrics-bind-address': '192.0.2.10',
-  'metrics-port': '9101',
-  'cluster-cidr': '10.0.0.0/8',
-  'proxy-mode': 'ipvs',
-  'detect-local-mode': 'BridgeInterface',
-  'pod-bridge-interface': 'cni0',
-  'pod-interface-name-prefix': 'veth',
-  'proxy-port-range': '30000+100',
-  'nodeport-addresses': '192.0.2.0/24,2001:db8::/64',
-  'enable-profiling': 't',
-  'config-sync-period': '1m30s',
-  'show-hidden-metrics-for-version': '1.33',
-  'masquerade-all': 'TRUE',
-  'iptables-localhost-nodeports': 'false',
-  'iptables-masquerade-bit': '0',
-  'iptables-sync-period': '41s',
-  'iptables-min-sync-period': '2s',
-  'nftables-masquerade-bit': '12',
-  'nftables-masquerade-all': '1',
-  'nftables-sync-period': '42s',
-  'nftables-min-sync-period': '3s',
-  'ipvs-sync-period': '43s',
-  'ipvs-min-sync-period': '4s',
-  'ipvs-tcp-timeout': '5m',
-  'ipvs-tcp-fin-timeout': '6s',
-  'ipvs-udp-timeout': '7s',
-  'ipvs-scheduler': 'lc',
-  'ipvs-strict-arp': 'true',
-  'ipvs-exclude-cidrs': '198.51.100.0/24,203.0.113.0/24',
-  'conntrack-max-per-core': '0',
-  'conntrack-min': '1000',
-  'conntrack-tcp-timeout-established': '2h',
-  'conntrack-tcp-timeout-close-wait': '9s',
-  'conntrack-tcp-be-liberal': 'true',
-};
 
 const PROVIDERS: Variant[] = [
   { name: 'OVN', base: network('OVNKubernetes') },
