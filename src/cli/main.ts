@@ -19,6 +19,8 @@ const COMMANDS: Record<string, Load> = {
   pack: () => import('./pack.js'),
   operator: () => import('./operator.js'),
   'probe-mtu': () => import('./probe-mtu.js'),
+  'check-endpoints': () => import('./check-endpoints.js'),
+  'check-target': () => import('./check-target.js'),
 };
 
 export async function main(args: string[]): Promise<void> {

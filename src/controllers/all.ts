@@ -4,7 +4,11 @@ import { caInjectorController } from './ca-injector.js';
 import { configController, type ConfigOptions } from './config/controller.js';
 import { ADDONS, NETWORK } from './config/profiles.js';
 import { Standings } from './config/standings.js';
+import { connectivityController } from './connectivity/controller.js';
+import { egressRouterController } from './egress-router.js';
+import { ingressController } from './ingress.js';
 import { pkiController } from './pki/controller.js';
+import { proxyController } from './proxy/controller.js';
 import type { Controller } from './runtime/controller.js';
 import { signerController } from './signer/controller.js';
 import { addonsStatusController } from './status/addons.js';
@@ -14,13 +18,18 @@ export type OperatorOptions = ConfigOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const standings = new Standings(builtIn);
+  const rules = () => standings.rules;
   return [
     configController(NETWORK, standings, options),
     configController(ADDONS, standings),
     networkStatusController(standings),
     addonsStatusController(standings),
-    pkiController,
+    pkiController(rules),
     signerController,
     caInjectorController,
+    proxyController(rules),
+    egressRouterController(rules),
+    ingressController(rules),
+    connectivityController(rules),
   ];
 }

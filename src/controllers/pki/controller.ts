@@ -1,4 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
+import { evaluate } from '../../engine/evaluate.js';
+import type { Rules } from '../../engine/rules.js';
 import {
   CONFIG_MAP,
   type ConfigMap,
@@ -11,6 +13,7 @@ import {
 import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE, SECOND } from '../../kube/time.js';
 import { getPath } from '../../values/json.js';
+import { describeFindings } from '../findings.js';
 import { type Context, type Controller, DONE, type Outcome, ownKey } from '../runtime/controller.js';
 import { BUNDLE_KEY, type KeyPair, readCertificates, readKeyPair } from './certificates.js';
 import { bundleMap, CERTIFICATE_TYPE, isManaged, keyPairSecret, store } from './outputs.js';
@@ -31,11 +34,8 @@ export const OPERATOR_PKI = { apiVersion: 'network.operator.openshift.io/v1', ki
 
 const CHECK_AGAIN: Outcome = { kind: 'requeue', afterMs: 5 * MINUTE };
 
-/** What can stand both as a common name and as a DNS or IP name. */
-const HOSTNAME = /^[\w.:*-]{1,253}$/;
-
 /** Keeps a CA, its bundle and one certificate for each OperatorPKI. OpenShift's service CA needs a pod network first. */
-export const pkiController: Controller = {
+export const pkiController = (rules: () => Rules): Controller => ({
   name: 'pki',
   source: 'pki',
   failureReason: 'PKIError',
@@ -56,10 +56,9 @@ export const pkiController: Controller = {
     return async (key) => {
       const instance = instances.get(key);
       if (!instance) return DONE;
-      const hostname = getPath(instance, ['spec', 'targetCert', 'commonName']);
-      if (typeof hostname !== 'string' || !HOSTNAME.test(hostname)) {
-        return refuse(context, instance, 'spec.targetCert.commonName must be a host name or an IP address');
-      }
+      const decision = evaluate(rules(), { config: instance });
+      if (decision.verdict === 'rejected') return refuse(context, instance, describeFindings(decision));
+      const hostname = getPath(decision.expressed, ['targetCert', 'commonName']) as string;
       try {
         // In this order, no certificate is handed out before the bundle that vouches for it.
         const authority = await ensureAuthority(context, key);
@@ -78,7 +77,7 @@ export const pkiController: Controller = {
       }
     };
   },
-};
+});
 
 class ForeignSecretError extends Error {}
 

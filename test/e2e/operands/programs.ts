@@ -15,6 +15,7 @@ import { TestClock } from '../../support/clock.js';
 import { testLog as log } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { containerOf, named } from '../../support/operands.js';
+import { rules } from '../../support/variants.js';
 import { admin, apply, plane, RENDERED } from './scene.js';
 
 const kubeProxy = await findProgram('kube-proxy');
@@ -52,7 +53,7 @@ test.serial("the IPsec pod's own script and account get a certificate from the s
   for (const object of objects)
     if (needed.includes(object.kind) && /ovn|signer/.test(object.metadata.name)) await apply(object);
 
-  const controllers = [pkiController, signerController];
+  const controllers = [pkiController(() => rules), signerController];
   const { kubeconfig } = plane;
   const running = await runControllers({
     controllers,

@@ -3,11 +3,15 @@ import { once } from 'node:events';
 import tls from 'node:tls';
 import test from 'ava';
 import { OPERATOR_PKI, pkiController } from '../../../src/controllers/pki/controller.js';
+import { loadRules } from '../../../src/index.js';
 import { CONFIG_MAP, refOf, SECRET } from '../../../src/kube/objects.js';
 import { DAY, HOUR } from '../../../src/kube/time.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { admin, decode, encode, eventsAbout, foreignAuthority, RELEASE, run, tlsSecret, verifies } from './scene.js';
+
+const rules = await loadRules();
+const controller = pkiController(() => rules);
 
 const TYPE = 'auth.openshift.io/managed-certificate-type';
 const count = (pem) => pem.split('BEGIN CERTIFICATE').length - 1;
@@ -44,7 +48,7 @@ async function pkiScene(t) {
 
 test.serial('pki: waits for its CRD, then issues a chain that OpenSSL and TLS accept', async (t) => {
   const { namespace, ask, outputs } = await pkiScene(t);
-  const { writesAfterRestart } = await run(t, pkiController);
+  const { writesAfterRestart } = await run(t, controller);
   await ask('127.0.0.1');
   const { leaf, map, ca, cert, key, caCert, bundle } = await outputs();
 
@@ -80,7 +84,7 @@ test.serial('pki: waits for its CRD, then issues a chain that OpenSSL and TLS ac
 test.serial('pki: renews the certificate, and rotates the CA with an overlap', async (t) => {
   const { ask, outputs } = await pkiScene(t);
   await ask('ovn');
-  const { clock, metrics } = await run(t, pkiController);
+  const { clock, metrics } = await run(t, controller);
   const first = await outputs();
   const began = clock.now();
   const passes = async () => (await metrics.reconciles.get()).values.reduce((sum, { value }) => sum + value, 0);
@@ -115,7 +119,7 @@ test.serial('pki: renews the certificate, and rotates the CA with an overlap', a
 test.serial('pki: repairs its outputs, and leaves them when the OperatorPKI goes', async (t) => {
   const { refs, ask, outputs } = await pkiScene(t);
   await ask('ovn');
-  const { writesAfterRestart } = await run(t, pkiController);
+  const { writesAfterRestart } = await run(t, controller);
   const first = await outputs();
 
   await admin.delete(refs.bundle);
@@ -144,7 +148,7 @@ test.serial('pki: adopts an elliptic CA as it is, and never outlasts it', async 
   const authority = foreignAuthority({ days: 30 });
   const { data } = await admin.create(tlsSecret(namespace, 'ovn-ca', authority));
   await ask('::1');
-  await run(t, pkiController);
+  await run(t, controller);
   const { ca, cert } = await outputs();
   t.deepEqual(ca.data, data);
   t.true(verifies(cert, authority.cert, Date.now(), '-verify_ip', '::1'));
@@ -154,8 +158,8 @@ test.serial('pki: adopts an elliptic CA as it is, and never outlasts it', async 
 test.serial('pki: reports a bad name, and a Secret that is not its own', async (t) => {
   const { namespace, refs, ask } = await pkiScene(t);
   await ask('no, not=this');
-  const { debouncedFailure, healthy } = await run(t, pkiController);
-  const message = `OperatorPKI ${namespace}/ovn: spec.targetCert.commonName must be a host name or an IP address`;
+  const { debouncedFailure, healthy } = await run(t, controller);
+  const message = `OperatorPKI ${namespace}/ovn: [pki.commonName] spec.targetCert.commonName ("no, not=this"): commonName must be a host name or an IP address`;
   t.like(await debouncedFailure(), { reason: 'PKIError', message });
   await admin.delete(refs.pki);
   await healthy();
@@ -177,6 +181,6 @@ test.serial('pki: follows the ShortCertRotation feature gate', async (t) => {
   const gate = await admin.create({ ...kind, metadata: { name: 'cluster' }, status });
   t.teardown(() => admin.delete(refOf(gate)));
   await ask('ovn');
-  await run(t, pkiController);
+  await run(t, controller);
   t.is(hoursValid((await outputs()).cert), 2);
 });
