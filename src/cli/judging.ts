@@ -1,5 +1,5 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Rules } from '../engine/rules.js';
 import { printableJson } from '../explain/annotation.js';
 import { configsIn, nameOf, recordsIn } from '../explain/input/configs.js';
@@ -25,6 +25,12 @@ export const FILES_ARGUMENT = ['[file...]', 'YAML or JSON files, or folders of t
 export const addJudgingOptions = (command: Command): Command =>
   command
     .addOption(repeatable('--applied <file>', 'the applied record, as its ConfigMap or JSON, or an earlier config'))
+    .addOption(
+      new Option(
+        '--cluster',
+        'read the live config, record, facts and site rules through KUBECONFIG; nothing is written',
+      ).conflicts('applied'),
+    )
     .addOption(repeatable('--fact <name=value>', 'something that is true of the cluster, such as hostMTU=9000'))
     .addOption(rulesOption());
 
@@ -32,21 +38,24 @@ export async function judgeFiles(
   files: readonly string[],
   options: JudgingOptions,
 ): Promise<{ rules: Rules; judgements: Judgement[] }> {
-  const { applied = [] } = options;
-  if (files.length === 0) throw new Error('name a file or a folder, or - for standard input');
+  const { applied = [], cluster } = options;
+  if (files.length === 0 && !cluster) throw new Error('name a file or a folder, - for standard input, or --cluster');
   if ([...files, ...applied].filter((path) => path === '-').length > 1)
     throw new Error('standard input (-) can be read only once');
 
-  const rules = await loadRules({ extra: options.rules });
+  const { rules, ...world } = cluster
+    ? await (await import('./cluster.js')).readCluster(options.rules)
+    : { rules: await loadRules({ extra: options.rules }) };
   const given = parseFacts(rules, options.fact);
   const configs = [];
   for (const path of new Set(files)) configs.push(...configsIn(rules, await readDocuments(rules, path, true)));
-  if (configs.length === 0) {
+  if (configs.length === 0 && files.length > 0) {
     const kinds = rules.program.resources.map((resource) => nameOf(rules, resource));
     throw new InputError(files.map(displayName).join(', '), `found no config; the kinds are ${kinds.join(', ')}`);
   }
 
-  const judgements = judgeAll(rules, { configs, given, ...(await readApplied(rules, applied)) });
+  const judgements = judgeAll(rules, { configs, given, ...(await readApplied(rules, applied)), ...world });
+  if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
   if (applied.length > 0 && !judgements.some((judgement) => judgement.applied)) {
     const wanted = nameOf(rules, judgements[0]!.target.resource);
     throw new InputError(applied.map(displayName).join(', '), `this is no record or earlier version of ${wanted}`);

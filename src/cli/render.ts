@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { printableJson } from '../explain/annotation.js';
+import { InputError } from '../explain/input/text.js';
 import { objectsOf, toManifestYaml } from '../explain/objects.js';
 import {
   addJudgingOptions,
@@ -47,5 +48,13 @@ async function run(files: string[], options: Options): Promise<void> {
   const text =
     options.format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items);
   if (options.out === undefined || options.out === '-') process.stdout.write(text);
-  else writeFileSync(options.out, text);
+  else write(options.out, text);
+}
+
+function write(file: string, text: string): void {
+  try {
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new InputError(file, `it cannot be written (${(error as NodeJS.ErrnoException).code})`);
+  }
 }

@@ -14,7 +14,7 @@ import {
   type JsonObject,
   type Path,
 } from '../values/json.js';
-import { mayShow, specPathOf, type Config } from './input/configs.js';
+import { mayShow, specPathOf, type AppliedRecord, type Config } from './input/configs.js';
 import { documentOf } from './written.js';
 
 /** One object, as it would stand in the cluster. */
@@ -24,15 +24,12 @@ export interface Part {
   spec: Json;
   /** The documents that it was made from, each laid over the one before. */
   layers: Config[];
+  /** The spec of the cluster's own object, where one was read. */
+  live?: Json;
 }
 
-export interface Applied {
-  /** The file or object that it came from. */
-  file: string;
-  spec: JsonObject;
-  /** Where it is an earlier version of the config: the facts that held for that. */
-  facts?: JsonObject;
-  /** The spec as it was written, if that is known. */
+export interface Applied extends Omit<AppliedRecord, 'resource'> {
+  /** Where it is an earlier version of the config: the spec that a fragment is laid over. */
   written?: JsonObject;
 }
 
@@ -73,10 +70,12 @@ export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
   const { target, sources, applied, given } = subject;
   const findings: PartFinding[] = [];
-  const decide = ({ resource, name }: Part, spec: Json, more: Pick<Input, 'facts' | 'applied'>) => {
-    const input = { config: documentOf(resource, spec, name), partial: isFragment(resource, spec), ...more };
+  const decide = ({ resource, name, live }: Part, spec: Json, more: Pick<Input, 'facts' | 'applied' | 'force'>) => {
+    // In a cluster there is nothing more that could complete it.
+    const partial = live === undefined && isFragment(resource, spec);
+    const input = { config: documentOf(resource, spec, name), partial, ...more };
     const decision = evaluate(rules, input, observe?.(resource));
-    return { ...decision, findings: decision.findings.map((finding) => own(resource, finding)) };
+    return { ...decision, findings: decision.findings.map((finding) => own(resource, finding, input.config)) };
   };
 
   let known = { ...subject.facts, ...given };
@@ -86,14 +85,14 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     const decision = decide(source, source.spec, { facts: known });
     // What a source leaves out is noted once, on the merged config.
     findings.push(...decision.findings.filter(({ rule }) => rule !== 'schema.fragment'));
-    known = { ...known, ...supplied(rules, decision), ...given };
+    known = { ...known, ...supplied(rules, decision, { evenIfRejected: true }), ...given };
     if (!isObject(merged)) continue;
     const copied = copyInto(rules, decision, target.resource.name, merged);
     merged = copied.spec;
     copies.unshift(...copied.copies.map((copy) => ({ copy, source })));
   }
 
-  const decision = decide(target, merged, { facts: known, applied: applied?.spec });
+  const decision = decide(target, merged, { facts: known, applied: applied?.spec, force: applied?.forced });
   const earlier = [...findings];
   findings.push(...decision.findings.filter((finding) => !isEcho(finding, subject, earlier)));
   const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
@@ -101,8 +100,9 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
 }
 
 /** Marks a finding with its resource, and takes out of it a value that may be a secret in the wrong place. */
-function own(resource: Resource, finding: Finding): PartFinding {
-  const hides = finding.rule === 'schema.type' && !mayShow(resource, parsePath(finding.path));
+function own(resource: Resource, finding: Finding, config: Json): PartFinding {
+  const path = parsePath(finding.path);
+  const hides = finding.rule === 'schema.type' && !mayShow(resource, path, getPath(config, path));
   const message = hides ? finding.message.replace(/, not .*/s, '') : finding.message;
   return { ...finding, message, resource: resource.name };
 }

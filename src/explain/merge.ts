@@ -4,6 +4,7 @@ import { specOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { getPath, isObject, type Json, type JsonObject } from '../values/json.js';
 import { applyPatch } from './edits.js';
+import { withChoiceAssumed } from './fragment.js';
 import type { AppliedRecord, Config } from './input/configs.js';
 import { isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
 import { withSlips } from './slips.js';
@@ -43,10 +44,12 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
     const judged = sets.map((set) => {
       const applied = appliedFor(rules, target, set, inputs, facts);
       const standing = set.some(isStray) ? [] : live;
-      return withSlips(rules, judge(rules, caseOf(rules, target, set, standing, { applied, facts, given })));
+      const judgement = judge(rules, caseOf(rules, target, set, standing, { applied, facts, given }));
+      return withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
     });
     judgements.push(...judged);
-    if (judged.length === 1) passedOn = { ...passedOn, ...supplied(rules, judged[0]!.decision) };
+    if (judged.length === 1)
+      passedOn = { ...passedOn, ...supplied(rules, judged[0]!.decision, { evenIfRejected: true }) };
   }
   return judgements;
 }
@@ -90,12 +93,14 @@ function caseOf(
   const { applied, facts, given } = context;
   const partOf = (resource: Resource, base: () => JsonObject = () => ({})): Part => {
     const own = set.filter(of(resource));
-    const whole = own.find(isWhole) ?? live.find(of(resource));
+    const standing = live.find(of(resource));
+    const whole = own.find(isWhole) ?? standing;
     const fragments = own.filter((config) => !isWhole(config));
     const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
     const layers = whole ? [whole, ...fragments] : fragments;
     const name = layers.map(nameIn).find((each) => each !== undefined);
-    return { resource, name, layers, spec: fragments.reduce(lay, whole ? specIn(whole) : base()) };
+    const spec = fragments.reduce(lay, whole ? specIn(whole) : base());
+    return { resource, name, layers, spec, live: standing && specIn(standing) };
   };
   const sources = [...new Set([...set, ...live].filter((each) => feeds(target, each)).map(({ resource }) => resource))]
     .filter((resource) => resource !== target)
@@ -115,7 +120,7 @@ function appliedFor(
 ): Applied | undefined {
   if (target.record === undefined) return undefined;
   const record = records.findLast(of(target));
-  if (record) return { file: record.file, spec: record.spec };
+  if (record) return record;
   const versions = setsFor(target, earlier);
   if (versions.length === 0) return undefined;
   const [before, second] = versions as [Config[], Config[]?];

@@ -12,8 +12,8 @@ import { locateField } from './verdict.js';
 import { documentOf, without } from './written.js';
 
 /** The applied config, filled by today's rules. */
-export const restored = (rules: Rules, { target, applied, known }: Judgement): Decision | undefined =>
-  applied && restore(rules, target.resource, applied.spec, applied.facts ?? known);
+export const restored = (rules: Rules, { target, applied, known, given }: Judgement): Decision | undefined =>
+  applied && restore(rules, target.resource, applied.spec, { ...(applied.facts ?? known), ...given });
 
 export const fieldName = ({ target }: Judgement, field: Path): string =>
   formatPath([...specPathOf(target.resource), ...field]);
@@ -29,14 +29,15 @@ export function originNow(judgement: Judgement, field: Path): string {
   if (location.exact) return `written at ${locationOf({ ...location, column: undefined })}`;
   const { part } = ownerOf(judgement, field);
   if (part !== judgement.target) return `omitted, so the default of ${location.file}`;
-  return getPath(part.spec, field) === undefined ? 'filled in by the rules' : 'kept from the applied config';
+  if (getPath(part.spec, field) === undefined) return 'filled in by the rules';
+  return judgement.applied ? 'kept from the applied config' : 'assumed';
 }
 
 /** `6081 (the default, applied earlier)`. A record does not say who wrote a value, only whether a default would give it. */
 export function valueBefore(rules: Rules, judgement: Judgement, field: Path, value?: Json): string {
   const { applied, target, known } = judgement;
   if (!applied || value === undefined) return 'unset';
-  const isEarlierFile = applied.facts !== undefined;
+  const isEarlierFile = applied.written !== undefined;
   if (isEarlierFile && getPath(applied.spec, field) !== undefined) return `${showValue(value)} (in ${applied.file})`;
   const config = documentOf(target.resource, without(applied.spec, field));
   const fresh = evaluate(rules, { config, facts: known });

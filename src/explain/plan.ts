@@ -2,7 +2,7 @@
 import type { Rules } from '../engine/rules.js';
 import { getPath, type JsonObject } from '../values/json.js';
 import { editsBetween, equal, type Edit } from './edits.js';
-import { errorsOf, judge, type Case, type Judgement } from './judge.js';
+import { errorsOf, judge, type Case, type Judgement, type Part } from './judge.js';
 import { fieldName, restored } from './origins.js';
 import { isForCluster, patched, patchesFor, standingSpec, type Patch } from './patches.js';
 import { RouteSearch, type Hop } from './routes.js';
@@ -66,21 +66,24 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   return { direct, assumed: used([...needed, ...read]), status: 'found', steps, departures };
 }
 
-/** The first patch must work from two starts: the cluster may or may not hold the refused edit already. */
+/** The first patch must work from any start: the cluster may hold the refused edit, or not, or another one. */
 function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): Step[] | undefined {
-  const { applied, target, known } = judgement;
+  const { applied, target, sources, known } = judgement;
   const edited = standingSpec(judgement);
   const untouched = applied!.written ?? withoutDefaults(rules, target.resource, applied!.spec, known);
-  const starts = [judgement, patched(judgement, patchesFor(judgement, editsBetween(edited, untouched)))];
+  const asLive = (part: Part) => ({ ...part, spec: part.live ?? part.spec });
+  const live = judge(rules, { ...judgement, target: asLive(target), sources: sources.map(asLive) });
+  const starts = [judgement, live, patched(judgement, patchesFor(judgement, editsBetween(edited, untouched)))];
 
   const first = hops[0]!;
   const before = restored(rules, judgement)!.expressed;
+  const certain = [edited, standingSpec(live)].flatMap((spec) => editsBetween(spec, first.spec));
   const forward = editsBetween(untouched, first.spec);
   const matters = ({ path }: Edit) => !equal(getPath(before, path), getPath(first.expressed, path));
   return [forward.filter(matters), forward]
     .map((more) =>
       hops.map(({ route, title, waits, expects, spec }, at): Step => {
-        const edits = at === 0 ? [...editsBetween(edited, spec), ...more] : editsBetween(hops[at - 1]!.spec, spec);
+        const edits = at === 0 ? [...certain, ...more] : editsBetween(hops[at - 1]!.spec, spec);
         return { route, title, waits, expects, patches: patchesFor(judgement, edits) };
       }),
     )

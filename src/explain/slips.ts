@@ -3,17 +3,22 @@ import { newReading } from '../engine/read.js';
 import type { Rules } from '../engine/rules.js';
 import { newMeter, same } from '../engine/values.js';
 import { fieldOf } from '../language/types.js';
-import { formatPath, getPath, type Path } from '../values/json.js';
+import { formatPath, getPath, isObject, type Json, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import { declaredType, mayShow, nameOf, specPathOf, type Config } from './input/configs.js';
 import { errorsOf, type Judgement, type PartFinding } from './judge.js';
 import { showValue } from './summary.js';
 
+const PLACEHOLDER = /^(\$[A-Za-z_]\w*|\$\{[^{}]{1,80}\}|\{\{[^{}]{1,80}\}\}|<[\w -]{1,80}>)$/;
+
 export function withSlips(rules: Rules, judgement: Judgement): Judgement {
   const { target, sources, decision } = judgement;
   const layers = [target, ...sources].flatMap((part) => part.layers);
+  const isReported = ({ rule, path }: PartFinding) =>
+    rule === 'input.placeholder' &&
+    errorsOf(decision).some((each) => each.rule === 'schema.type' && each.path === path);
   const findings = [
-    ...layers.flatMap((config) => slipsIn(rules, config)),
+    ...layers.flatMap((config) => slipsIn(rules, config)).filter((slip) => !isReported(slip)),
     ...decision.findings,
     ...overridden(rules, judgement),
   ];
@@ -32,7 +37,18 @@ function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding
       const message = `a leading zero makes this an octal number, ${showValue(getPath(value, path))}`;
       return slip('input.octal', path, message, 'remove the zero');
     });
-  if (resource.recognizedBy) return zeros;
+  // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
+  const unfilled = [...textsIn(value, [])]
+    .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
+    .map(([path, text]) =>
+      slip(
+        'input.placeholder',
+        path,
+        `${text} is a placeholder that was never filled in`,
+        'check the file after its template is expanded',
+      ),
+    );
+  if (resource.recognizedBy) return [...zeros, ...unfilled];
 
   // Either of these would otherwise pass for a fragment that changes nothing.
   const outside = [[], ['metadata']].flatMap((parent) =>
@@ -44,7 +60,13 @@ function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding
       return slip('input.misplaced', path, `${formatPath(path)} has no effect`, 'write spec, with no indentation');
     }),
   );
-  return [...zeros, ...outside];
+  return [...zeros, ...unfilled, ...outside];
+}
+
+function* textsIn(value: Json | undefined, path: Path): Generator<[Path, string]> {
+  if (typeof value === 'string') yield [path, value];
+  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
+  for (const [key, child] of entries) yield* textsIn(child, [...path, key]);
 }
 
 /** A value that is written in one file, and overwritten from another. */

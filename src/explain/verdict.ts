@@ -15,7 +15,7 @@ export interface Location extends Partial<Span> {
   exact: boolean;
 }
 
-const ABOUT_THE_KEY = /^(schema\.(spelling|unknownField|alias)|input\.misplaced)$/;
+const ABOUT_THE_KEY = /^(schema\.(spelling|unknownField|alias|fragment)|input\.misplaced)$/;
 
 export const filesOf = ({ target, sources }: Judgement): string[] => [
   ...new Set([target, ...sources].flatMap(({ layers }) => layers.map(({ file }) => file))),

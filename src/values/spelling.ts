@@ -14,7 +14,7 @@ function distance(a: string, b: string): number {
   return last[b.length]!;
 }
 
-const fold = (word: string) => word.toLowerCase().replace(/[-_ ]/g, '');
+const fold = (word: string) => word.normalize('NFKC').toLowerCase().replace(/[-_ ]/g, '');
 const LONGEST_WORD = 100;
 
 /** The candidate that `word` is a slip for, if any: case and hyphens aside, one edit away, or two in a long word. */

@@ -30,8 +30,12 @@ export function declaredType({ schema }: Resource, path: Path): Type | undefined
   );
 }
 
+/** A registry login, a private key, or a setting with a password in it. */
+const CREDENTIALS = /"auths?"|PRIVATE KEY|passw(or)?d"?\s*[:=]/i;
+
 /** Whether a value may be printed: only what the rules read as a single value is, and what names the object. */
-export function mayShow(resource: Resource, path: Path): boolean {
+export function mayShow(resource: Resource, path: Path, value?: unknown): boolean {
+  if (typeof value === 'string' && CREDENTIALS.test(value)) return false;
   if (['kind', 'apiVersion', 'metadata.name'].includes(formatPath(path))) return true;
   if (!resource.recognizedBy && path[0] !== 'spec') return false;
   const below = path.slice(specPathOf(resource).length);
@@ -41,7 +45,7 @@ export function mayShow(resource: Resource, path: Path): boolean {
 }
 
 export const spanIn = (config: Config, path: Path, markKey = false): Span =>
-  spanOf(config, path, markKey, (each) => mayShow(config.resource, each));
+  spanOf(config, path, markKey, (each, text) => mayShow(config.resource, each, text));
 
 function refuse(document: Document, path: Path, cause: string): never {
   throw new InputError(
@@ -87,6 +91,10 @@ export interface AppliedRecord {
   resource: Resource;
   file: string;
   spec: JsonObject;
+  /** The facts that it was applied with, where they are known. */
+  facts?: JsonObject;
+  /** The record was deleted to force a change, and this is the operator's copy. */
+  forced?: boolean;
 }
 
 /** The records that a document is: a record's ConfigMap, or the bare spec that it holds. */

@@ -46,13 +46,20 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: `it is nested deeper than the limit of ${INPUT_LIMITS.depth} levels`,
 };
 
+/** What a line that does not parse gives away. */
+const SIGNS: [RegExp, string][] = [
+  [/\{\{|\{%|\$\{/, 'this line is not valid YAML, and seems to hold a placeholder that was never filled in'],
+  [/^```/, 'this is a Markdown code fence; remove it, and the one that closes it'],
+];
+
 function syntaxError(file: string, text: string, { code, pos: [at] }: YAMLError): InputError {
   const position = positionAt(text, at);
   const [line = ''] = text.slice(at - position.column + 1).split('\n', 1);
-  const cause = /\{\{|\{%|\$\{/.test(line)
-    ? 'this line is not valid YAML, and seems to hold a placeholder that was never filled in'
-    : (CAUSES[/^ *\t/.test(line) && !/^\s*[{[]/.test(text) ? 'TAB_AS_INDENT' : code] ??
-      'this is not valid YAML or JSON; check the quotes, brackets and indentation, and put --- between documents');
+  const hasTab = /^ *\t/.test(line) && !/^\s*[{[]/.test(text);
+  const cause =
+    SIGNS.find(([sign]) => sign.test(line))?.[1] ??
+    CAUSES[hasTab ? 'TAB_AS_INDENT' : code] ??
+    'this is not valid YAML or JSON; check the quotes, brackets and indentation, and put --- between documents';
   return new InputError(file, cause, position);
 }
 
@@ -88,8 +95,7 @@ export type Pair = YAMLMap.Parsed['items'][number];
 
 export const isMergeKey = ({ key }: Pair): boolean => isScalar(key) && key.type === 'PLAIN' && key.source === '<<';
 
-/** `{{ name }}` reads as a map whose key is a map. The engine knows such a key for a placeholder by its brace. */
-export const keyOf = ({ key }: Pair): string => (isScalar(key) ? key.source : '{…}');
+export const keyOf = ({ key }: Pair): string => (isScalar(key) ? key.source : '');
 
 /** Turns nodes into plain data within the limits. The library's own conversion takes quadratic time over keys and aliases. */
 class Converter {
@@ -128,7 +134,8 @@ class Converter {
       this.anchors.set(node.anchor, node);
     }
     if (isSeq(node)) return node.items.map((item, at) => this.under(at, item, depth));
-    if (isMap(node)) return this.object(node, depth);
+    // `{{ name }}` reads as a map whose key is a map.
+    if (isMap(node)) return node.items.some(({ key }) => isMap(key)) ? '{{ … }}' : this.object(node, depth);
     const { value, source } = node;
     if (typeof value === 'number' && /^[-+]?0\d+$/.test(source) && value !== Number(source))
       this.octals.push([...this.path]);

@@ -38,7 +38,12 @@ export function findEntry(document: Document, path: Path): Entry & { depth: numb
 }
 
 /** Marks a value that fits its line, or else its key. Text is blanked unless `mayShow` knows that it is no secret. */
-export function spanOf(document: Document, path: Path, markKey: boolean, mayShow: (path: Path) => boolean): Span {
+export function spanOf(
+  document: Document,
+  path: Path,
+  markKey: boolean,
+  mayShow: (path: Path, text: string) => boolean,
+): Span {
   const { text, root, prefix } = document;
   const { key, value, depth } = findEntry(document, path);
   const written = value ? text.slice(value.range[0], value.range[1]) : '';
@@ -51,7 +56,8 @@ export function spanOf(document: Document, path: Path, markKey: boolean, mayShow
   let shown = '';
   let at = from;
   for (const [below, { range, value: scalar }] of scalarsIn(root, [], from, to)) {
-    const isSafe = typeof scalar !== 'string' || (startsWith(below, prefix) && mayShow(below.slice(prefix.length)));
+    const isSafe =
+      typeof scalar !== 'string' || (startsWith(below, prefix) && mayShow(below.slice(prefix.length), scalar));
     const [first, last] = [Math.max(range[0], from), Math.min(range[1], to)];
     shown += isSafe ? text.slice(at, last) : `${text.slice(at, first)}${'…'.padEnd(last - first)}`;
     at = last;
