@@ -4,12 +4,15 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, getFileInfo, resolveConfig } from 'prettier';
+import { fields } from './generators/fields.js';
+import { railroad } from './generators/railroad.js';
+import { textmate } from './generators/textmate.js';
 import { manifests } from './generators/manifests.js';
 
 /** Text by path, relative to the repository. */
 type Files = Record<string, string>;
 
-const GENERATORS: (() => Files | Promise<Files>)[] = [manifests];
+const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests];
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 

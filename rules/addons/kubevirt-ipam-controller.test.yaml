@@ -1,3 +1,5 @@
+facts: { apis: [cert-manager.io/v1] }
+
 cases:
   a namespace:
     config: { .defaultNetworkNADNamespace: ovn-kubernetes }
@@ -7,3 +9,9 @@ cases:
     config: { .defaultNetworkNADNamespace: a/b }
     verdict: rejected
     fires: namespace
+
+  its webhook needs cert-manager:
+    config: { .: {} }
+    facts: { apis: [] }
+    verdict: accepted
+    fires: needsCertManager

@@ -10,3 +10,8 @@ cases:
     facts: { openshift: true }
     verdict: rejected
     fires: notOnOpenShift
+
+  not the name of a ConfigMap:
+    config: { .devicePluginConfig: My Config }
+    verdict: rejected
+    fires: configName

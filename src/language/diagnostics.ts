@@ -2,36 +2,38 @@
 import { positionAt, type Site, type Source } from './source.js';
 import { nearest } from '../values/spelling.js';
 
-export type Code =
-  | 'syntax'
-  | 'limit'
-  | 'unknown-field'
-  | 'unknown-fact'
-  | 'unknown-function'
-  | 'unknown-image'
-  | 'unknown-name'
-  | 'unknown-value'
-  | 'type-mismatch'
-  | 'bad-literal'
-  | 'maybe-absent'
-  | 'misplaced'
-  | 'missing-clause'
-  | 'no-change-policy'
-  | 'frozen-default'
-  | 'two-writers'
-  | 'cycle'
-  | 'duplicate'
-  | 'unused-let'
-  | 'missing-template'
-  | 'bad-template'
-  | 'shell-injection'
-  | 'field-removed'
-  | 'field-retyped'
-  | 'default-changed'
-  | 'freeze-loosened'
-  | 'bad-case'
-  | 'case-failed'
-  | 'uncovered';
+export const CODES = [
+  'syntax',
+  'limit',
+  'unknown-field',
+  'unknown-fact',
+  'unknown-function',
+  'unknown-image',
+  'unknown-name',
+  'unknown-value',
+  'type-mismatch',
+  'bad-literal',
+  'maybe-absent',
+  'misplaced',
+  'missing-clause',
+  'no-change-policy',
+  'frozen-default',
+  'two-writers',
+  'cycle',
+  'duplicate',
+  'unused-let',
+  'missing-template',
+  'bad-template',
+  'shell-injection',
+  'field-removed',
+  'field-retyped',
+  'default-changed',
+  'freeze-loosened',
+  'bad-case',
+  'case-failed',
+  'uncovered',
+] as const;
+export type Code = (typeof CODES)[number];
 
 export interface Diagnostic {
   code: Code;

@@ -43,7 +43,7 @@ cases:
   and not before:
     applied: *midway
     verdict: rejected
-    fires: [hostsHaveRoom, mtuFitsHosts]
+    fires: hostsHaveRoom
 
   removing it is no way back:
     applied: *midway

@@ -18,7 +18,7 @@ cases:
     applied: { .mtu: 1355 }
     config: { .ipsecConfig.mode: Full }
     verdict: rejected
-    fires: [room, ovn.overlay.mtuFitsHosts]
+    fires: room
 
   nor while pods still have the old MTU:
     applied: { .mtu: 1400 }

@@ -10,7 +10,7 @@ import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM } from '.
 import type { Field, ObjectType, Type } from '../types.js';
 import { placeOf, siteIn, type Located } from './outline.js';
 
-const SIMPLE_TYPES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES)];
+export const TYPE_NAMES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES), 'object', 'list', 'map'];
 
 export function resolveType(written: TypeExpr, source: number, reporter: Reporter): Type {
   if (written.kind === 'enum') return { kind: 'enum', values: written.values.map(({ text }) => text) };
@@ -24,7 +24,7 @@ export function resolveType(written: TypeExpr, source: number, reporter: Reporte
   }
   const kind = written.name.text;
   const site = siteIn({ source }, written);
-  const known = [...SIMPLE_TYPES, 'object', 'list', 'map'];
+  const known = TYPE_NAMES;
   if (!known.includes(kind)) {
     const habit = known.find((each) => kind.startsWith(each));
     reporter.unknown(
@@ -173,7 +173,7 @@ export function declareFields(
     const field = fieldOf(of, key);
     const known = of.kind === 'object' ? of.fields.map(({ name }) => name) : [];
     if (of.kind === 'error') continue;
-if (!field) reporter.unknown('unknown-field', site, 'field', key, known, 'a key is a field of the list’s items');
+    if (!field) reporter.unknown('unknown-field', site, 'field', key, known, 'a key is a field of the list’s items');
     else if (field.optional || isStructured(field.type)) {
       reporter.report(
         'type-mismatch',
@@ -197,7 +197,13 @@ function meantObject({ fields }: ObjectType, name: string): string | undefined {
 
 /** What a misspelt `each` declares is lost, so nothing can be said of the items of the list that it meant. */
 function spoilMeant(parent: ObjectType, name: string): Type {
-  const meant = fieldOf(parent, nearest(name, parent.fields.map((field) => field.name)) ?? name)?.type;
+  const meant = fieldOf(
+    parent,
+    nearest(
+      name,
+      parent.fields.map((field) => field.name),
+    ) ?? name,
+  )?.type;
   if (meant && 'of' in meant) meant.of = ERROR;
   return ERROR;
 }
