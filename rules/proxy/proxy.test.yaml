@@ -37,6 +37,11 @@ cases:
     config: { spec.httpProxy: 'http://me:99999@proxy.example.com' }
     verdict: accepted
 
+  a password with a slash that is not encoded:
+    config: { spec.httpProxy: 'http://me:123/secret@proxy.example.com' }
+    verdict: rejected
+    fires: httpProxy
+
   wildcards, ports, capitals and empty items:
     config: { spec.noProxy: '*.a,b:80,C,,d,*' }
     verdict: rejected

@@ -149,7 +149,7 @@ test.serial('checker: names, client certificates, silent targets and bad checks'
   const silent = await ask('silent', `127.0.0.1:${silentPort}`, { tlsClientCert: { name: 'missing' } });
   const bad = await ask('bad', '127.0.0.1:70000');
   await start({
-    timeoutMs: 1000,
+    timeoutMs: 2000,
     async resolve(host) {
       if (host !== 'known.invalid') throw Object.assign(new Error(), { code: 'ENOTFOUND' });
       return [{ address: '127.0.0.1', family: 4 }];

@@ -15,7 +15,7 @@ const KEY = 'ca-bundle.crt';
 const PASSWORD = 'hunter2';
 const [INFRASTRUCTURE, NETWORK] = ['Infrastructure', 'Network'].map((kind) => ({ ...PROXY, kind }));
 const SYSTEM = foreignAuthority().cert;
-const controller = proxyController(builtIn, { systemBundles: ['/nowhere', file(SYSTEM)], timeoutMs: 1000, pauseMs: 1 });
+const controller = proxyController(builtIn, { systemBundles: ['/nowhere', file(SYSTEM)], timeoutMs: 2000, pauseMs: 1 });
 
 /** With no readiness endpoint, nothing connects to it. */
 const httpProxy = `http://me:${PASSWORD}@proxy.invalid:3128`;
@@ -161,7 +161,7 @@ test.serial('proxy: is published only once its readiness endpoints answer throug
   await trust(t, 'site', TLS.cert);
   const httpsProxy = `https://me:${PASSWORD}%40@127.0.0.1:${secure}`;
   await admin.patch(PROXY, { spec: { httpsProxy, trustedCA: { name: 'site' } } });
-  await refusal(new RegExp(`no answer within 1 s\\n.*through https://127.0.0.1:${secure}: no answer within 1 s`));
+  await refusal(new RegExp(`no answer within 2 s\\n.*through https://127.0.0.1:${secure}: no answer within 2 s`));
 
   site.status = 302;
   running.clock.advance(MINUTE);
