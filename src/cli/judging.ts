@@ -63,7 +63,7 @@ export async function judgeFiles(
   return { rules, judgements };
 }
 
-async function readApplied(rules: Rules, paths: readonly string[]) {
+export async function readApplied(rules: Rules, paths: readonly string[]) {
   const found: Required<Pick<Inputs, 'records' | 'earlier'>> = { records: [], earlier: [] };
   for (const path of paths) {
     const documents = await readDocuments(rules, path, false);

@@ -13,6 +13,7 @@ const COMMANDS: Record<string, Load> = {
   diff: () => import('./diff.js'),
   plan: () => import('./plan.js'),
   render: () => import('./render.js'),
+  admission: () => import('./admission.js'),
   lint: () => import('./lint.js'),
   fmt: () => import('./fmt.js'),
   test: () => import('./test.js'),

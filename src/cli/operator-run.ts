@@ -17,6 +17,7 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   if (flags.dryRun) return dryRun();
   const log = pino({ level: flags.logLevel }, destination({ sync: true }));
   const controllers = allControllers(await loadRules(), {
+    admission: flags.admission,
     onLogLevel: (level) => (log.level = level ?? flags.logLevel),
   });
   const { requestSeconds } = flags;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { MODES, type Mode } from '../admission/policy.js';
 import type { ListenAddress } from '../controllers/runtime/listeners.js';
 import { examples } from './options.js';
 
@@ -9,6 +10,7 @@ export interface OperatorFlags {
   leaseSeconds?: number;
   requestSeconds?: number;
   apiServerFile?: string;
+  admission: Mode;
   logLevel: string;
 }
 
@@ -38,6 +40,12 @@ export function define(command: Command): void {
     .option(
       '--api-server-file <file>',
       'in a pod: a file of KUBERNETES_SERVICE_HOST= and _PORT= lines that names the real API server',
+    )
+    .addOption(
+      new Option('--admission <mode>', 'what the API server does about an edit that the rules refuse')
+        .choices(MODES)
+        .env('NETRULE_ADMISSION')
+        .default('warn'),
     )
     .addOption(
       new Option('--log-level <level>', 'how much to log')

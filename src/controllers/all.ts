@@ -1,5 +1,6 @@
 /** Every controller that the operator runs. Its RBAC is generated from this list. */
 import type { Rules } from '../engine/rules.js';
+import { admissionController, type AdmissionOptions } from './admission.js';
 import { caInjectorController } from './ca-injector.js';
 import { configController, type ConfigOptions } from './config/controller.js';
 import { ADDONS, NETWORK } from './config/profiles.js';
@@ -14,7 +15,7 @@ import { signerController } from './signer/controller.js';
 import { addonsStatusController } from './status/addons.js';
 import { networkStatusController } from './status/network.js';
 
-export type OperatorOptions = ConfigOptions;
+export type OperatorOptions = ConfigOptions & AdmissionOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const standings = new Standings(builtIn);
@@ -25,6 +26,7 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     networkStatusController(standings),
     addonsStatusController(standings),
     pkiController(rules),
+    admissionController(standings, options),
     signerController,
     caInjectorController,
     proxyController(rules),

@@ -37,10 +37,10 @@ export async function startCluster({ hostMTU = 1500, ...options } = {}) {
     ...plane,
     operatorKubeconfig: kubeconfig,
 
-    /** Runs the operator in this process, in place of any that is running. `options` go to `allControllers`. */
+    /** Runs the operator in this process, in place of any that is running. `options` go to `allControllers`; admission is off unless they say otherwise. */
     async startOperator({ rules, options, ...run } = {}) {
       await cluster.stopOperator();
-      const controllers = allControllers(rules ?? (await loadRules()), options);
+      const controllers = allControllers(rules ?? (await loadRules()), { admission: 'off', ...options });
       running = await runControllers({ controllers, log: testLog, release: '1.0.0', kubeconfig, env: {}, ...run });
       await running.started;
       return running;

@@ -21,7 +21,7 @@ import {
 } from '../../values/json.js';
 import { type Snapshot, type Source, specIn } from './snapshot.js';
 
-const FIELD_MANAGER = 'cluster-network-operator/clusterconfig';
+export const FIELD_MANAGER = 'cluster-network-operator/clusterconfig';
 
 /** `network.config cluster`, as kubectl takes it. */
 export const titleOf = ({ kind, group, singleton }: Resource): string =>
