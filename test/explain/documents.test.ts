@@ -70,6 +70,7 @@ for (const [name, text, message] of [
   ['an alias bomb', `k0: &k0 x\n${bomb}`, /exceeds the limit of 500000 values/],
   ['an alias inside its own anchor', 'a: &a [*a]', /deeper than the limit of 100/],
   ['deep nesting', '['.repeat(20_000), /deeper than the limit of 100/],
+  ['a list of a million items', `[${'1,'.repeat(1e6)}]`, /limit of 200000 lines, items and brackets/],
   ['a wrong version', HEAD.replace('/v1', '/v2'), /:1:1: .*apiVersion: operator.openshift.io\/v1/],
   ['a misspelt kind', HEAD.replace('Network', 'network'), /misspelt; write kind: Network/],
 ]) {

@@ -5,6 +5,8 @@ import { locationOf, printable } from '../annotation.js';
 export const INPUT_LIMITS = {
   /** Bytes in one file. The API server takes no larger request. */
   bytes: 3 * 1024 * 1024,
+  /** Lines, commas, dashes and opening brackets in one file. Parsing takes its time over these, so they are counted first. */
+  marks: 200_000,
   /** Values in one file once its aliases are expanded. A text counts as one more for every 16 characters. */
   values: 500_000,
   /** Levels of nesting. */
@@ -48,6 +50,11 @@ const STRAY_CHARACTERS: [RegExp, string][] = [
 ];
 
 export function checkCharacters(file: string, text: string): void {
+  if (
+    text.length > INPUT_LIMITS.marks &&
+    text.split(/[\n,[{]|[-?] /, INPUT_LIMITS.marks + 1).length > INPUT_LIMITS.marks
+  )
+    throw new InputError(file, `it has more than the limit of ${INPUT_LIMITS.marks} lines, items and brackets`);
   if (!/[^\t\n -~]/.test(text)) return;
   for (const [pattern, cause] of STRAY_CHARACTERS) {
     const at = text.search(pattern);
