@@ -1,5 +1,6 @@
 /** `netrule fmt`: gives rule files the one layout. */
-import { writeFileSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { printable } from '../explain/annotation.js';
@@ -7,6 +8,12 @@ import { drawDiagnostics } from '../explain/diagnostics.js';
 import { format } from '../language/format/index.js';
 import { openWorkspace } from '../rulebook/workspace.js';
 import { examples, EXIT, useColour } from './options.js';
+
+function rewrite(path: string, text: string): void {
+  // Bytes that could not be decoded would be lost.
+  if (!isUtf8(readFileSync(path))) throw new Error(`${path} is not UTF-8, so it was left as it is`);
+  writeFileSync(path, text);
+}
 
 function fmt(folder: string | undefined, { check }: { check?: boolean }): void {
   const { own, base = '.' } = openWorkspace(folder);
@@ -18,7 +25,7 @@ function fmt(folder: string | undefined, { check }: { check?: boolean }): void {
       status = EXIT.failed;
     } else if (text !== file.text) {
       if (check) status = Math.max(status, EXIT.findings);
-      else writeFileSync(resolve(base, file.name), text);
+      else rewrite(resolve(base, file.name), text);
       process.stdout.write(`${check ? 'not formatted:' : 'formatted'} ${printable(file.name)}\n`);
     }
   }

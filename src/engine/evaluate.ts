@@ -1,6 +1,6 @@
 /** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
 import type { Resource } from '../language/program.js';
-import { typeAt } from '../language/types.js';
+import { ITEM, typeAt } from '../language/types.js';
 import {
   clone,
   formatPath,
@@ -75,12 +75,26 @@ function express(rules: Rules, resource: Resource, spec: unknown, facts: JsonObj
   const pass = new Pass(rules, resource, frame, record, observe);
   for (const problem of reading.problems) {
     if (problem.kind === 'required' && isAlwaysFilled(resource, problem.path)) continue;
-    if (problem.spoils) pass.spoiled.push(problem.spoils);
+    if (problem.spoils) pass.spoiled.push(applied ? widenedToList(resource, problem.spoils) : problem.spoils);
     const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
     if (!expected) pass.findings.push(describe(problem, pass));
   }
   for (const prepared of fills) pass.run(prepared, fill);
   return pass;
+}
+
+/** An applied item whose key is unreadable might be the match of any item, so none can be taken for new. */
+function widenedToList({ schema }: Resource, path: Path): Path {
+  const at = path.findLastIndex((key) => typeof key === 'number');
+  const list =
+    at < 0
+      ? undefined
+      : typeAt(
+          schema,
+          path.slice(0, at).map((key) => (typeof key === 'number' ? ITEM : key)),
+        );
+  const hidesKey = list?.kind === 'list' && list.key !== undefined && (path[at + 1] ?? list.key) === list.key;
+  return hidesKey ? path.slice(0, at) : path;
 }
 
 /** A field can be required in one resource and defaulted in another that shares its declaration. */

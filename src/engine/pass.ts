@@ -86,8 +86,7 @@ export class Pass {
     const inNewItem = outer.some(
       (step) => 'cursor' in step && !pathIn(frame, previous, { pattern: [], cursor: step.cursor }),
     );
-    if (inNewItem) return false;
-    if (inWorld(frame, previous, test)) return true;
+    if (!inNewItem && inWorld(frame, previous, test)) return true;
     this.recordFails(rule, true);
     return false;
   }
@@ -129,7 +128,11 @@ export class Pass {
   recordFails(rule: Placed['rule'], allReads = false, also?: Place): boolean {
     const { record, frame } = this;
     if (!record || record.spoiled.length === 0) return false;
-    const reads = rule.reads.fields.filter(({ world }) => allReads || world === 'previous');
+    // Whatever looks back from an item needs the applied list too, to find the item's match.
+    const looksBack = also !== undefined || rule.reads.history;
+    const reads = rule.reads.fields.filter(
+      ({ world, how }) => allReads || world === 'previous' || (looksBack && how === 'items'),
+    );
     if (also) reads.push({ place: also, world: 'previous', how: 'value' });
     const spoiled = record.spoiled.find((each) =>
       reads.some((read) => {

@@ -226,6 +226,7 @@ export class Checker {
         from ?? named.site,
         `definitions are chained more than ${LIMITS.depth} deep`,
         'shorten the chain',
+        named.block.ruleset,
       );
       this.defined.set(named, undefined);
       return undefined;
