@@ -44,6 +44,7 @@ export interface ControlPlane {
   admin: KubeClient;
   /** Writes a kubeconfig and returns its path. */
   kubeconfigFor(access: Access): Promise<string>;
+  kubectlPath: string;
   /** Runs kubectl as the administrator and returns its output. Throws with its complaint if it fails. */
   kubectl(args: readonly string[], stdin?: string): Promise<string>;
   /** The writes so far, oldest first. Needs the `audit` option. */
@@ -108,6 +109,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       kubeconfig,
       admin: client,
       kubeconfigFor,
+      kubectlPath: programs.kubectl,
       kubectl: (args, stdin) =>
         runToEnd(programs.kubectl, args, {
           stdin,

@@ -1,0 +1,120 @@
+import { readFileSync } from 'node:fs';
+import groupBy from 'lodash/groupBy.js';
+import { parse } from 'yaml';
+import { phaseOf } from '../../src/render/objects.js';
+import { eventually } from '../support/eventually.js';
+import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, startCluster } from '../support/operator.js';
+import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
+import { library } from './engine.js';
+import { median, repeat, report, timed } from './measure.js';
+
+const SAMPLES = ['network', 'addons'].map((name) => parse(readFileSync(`manifests/samples/${name}.yaml`, 'utf8')));
+
+async function rawInstallTime() {
+  const rules = await library.loadRules();
+  const objects = SAMPLES.flatMap((config) =>
+    library.render(rules, library.evaluate(rules, { config, facts: { hostMTU: 1500, network: {} } }), {}),
+  );
+  const cluster = await startCluster({ audit: true });
+  try {
+    return await timed(async () => {
+      for (const phase of Object.values(groupBy(objects, phaseOf)))
+        await eightAtOnce(phase, (object) => cluster.admin.apply(object, { fieldManager: 'raw' }));
+    });
+  } finally {
+    await cluster.stop();
+  }
+}
+
+const spread = (times) => ({ note: `median of ${times.length}; slowest ${Math.max(...times).toFixed(0)} ms` });
+
+export async function run() {
+  const raw = await rawInstallTime();
+  const cluster = await startCluster({ audit: true });
+  const { admin } = cluster;
+  for (const sample of SAMPLES) await admin.create(sample);
+  const watches = await Promise.all([NETWORK, ADDONS, OVN_NODE, OVN_CONFIG].map((ref) => follow(admin, ref)));
+  const [network, addons, node, config] = watches;
+  let operator;
+  try {
+    const install = await timed(() => {
+      operator = startOperator(cluster);
+      return Promise.all([network.until(isJudged), addons.until(([object]) => object.status?.containers)]);
+    });
+    report('process start to all objects applied', install, 'ms', {
+      baseline: { name: 'sent raw', value: raw },
+      most: 2 * raw + 1000,
+    });
+    for (const name of ['ovn-cert', 'signer-cert']) await cluster.exists({ ...OVN_CONFIG, kind: 'Secret', name });
+    await cluster.rollOutAll();
+
+    const edit = async (rateLimit) => {
+      const { generation } = (await admin.get(OVN_NODE)).metadata;
+      const spec = { defaultNetwork: { ovnKubernetesConfig: { policyAuditConfig: { rateLimit } } } };
+      const time = await timed(() =>
+        Promise.all([admin.patch(NETWORK, { spec }), node.until(([live]) => live.metadata.generation > generation)]),
+      );
+      await network.until(
+        (objects) =>
+          isJudged(objects) &&
+          objects[0].spec.defaultNetwork.ovnKubernetesConfig?.policyAuditConfig.rateLimit === rateLimit,
+      );
+      return time;
+    };
+    const edits = await repeat(21, (round) => edit(100 + round));
+    report('safe edit to workload changed', median(edits), 'ms', { ...spread(edits), most: 300 });
+
+    const repair = (damage) => async () => {
+      const { metadata, data } = await admin.get(OVN_CONFIG);
+      const isBack = ([live]) =>
+        live &&
+        live.metadata.resourceVersion !== metadata.resourceVersion &&
+        live.data['ovnkube.conf'] === data['ovnkube.conf'];
+      await config.until(([live]) => live?.metadata.resourceVersion === metadata.resourceVersion);
+      return timed(() => Promise.all([damage(), config.until(isBack)]));
+    };
+    const damages = {
+      deleted: () => admin.delete(OVN_CONFIG),
+      edited: () => admin.patch(OVN_CONFIG, { data: { 'ovnkube.conf': '' } }),
+    };
+    for (const [name, damage] of Object.entries(damages)) {
+      const times = await repeat(21, repair(damage));
+      report(`${name} object repaired`, median(times), 'ms', { ...spread(times), most: 500 });
+    }
+
+    const writesDuring = async (action) => {
+      const before = cluster.writes().length;
+      await action();
+      await repeat(10, () => operator.idlePass());
+      return cluster.writes().length - before;
+    };
+    await repeat(10, () => operator.idlePass());
+    report('API writes in ten idle passes', await writesDuring(() => {}), 'writes', { most: 0 });
+
+    const first = await operator.passes();
+    const memory = [operator.residentMiB()];
+    let rateLimit = 1000;
+    for (let goal = 500; goal <= 2000; goal += 500) {
+      await eventually(
+        async () => (await repeat(10, () => edit(rateLimit++))) && (await operator.passes()) - first >= goal,
+        { timeoutMs: 600_000 },
+      );
+      memory.push(operator.residentMiB());
+    }
+    report('resident memory, both resources deployed', Math.max(...memory), 'MiB', {
+      most: 110,
+      note: `each 500 passes: ${memory.map(Math.round).join(', ')}`,
+    });
+
+    const restart = async () => {
+      await operator.stop();
+      await (operator = startOperator(cluster)).started();
+    };
+    await repeat(10, () => operator.idlePass());
+    report('API writes after a restart', await writesDuring(restart), 'writes', { most: 0 });
+  } finally {
+    for (const watch of watches) watch.stop();
+    await operator?.stop();
+    await cluster.stop();
+  }
+}

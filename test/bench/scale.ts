@@ -1,0 +1,105 @@
+/** Each kind of work at one and at ten times its size. */
+import { readFileSync } from 'node:fs';
+import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../src/controllers/ca-injector.js';
+import { createNamespace } from '../support/cluster.js';
+import { CASES } from '../support/conformance.js';
+import { NETWORK, startCluster } from '../support/operator.js';
+import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
+import { evaluationTime, library } from './engine.js';
+import { median, repeat, reportScale, timed } from './measure.js';
+
+const numbers = (count) => Array.from({ length: count }, (_, at) => at);
+
+/** Runs `measure` at each size, and reports each figure that it returns by its `name (unit)`. */
+async function compare(what, sizes, measure) {
+  const [small, large] = await repeat(2, (at) => measure(sizes[at]));
+  for (const figure of Object.keys(small)) {
+    const [, name, unit] = /(.*) \((.*)\)/.exec(figure);
+    reportScale(`${sizes[1]} ${what}: ${name}`, unit, [small[figure], large[figure]]);
+  }
+}
+
+/** Gives `measure` a new cluster that has the sample Network, and a way to start the operator on it. */
+const onCluster = (measure) => async (size) => {
+  const cluster = await startCluster();
+  await cluster.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
+  const network = await follow(cluster.admin, NETWORK);
+  let operator;
+  try {
+    const figures = await measure(size, cluster, async () => {
+      operator = startOperator(cluster);
+      await network.until(isJudged);
+      return { operator, network };
+    });
+    return { ...figures, 'memory (MiB)': operator.residentMiB() };
+  } finally {
+    network.stop();
+    await operator?.stop();
+    await cluster.stop();
+  }
+};
+
+async function additionalNetworks(size, { admin }, start) {
+  const { operator, network } = await start();
+  const additionalNetworks = numbers(size).map((at) => ({
+    name: `net-${at}`,
+    type: 'SimpleMacvlan',
+    simpleMacvlanConfig: { master: `eth${at}` },
+  }));
+  const applied = network.until((objects) => isJudged(objects) && objects[0].spec.additionalNetworks);
+  const time = await timed(() => Promise.all([admin.patch(NETWORK, { spec: { additionalNetworks } }), applied]));
+  return { 'apply (ms)': time, 'idle pass (ms)': median(await repeat(9, () => timed(operator.idlePass))) };
+}
+
+async function nodes(size, { admin }, start) {
+  const labelsOf = (at) => ({ [`node-role.kubernetes.io/${at < 3 ? 'control-plane' : 'worker'}`]: '' });
+  await eightAtOnce(numbers(size), (at) =>
+    admin.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: `node-${at}`, labels: labelsOf(at) } }),
+  );
+  return { 'install (ms)': await timed(start) };
+}
+
+async function caTargets(size, { admin, tls }, start) {
+  const configMap = (metadata, data) => admin.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data });
+  const namespace = await createNamespace(admin, 'targets');
+  await eightAtOnce(numbers(2 * size), (at) =>
+    configMap({ namespace, name: `map-${at}`, labels: { [INJECT_LABEL]: String(at % 2 === 0) } }),
+  );
+  await createNamespace(admin, TRUSTED_BUNDLE.namespace);
+  await start();
+  const transform = ({ data }) => Boolean(data);
+  const targets = await follow(admin, {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    labelSelector: `${INJECT_LABEL}=true`,
+    transform,
+  });
+  const bundle = configMap(
+    { namespace: TRUSTED_BUNDLE.namespace, name: TRUSTED_BUNDLE.name },
+    { 'ca-bundle.crt': readFileSync(tls.certFile, 'utf8') },
+  );
+  const time = await timed(() => Promise.all([bundle, targets.until((filled) => filled.every(Boolean))]));
+  targets.stop();
+  return { 'inject (ms)': time };
+}
+
+const ruleFile = (at) => ({
+  name: `site${at}.rule`,
+  text: `ruleset site${at} for Network at spec.site${at}
+    field .port: int  carry .port else ${at + 1}  freeze .port because "it is in use"
+    require range: .port in 1..65535 message "{.port} is not a port"`,
+});
+
+async function ruleFiles(size) {
+  const load = () => library.loadRules({ files: numbers(size).map(ruleFile) });
+  const times = await repeat(3, () => timed(load));
+  const inputs = CASES.filter(({ config, applied }) => applied && config.kind === 'Network').slice(0, 20);
+  return { 'load (ms)': median(times), 'evaluate (µs)': await evaluationTime(await load(), inputs, 11) };
+}
+
+export async function run() {
+  await compare('rule files', [100, 1000], ruleFiles);
+  await compare('additional networks', [100, 1000], onCluster(additionalNetworks));
+  await compare('Nodes', [500, 5000], onCluster(nodes));
+  await compare('CA bundle targets', [500, 5000], onCluster(caTargets));
+}
