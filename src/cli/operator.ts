@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MODES, type Mode } from '../admission/policy.js';
 import type { ListenAddress } from '../controllers/runtime/listeners.js';
 import { examples } from './options.js';
+import { parseListenAddress } from './serving.js';
 
 export interface OperatorFlags {
   dryRun?: boolean;
@@ -12,12 +13,6 @@ export interface OperatorFlags {
   apiServerFile?: string;
   admission: Mode;
   logLevel: string;
-}
-
-function parseAddress(text: string): ListenAddress {
-  const [, host, port] = /^(?:\[?([^[\]]*)\]?:)?(\d{1,5})$/.exec(text) ?? [];
-  if (port === undefined || Number(port) > 65535) throw new InvalidArgumentError('Write PORT or HOST:PORT.');
-  return { host: host || undefined, port: Number(port) };
 }
 
 function parseSeconds(text: string): number {
@@ -32,9 +27,9 @@ export function define(command: Command): void {
     .option(
       '--health-address <[host:]port>',
       'serve /healthz and /readyz; on loopback unless a host is given',
-      parseAddress,
+      parseListenAddress,
     )
-    .option('--metrics-address <[host:]port>', 'serve /metrics; on loopback unless a host is given', parseAddress)
+    .option('--metrics-address <[host:]port>', 'serve /metrics; on loopback unless a host is given', parseListenAddress)
     .option('--lease-seconds <seconds>', 'how long a standby waits for a silent leader', parseSeconds)
     .option('--request-seconds <seconds>', 'the deadline of one request to the API server', parseSeconds)
     .option(

@@ -5,7 +5,7 @@ import type { ListenAddress } from '../controllers/runtime/listeners.js';
 const LOOPBACK = '127.0.0.1';
 
 /** To Node an empty host is every address, of whichever IP families the machine has. */
-function parseListenAddress(text: string): ListenAddress {
+export function parseListenAddress(text: string): ListenAddress {
   const [, host, port] = /^(?:\[?([^[\]]*)\]?:)?(\d{1,5})$/.exec(text) ?? [];
   if (port === undefined || Number(port) > 65535) throw new InvalidArgumentError('Write PORT, HOST:PORT or *:PORT.');
   return { host: host === '*' ? '' : host || LOOPBACK, port: Number(port) };

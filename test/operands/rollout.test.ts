@@ -87,6 +87,16 @@ for (const [name, live, expected] of TO_DUAL_STACK) {
   test(`dual stack: ${name}`, (t) => t.deepEqual(verdict(DUAL_STACK, live), expected));
 }
 
+test('the nodes are held while upstream’s node identity webhook runs', (t) => {
+  const workloads = {
+    [idOf(NODE)]: at(NOW),
+    'DaemonSet.apps openshift-network-node-identity/network-node-identity': at(NOW),
+  };
+  const variant = { base: network('OVNKubernetes'), facts: { release: NOW, workloads } };
+  t.true(isHeld(named(objectsOf(variant), 'DaemonSet', NODE)));
+  t.regex(supplied(rules, decide(variant)).rolloutNote, /delete the ValidatingWebhookConfiguration/);
+});
+
 test('an old cluster keeps the built-in masquerade subnets, pass after pass', (t) => {
   const variant = (workloads) => ({ base: network('OVNKubernetes'), facts: { release: NOW, workloads } });
   const first = objectsOf(variant({ [idOf(NODE)]: at(NOW) }));

@@ -77,7 +77,7 @@ export const workloadSpecs = ({ workloadSelector }: Profile): WatchSpec<KubeObje
 
 const platformOf = (object: KubeObject) => ({
   platform: getPath(object, ['status', 'platformStatus', 'type']) ?? getPath(object, ['status', 'platform']),
-  apiServer: getPath(object, ['status', 'apiServerInternalURL']),
+  apiServer: getPath(object, ['status', 'apiServerInternalURI']),
 });
 
 function gatesOf(object: KubeObject): string[] {
@@ -187,7 +187,14 @@ export function factsOf(observed: Observed, place: Place, ownServer: URL): JsonO
         const { id, annotations, desired, updated, available } = workload;
         return [
           id,
-          { annotations, desired, updated, available, rolledOut: hasRolledOut(workload), hung: HUNG in annotations },
+          {
+            annotations,
+            desired,
+            updated,
+            available,
+            rolledOut: hasRolledOut(workload),
+            hung: workload.observed && HUNG in annotations,
+          },
         ];
       }),
     ),
