@@ -10,16 +10,21 @@ export type Parsed<T> = { tree: T; faults?: undefined } | { tree?: undefined; fa
 const MAX_FAULTS = 20;
 
 /** What people write out of habit from other languages. */
-const HABITS = new Map([
-  ['&&', 'write `and`'],
-  ['||', 'write `or`'],
-  ['!', 'write `not`'],
-  ['=', 'compare with `==`'],
-  ['?', 'write `if … then … else …`, or `??` for a fallback'],
-  [';', 'statements need no `;`'],
-  ['/', 'comments start with `#`'],
-  ["'", 'close the string on the same line'],
-]);
+const HABITS: [from: RegExp, advice: string][] = [
+  [/^&&/, 'write `and`'],
+  [/^\|\|/, 'write `or`'],
+  [/^!(?!=)/, 'write `not`'],
+  [/^not\s+in\b/, 'write `not (a in b)`'],
+  [/^[<>]/, 'join two comparisons with `and`'],
+  [/^=(?!=)/, 'compare with `==`; give a field its value with `default PATH = …` or `carry PATH else …`'],
+  [/^\?(?!\?)/, 'write `if … then … else …`, or `??` for a fallback'],
+  [/^;/, 'statements need no `;`'],
+  [/^\/[/*]/, 'comments start with `#`'],
+  [/^\.\d/, 'numbers are whole, and an address goes in quotes'],
+  [/^-[A-Za-z]/, 'a name has no dashes: write it in camelCase'],
+  [/^[“”‘’`]/, 'write straight quotes: "…"'],
+  [/^'/, 'close the string on the same line'],
+];
 
 let tools: { lexer: Lexer; parser: RuleParser } | undefined;
 
@@ -53,6 +58,8 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
       'write `\\\\` for a backslash, or use single quotes, which take text as it is',
     );
   }
+  if (expected === '`}`' && found.tokenType === EOF)
+    return new SyntaxFault('a `{` is never closed', last, 'add `}` where its block or object ends');
   if (expected === '`ruleset`') {
     const span = found.tokenType === EOF ? last : spanOf(found);
     return new SyntaxFault('a rule file starts with `ruleset`', span, 'begin with `ruleset NAME for RESOURCE`');
@@ -67,7 +74,9 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
     return new SyntaxFault(`expected ${expected} after \`${previous.image}\``, last, 'finish the statement');
   }
   const reserved = tokenMatcher(found, t.Word) && !tokenMatcher(found, t.Name) && /name|value/.test(expected);
-  const advice = HABITS.get(found.image) ?? (reserved ? `\`${found.image}\` is a reserved word` : undefined);
+  const ahead = text.slice(found.startOffset, found.startOffset + 20) || found.image;
+  const habit = HABITS.find(([from]) => from.test(ahead))?.[1];
+  const advice = habit ?? (reserved ? `\`${found.image}\` is a reserved word` : undefined);
   if (wantsStatement)
     return new SyntaxFault(
       `unexpected \`${found.image}\``,

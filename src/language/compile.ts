@@ -37,6 +37,7 @@ export function compile(files: readonly SourceFile[]): Compiled {
   const facts = declare(checker, trees);
   const conditions = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
   lint(checker, conditions);
+  if (!reporter.hadErrors) reportIdleMixins(trees, checker);
   const program = {
     sources,
     rulesets: laidOut.blocks
@@ -206,6 +207,16 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>): void {
   const used = new Set([...checker.used].map(({ site }) => site.join()));
   for (const { id, site } of lets.filter(({ site }) => !used.has(site.join()))) {
     reporter.report('unused-let', site, `\`${id.split('.').at(-1)}\` is never used`, 'use it or remove it');
+  }
+}
+
+/** A mixin is checked where it is included, so one that nothing includes could hide any mistake. */
+function reportIdleMixins(trees: Map<number, RuleFile>, { outline, reporter }: Checker): void {
+  const reached = new Set(outline.blocks.map(({ source }) => source));
+  for (const [source, { header }] of trees) {
+    if (reached.has(source)) continue;
+    const message = `\`${header.name.text}\` is never included, so it is not checked`;
+    reporter.report('unused-let', siteIn({ source }, header.name), message, 'include it or remove it');
   }
 }
 

@@ -82,6 +82,14 @@ const MISTAKES = [
   ['warn brief', 'warn low', 'duplicate', undefined],
   ['ruleset mode ', 'ruleset link ', 'duplicate', 'link'],
   ['twice(1000)', '2000', 'unused-let', 'twice'],
+  ['include bounds(most: facts.size) at .port', '', 'unused-let', 'bounds'],
+  ['not has(.note)', '.note == null', 'type-mismatch', '.note == null'],
+  ['length(.note)', '.note.length', 'unknown-field', 'length'],
+  ['let double', 'let spec = 1\nlet double', 'duplicate', 'spec'],
+  ['enum("Fast", "Slow")', 'enum()', 'missing-clause', 'enum()'],
+  ['enum("Fast", "Slow")', 'enum("Fast", "Fast")', 'duplicate', '"Fast"'],
+  ['def twice(n: int)', 'def other(a: int, a: int) = a\ndef twice(n: int)', 'duplicate', 'a'],
+  ['field .note: string', 'field .other: int alias port\nfield .note: string', 'duplicate', '.other'],
   ['deploy "link"', 'deploy "lnik"', 'missing-template', '"lnik"'],
 
   ['images.AGENT', 'images.AGNET', 'unknown-image', 'AGNET'],
@@ -154,6 +162,18 @@ test('text that reaches a program as an argument, and values that are not free t
     'command: [sh, -c, "agent ${{ peer.range }} ${{ .period }} ${{ spec.mode }} ${{ sha256(peer.name) }}"]',
   ])
     t.deepEqual(edited(COMMAND, command), [], command);
+});
+
+test('habits from other languages are answered in this one', (t) => {
+  const habits = {
+    '1 not in [2]': 'write `not (a in b)`',
+    '10.0.0.0/8': 'numbers are whole, and an address goes in quotes',
+    '“a”': 'write straight quotes: "…"',
+    'len([1])': 'did you mean `count` or `length`?',
+    'spec.mode.lower()': 'write `lower(value, …)`: values have no methods',
+    True: 'did you mean `true`?',
+  };
+  for (const [written, advice] of Object.entries(habits)) t.like(edited('.port * 2', written), [{ advice }]);
 });
 
 test('several syntax errors show in one run', (t) => {

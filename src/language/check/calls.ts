@@ -34,10 +34,24 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
       'function',
       name,
       [...SPECIAL_FORMS, ...Object.keys(FUNCTIONS), ...defs],
-      'define it with `def`',
+      adviceOn(name),
     );
   }
   return faulty(scope, expr);
+}
+
+/** What other languages call our functions. */
+const SYNONYMS = new Map([
+  ['len', '`count` or `length`'],
+  ['exists', '`has`'],
+  ['defined', '`has`'],
+  ['old', '`previous`'],
+]);
+
+function adviceOn(name: string): string {
+  const method = name.split('.').at(-1)!;
+  if (Object.hasOwn(FUNCTIONS, method)) return `write \`${method}(value, …)\`: values have no methods`;
+  return SYNONYMS.has(name) ? `did you mean ${SYNONYMS.get(name)}?` : 'define it with `def`';
 }
 
 function takes(count: number, args: Expr[], name: string, span: Span, scope: Scope): boolean {

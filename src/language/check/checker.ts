@@ -8,7 +8,7 @@ import { conditionsIn, type Definition, type Enclosure, type Resource, type Term
 import { readsOf } from '../reads.js';
 import type { Site } from '../source.js';
 import { BOOL, fieldOf, formatType, ITEM, typeAt, type Pattern, type Type } from '../types.js';
-import { resolveType } from './declarations.js';
+import { reportRepeats, resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
 import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
 import { clauseOf, placeOf, siteIn, type Block, type Located, type Named, type Outline } from './outline.js';
@@ -240,6 +240,11 @@ export class Checker {
     const setting = this.enter(block);
     let { scope } = setting;
     const slots: number[] = [];
+    reportRepeats(
+      declaredParameters.map(({ name }) => name),
+      block.source,
+      this.reporter,
+    );
     const parameters = declaredParameters.map(({ name, type, optional }) => {
       const [slot, parameter] = variable(scope, name, resolveType(type, block.source, this.reporter), { optional });
       scope = binding(scope, name.text, parameter);

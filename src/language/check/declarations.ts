@@ -1,5 +1,5 @@
 /** The second pass: resources, their fields, and the types that authors write. */
-import type { Expr, Modifier, StatementOf, TypeExpr } from '../../../grammar/tree.js';
+import type { Expr, Modifier, Name, StatementOf, TypeExpr } from '../../../grammar/tree.js';
 import type { Json } from '../../values/json.js';
 import { TEXT_TYPES } from '../../values/scalars.js';
 import { nearest } from '../../values/spelling.js';
@@ -12,9 +12,28 @@ import { placeOf, siteIn, type Located } from './outline.js';
 
 export const TYPE_NAMES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES), 'object', 'list', 'map'];
 
+export function reportRepeats(names: Name[], source: number, reporter: Reporter): void {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(name.text))
+      reporter.report('duplicate', siteIn({ source }, name), `\`${name.text}\` is given twice`, 'remove one');
+    seen.add(name.text);
+  }
+}
+
 export function resolveType(written: TypeExpr, source: number, reporter: Reporter): Type {
-  if (written.kind === 'enum') return { kind: 'enum', values: written.values.map(({ text }) => text) };
+  if (written.kind === 'enum') {
+    reportRepeats(written.values, source, reporter);
+    if (written.values.length > 0) return { kind: 'enum', values: written.values.map(({ text }) => text) };
+    reporter.report('missing-clause', siteIn({ source }, written), 'this enum has no values', 'write `enum("A", "B")`');
+    return ERROR;
+  }
   if (written.kind === 'record') {
+    reportRepeats(
+      written.fields.map(({ name }) => name),
+      source,
+      reporter,
+    );
     const fields = written.fields.map(({ name, optional, type }) => ({
       name: name.text,
       optional,
@@ -71,6 +90,11 @@ export function declareResource(
   const site = siteIn(block, statement.name);
   const written: Record<string, Json> = {};
   const before = reporter.errors;
+  reportRepeats(
+    statement.properties.map(({ key }) => key),
+    block.source,
+    reporter,
+  );
   for (const { key, value } of statement.properties) {
     const kind = PROPERTIES.get(key.text);
     const literal = kind && literalOf(value, kind);
@@ -150,12 +174,15 @@ export function declareFields(
       );
       continue;
     }
-    const earlier = fieldOf(parent, name);
+    const spellings = [name, ...statement.modifiers.flatMap((each) => (each.word === 'alias' ? each.name!.text : []))];
+    const earlier = parent.fields.find((other) =>
+      spellings.some((each) => each === other.name || each === other.alias),
+    );
     if (earlier) {
       reporter.report(
         'duplicate',
         site,
-        `\`${formatPattern(pattern)}\` is already declared`,
+        `\`${formatPattern([...pattern.slice(0, -1), earlier.name])}\` is already declared${earlier.name === name ? '' : ', and an alias clashes with it'}`,
         `remove this, or the one at ${reporter.where(earlier.site ?? resource.site)}`,
       );
       continue;

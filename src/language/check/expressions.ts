@@ -87,7 +87,9 @@ export function conform(value: Checked, span: Span, scope: Scope, type?: Type, m
     'maybe-absent',
     siteIn(scope, span),
     `\`${text}\` may be absent`,
-    `test \`has(${text})\` first, or give a fallback with \`??\``,
+    value.type.kind === 'never'
+      ? 'a value is needed here'
+      : `test \`has(${text})\` first, or give a fallback with \`??\``,
     `${scope.block.ruleset} ${value.key.replaceAll('@previous', '@now')}`,
   );
   return { ...value, optional: false };

@@ -1,5 +1,5 @@
 /** Binary operators. Those on durations, MACs and addresses become arithmetic on their ranks. */
-import type { Expr, ExprOf } from '../../../grammar/tree.js';
+import { dottedName, type Expr, type ExprOf } from '../../../grammar/tree.js';
 import type { FunctionName } from '../functions.js';
 import type { Arithmetic, Operation, Ordering } from '../program.js';
 import { BOOL, formatType, INT, isText, listOf, STRING, unify, type Type } from '../types.js';
@@ -88,6 +88,15 @@ function operands(
 }
 
 function equality(expr: Binary, scope: Scope): Checked {
+  if ([expr.left, expr.right].some((side) => dottedName(side) === 'null')) {
+    scope.checker.reporter.report(
+      'type-mismatch',
+      siteIn(scope, expr),
+      'nothing can be compared with `null`',
+      'test it with `has(…)`',
+    );
+    return faulty(scope, expr);
+  }
   const [left, right] = operands(expr, scope);
   const type = unify(left.type, right.type);
   if (!type) return unfit(expr, scope, left.type, right.type, 'these can never be equal; convert one of them');

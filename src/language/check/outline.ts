@@ -1,6 +1,7 @@
 /** The first pass: lays every statement out flat, with `each` and `include` opened, and notes what is named where. */
 import type { Expr, Name, Parameter, RuleFile, Span, Statement, StatementOf } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
+import { SPECIAL_FORMS } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import type { Place } from '../program.js';
 import type { Site } from '../source.js';
@@ -51,6 +52,7 @@ export interface Outline {
   qualified: Map<string, Named>;
 }
 
+const BUILT_IN_NAMES = ['spec', 'facts', 'images', 'null'];
 const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include'];
 
 export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
@@ -180,6 +182,8 @@ class Outliner {
     const shared = block.depth === 0 && named.kind !== 'argument';
     const earlier = block.names.get(name.text) ?? (shared ? this.result.qualified.get(defined.id) : undefined);
     if (earlier) return this.duplicate(defined.site, name.text, earlier.site);
+    if ((named.kind === 'def' ? SPECIAL_FORMS : BUILT_IN_NAMES).some((each) => each === name.text))
+      return this.reporter.report('duplicate', defined.site, `\`${name.text}\` is built in`, 'choose another name');
     block.names.set(name.text, defined);
     if (shared) this.result.qualified.set(defined.id, defined);
   }

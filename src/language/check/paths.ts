@@ -76,7 +76,7 @@ function unknownName(name: string, span: Span, scope: Scope): Checked {
   lookUp(scope.block, ({ names, each }) => void known.push(...names.keys(), ...(each ? [each.item.text] : [])));
   const [root = name] = name.split('.');
   const at = scope.block.at && scope.checker.typeAt(scope.block, scope.block.at.place.pattern);
-  const nearRoot = nearest(root, [...known, 'facts', 'images']);
+  const nearRoot = nearest(root, [...known, 'facts', 'images', 'true', 'false', 'null']);
   let advice = 'a field starts with `spec` or a dot, and a fact with `facts`';
   if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
   if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
@@ -189,7 +189,9 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   const schema = origin && scope.checker.typeAt(scope.block, []);
   const elsewhere = schema && [...fieldsOf(schema)].find(([, field]) => field.name === name.text)?.[0];
   let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
-  if (elsewhere && typeAt(schema, elsewhere)) advice = `did you mean \`${formatPattern(elsewhere)}\`?`;
+  if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
+  if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
+    advice = `did you mean \`${formatPattern(elsewhere)}\`?`;
   scope.checker.reporter.unknown(
     'unknown-field',
     siteIn(scope, name),

@@ -44,15 +44,15 @@ export function checked(
   more: Partial<Checked> = {},
 ): Checked {
   // Written out without spreads, which took a fifth of the checker's time here.
-const term = Object.assign({}, operation) as Term;
-term.site = siteIn(scope, span);
-term.type = type.kind;
+  const term = Object.assign({}, operation) as Term;
+  term.site = siteIn(scope, span);
+  term.type = type.kind;
   scope.checker.types.set(term, type);
   if (key.length > LONGEST_KEY) key = isFaulty(key) ? FAULTY : `${scope.checker.abbreviate(key)}@${scope.world}`;
   const optional = Boolean(more.optional) && type.kind !== 'error' && !scope.known.has(present(key));
   const ifPresent = [present(key), ...(more.ifPresent ?? [])];
   const { ifTrue = [key], ifFalse = [`!${key}`], origin } = more;
-return { term, type, key, optional, ifTrue, ifFalse, ifPresent, origin };
+  return { term, type, key, optional, ifTrue, ifFalse, ifPresent, origin };
 }
 
 /** Stands in for an expression whose fault has been reported, so that nothing more is said about it. */
