@@ -1,8 +1,8 @@
 /** Says where a JSON text goes wrong, in the same words on every version of Node. */
 import { positionAt } from '../language/source.js';
 
-// eslint-disable-next-line no-control-regex -- JSON forbids raw control characters in a string
 const TOKEN =
+  // eslint-disable-next-line no-control-regex -- JSON forbids raw control characters in a string
   /[ \t\r\n]*([{}[\],:]|"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|$)/y;
 
 type Wanted = 'a value' | 'a quoted key' | '`:`' | '`,` or the closing bracket' | 'the end';

@@ -69,7 +69,7 @@ export class Pass {
         }
         return;
       }
-      const { when: condition, own } = step as typeof step & { when: Term; own?: boolean };
+      const { when: condition, own } = step;
       const holds = step.test(frame);
       if (holds && (!comparing || own || this.heldBefore(rule, steps.slice(0, depth), step.test))) continue;
       return this.observe?.(rule, { status: 'skipped', because: 'when', condition, ofApplied: Boolean(holds) }, frame);

@@ -14,7 +14,7 @@ export const TEXT_TYPES = {
   cidr: { canonical: (text) => parseCidr(text)?.text, noun: 'a CIDR', example: '10.128.0.0/14 or fd01::/48' },
   mac: { canonical: (text) => formatMac(parseMac(text) ?? -1), noun: 'a MAC address', example: '02:00:00:00:00:01' },
   duration: {
-    canonical(text) {
+    canonical: (text) => {
       const nanoseconds = parseDuration(text);
       return nanoseconds === undefined ? undefined : formatDuration(nanoseconds);
     },
