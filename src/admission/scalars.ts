@@ -1,6 +1,6 @@
 /** The types that are written as text: whether a text is one, and its canonical spelling. */
 import type { TextKind } from '../values/scalars.js';
-import { bind, cel, known, loop, type Expression } from './cel.js';
+import { bind, cel, known, loop, NO_ANSWER, type Expression } from './cel.js';
 import { and, or, provided } from './logic.js';
 
 export const matches = (text: Expression, pattern: string): Expression => cel`${text}.matches(${known(pattern)})`;
@@ -15,8 +15,8 @@ const HEX = known('0123456789abcdef');
 const MAC = '(?i)^([0-9a-f]{2}((:[0-9a-f]{2}){5}|(-[0-9a-f]{2}){5})|[0-9a-f]{4}([.][0-9a-f]{4}){2})$';
 const DURATION = '^[+-]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|[uµμm]?s|m|h))+)$';
 
-/** Kubernetes does not parse IPv4-mapped addresses and the engine does, so whatever may be one counts as valid. */
-const mayBeMapped = (text: Expression) => matches(text, '(?i)ffff:');
+/** Kubernetes does not parse IPv4-mapped addresses and the engine does, so whatever may be one gets no answer. */
+const mayBeMapped = (text: Expression) => and(matches(text, '(?i)ffff:'), NO_ANSWER);
 
 export function macRank(mac: Expression): Expression {
   const digits = known([0, 1, 3, 4, 6, 7, 9, 10, 12, 13, 15, 16].map((at, place) => [at, 16 ** (11 - place)]));
@@ -79,7 +79,8 @@ export const TEXT_CODE: Record<TextKind, TextCode> = {
     canonical: (text) => cel`${text}.lowerAscii().findAll("[0-9a-f]{2}").join(":")`,
   },
   duration: {
-    isValid: (text) => and(matches(text, DURATION), cel`size(${text}) <= 64`),
+    // One that overflows makes `duration` fail, and gets no answer.
+    isValid: (text) => and(matches(text, DURATION), cel`size(${text}) <= 64`, cel`string(duration(${text})) != ""`),
     // Go rounds long fractions, which the engine takes exactly.
     canonical: (text) => provided(cel`!${matches(text, '[.][0-9]{4}')}`, durationOfRank(durationRank(text))),
   },

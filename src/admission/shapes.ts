@@ -114,7 +114,7 @@ export function get(shape: Shape, key: Expression): Shape {
   const name = key.is === 'known' && typeof key.value === 'string' ? key.value : '';
   const from = shape.is === 'code' ? shape : cel`dyn(${whole(shape)})`;
   const isWord = /^[a-z][a-z\d]*$/i.test(name) && !RESERVED.test(name);
-  const optional = isWord ? cel`${from}.?${verbatim(name)}.orValue(null)` : cel`${from}[?${key}].orValue(null)`;
+  const optional = isWord ? cel`${from}.?${verbatim(name)}.orValue(null)` : cel`${from}[?${key}].orValue(dyn(null))`;
   return marked(optional, { nullable: true, name });
 }
 

@@ -1,0 +1,4 @@
+// One process, so that these share a control plane.
+import './admission/kubectl.js';
+import './admission/differential.js';
+import './admission/unserved.js';
