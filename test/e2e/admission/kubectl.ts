@@ -101,7 +101,7 @@ test.serial('a whole MTU migration passes in deny mode', async (t) => {
   t.regex((await patch(migration(1300))).stderr, /startsFromApplied/);
   t.deepEqual(await patch(migration(1400)), QUIET);
   await eventually(async () => (await applied()).mtu === 8900);
-  await inForce();
+  await eventually(() => isDenied({ migration: null, ...ovn({ mtu: 1300 }) }, /from 8900 to 1300/));
 
   // The policy still knows hosts of 1500: only the probe that this edit starts can say otherwise.
   t.deepEqual(await patch({ migration: null, ...ovn({ mtu: 8900 }) }), QUIET);

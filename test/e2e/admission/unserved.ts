@@ -2,6 +2,7 @@ import test from 'ava';
 import { pino } from 'pino';
 import { eventually } from '../../support/eventually.js';
 import { NETWORK, RECORD, startCluster } from '../../support/operator.js';
+import { rules } from './scene.js';
 
 const WITHOUT_THE_API = [
   '--disable-admission-plugins=ValidatingAdmissionPolicy',
@@ -15,7 +16,7 @@ test.serial('on a cluster without the API the operator carries on, and says so o
   t.teardown(() => cluster.stop());
   const lines: string[] = [];
   const log = pino({ level: 'info' }, { write: (line) => void lines.push(line) });
-  await cluster.startOperator({ log, options: { admission: 'deny' } });
+  await cluster.startOperator({ rules, log, options: { admission: 'deny' } });
   const { name, ...kind } = NETWORK;
   const spec = {
     clusterNetwork: [{ cidr: '10.128.0.0/14', hostPrefix: 23 }],
