@@ -1,4 +1,7 @@
 #!/usr/bin/env node
-import { main } from './main.js';
+import { loadCached } from './cached.js';
 
-await main(process.argv.slice(2));
+const args = process.argv.slice(2);
+const offlineCheck = args[0] === 'check' && !args.includes('--cluster');
+const { main } = offlineCheck ? loadCached(import.meta.url) : await import('./main.js');
+await main(args);

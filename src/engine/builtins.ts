@@ -1,5 +1,4 @@
 /** What the built-in functions do. The checker has proved their arguments' types. */
-import { createHash } from 'node:crypto';
 import { RE2JS } from 're2js';
 import { stringify } from 'yaml';
 import type { FunctionName } from '../language/functions.js';
@@ -137,7 +136,8 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     spend(meter, candidates.length * Math.min(word.length, 100));
     return nearest(word, candidates);
   },
-  sha256: (_, text: string) => createHash('sha256').update(text).digest('hex'),
+  // Loaded on first use, since it takes longer to load than a config takes to check.
+  sha256: (_, text: string) => process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex'),
   compareVersions: (_, a: string, b: string) => compareVersions(a, b),
 
   count: (_, of: Json[] | JsonObject) => (Array.isArray(of) ? of : Object.keys(of)).length,

@@ -60,9 +60,9 @@ export class Rules {
   resourceOf(document: unknown): Resource | undefined {
     if (!isObject(document)) return undefined;
     const { kind, apiVersion } = document;
-    return this.program.resources.find(({ recognizedBy, ...resource }) =>
-      recognizedBy
-        ? kind === undefined && recognizedBy.some((key) => getKey(document, key) !== undefined)
+    return this.program.resources.find((resource) =>
+      resource.recognizedBy
+        ? kind === undefined && resource.recognizedBy.some((key) => getKey(document, key) !== undefined)
         : kind === resource.kind && resource.versions.some((version) => apiVersion === apiVersionOf(resource, version)),
     );
   }

@@ -1,5 +1,4 @@
 /** Compiles terms to closures, once, so that evaluation walks no tree and looks up no name. */
-import { match, P } from 'ts-pattern';
 import { operandsOf } from '../language/program.js';
 import type { Fact, Loop, Ordering, Place, Program, Term } from '../language/program.js';
 import { getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../values/json.js';
@@ -88,69 +87,70 @@ export class TermCompiler {
   private build(term: Term): Compiled {
     const { compile } = this;
     const orEmpty = (read: Compiled): Compiled => (term.type === 'list' ? (frame) => read(frame) ?? NO_ITEMS : read);
-    return match(term)
-      .returnType<Compiled>()
-      .with({ op: 'field' }, ({ place }) => orEmpty(this.place(place)))
-      .with(
-        { op: 'value' },
-        ({ value }) =>
-          () =>
-            value,
-      )
-      .with({ op: 'definition' }, (each) => this.definition(each))
-      .with({ op: 'call' }, (each) => this.call(each))
-      .with({ op: 'variable' }, ({ slot }) => orEmpty((frame) => frame.variables[slot] ?? undefined))
-      .with(
-        { op: 'cursorKey' },
-        ({ cursor }) =>
-          (frame) =>
-            frame.cursors[cursor]!.key,
-      )
-      .with({ op: 'fact' }, (each) => orEmpty(this.fact(each)))
-      .with(
-        { op: 'image' },
-        ({ name }) =>
-          (frame) =>
-            frame.image!(name),
-      )
-      .with({ op: 'loop' }, (each) => this.fold(each))
-      .with({ op: 'index' }, (each) => {
-        const [of, index] = [compile(each.of), compile(each.index)];
+    // A switch, since this runs for every term at start-up, where pattern matching was the largest cost.
+    switch (term.op) {
+      case 'value': {
+        const { value } = term;
+        return () => value;
+      }
+      case 'field':
+        return orEmpty(this.place(term.place));
+      case 'definition':
+        return this.definition(term);
+      case 'call':
+        return this.call(term);
+      case 'variable':
+        return orEmpty((frame) => frame.variables[term.slot] ?? undefined);
+      case 'cursorKey':
+        return (frame) => frame.cursors[term.cursor]!.key;
+      case 'fact':
+        return orEmpty(this.fact(term));
+      case 'image':
+        return (frame) => frame.image!(term.name);
+      case 'loop':
+        return this.fold(term);
+      case 'text':
+      case 'list':
+      case 'object':
+        return this.composite(term);
+      case 'index': {
+        const [of, index] = [compile(term.of), compile(term.index)];
         return orEmpty((frame) => getKey(of(frame), index(frame) as string | number) ?? undefined);
-      })
-      .with({ op: 'text' }, (each) => {
-        const parts = each.parts.map(compile);
-        return (frame) => {
-          let text = '';
-          for (const part of parts) text += asText(part(frame), frame);
-          spend(frame, weight(text));
-          return text;
-        };
-      })
-      .with({ op: 'list' }, (each) => {
-        const items = each.items.map(compile);
-        const build: Compiled = (frame) => items.map((item) => item(frame)) as Json[];
-        let constant: Value;
-        return each.items.every(({ op }) => op === 'value') ? (frame) => (constant ??= build(frame)) : build;
-      })
-      .with({ op: 'object' }, (each) => {
-        const entries = each.entries.map(([key, value]) => [key, compile(value)] as const);
-        return (frame) => {
-          const object: Record<string, Value> = {};
-          for (const [key, entry] of entries) {
-            const value = entry(frame);
-            if (isPresent(value)) setKey(object, key, value);
-          }
-          return object as JsonObject;
-        };
-      })
-      .with({ op: 'if' }, (each) => {
-        const [condition, then, otherwise] = [compile(each.condition), compile(each.then), compile(each.else)];
+      }
+      case 'if': {
+        const [condition, then, otherwise] = [compile(term.condition), compile(term.then), compile(term.else)];
         return (frame) => (condition(frame) ? then(frame) : otherwise(frame));
-      })
-      .with({ of: P._ }, (each) => this.unary(each))
-      .with({ left: P._ }, (each) => this.binary(each))
-      .exhaustive();
+      }
+      default:
+        return 'of' in term ? this.unary(term) : this.binary(term);
+    }
+  }
+
+  private composite(term: TermOf<'text' | 'list' | 'object'>): Compiled {
+    if (term.op === 'text') {
+      const parts = term.parts.map(this.compile);
+      return (frame) => {
+        let text = '';
+        for (const part of parts) text += asText(part(frame), frame);
+        spend(frame, weight(text));
+        return text;
+      };
+    }
+    if (term.op === 'list') {
+      const items = term.items.map(this.compile);
+      const build: Compiled = (frame) => items.map((item) => item(frame)) as Json[];
+      let constant: Value;
+      return term.items.every(({ op }) => op === 'value') ? (frame) => (constant ??= build(frame)) : build;
+    }
+    const entries = term.entries.map(([key, value]) => [key, this.compile(value)] as const);
+    return (frame) => {
+      const object: Record<string, Value> = {};
+      for (const [key, entry] of entries) {
+        const value = entry(frame);
+        if (isPresent(value)) setKey(object, key, value);
+      }
+      return object as JsonObject;
+    };
   }
 
   private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>): Compiled {

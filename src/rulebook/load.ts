@@ -1,11 +1,10 @@
 /** Loads the built-in rules, together with any others. */
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
-import type { Program } from '../language/program.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder } from './files.js';
+import { readSnapshot } from './snapshot.js';
 
 export interface LoadOptions {
   /** Folders that hold `rules/` and `templates/`. */
@@ -13,9 +12,6 @@ export interface LoadOptions {
   /** Files that are already in memory, such as a pack's. */
   files?: readonly SourceFile[];
 }
-
-/** The built-in rules as the build checked them. */
-export const SNAPSHOT = join(PACKAGE_ROOT, 'dist', 'builtin.json');
 
 /** Reads each folder once, however it is spelt, and passes over one that is already read. */
 export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): SourceFile[] {
@@ -36,23 +32,7 @@ export async function lintRules(options?: LoadOptions): Promise<Compiled> {
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
 export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
   const onlyBuiltIn = !options.extra?.length && !options.files?.length;
-  const snapshot = onlyBuiltIn ? currentSnapshot() : undefined;
+  const snapshot = onlyBuiltIn ? readSnapshot() : undefined;
   if (snapshot) return new Rules(snapshot);
   return new Rules((await import('../language/compile.js')).programOf(sourcesOf(options)));
-}
-
-/** The snapshot holds its sources, so a rule that was edited since the build is never ignored. */
-function currentSnapshot(): Program | undefined {
-  let program: Program;
-  try {
-    program = JSON.parse(readFileSync(SNAPSHOT, 'utf8')) as Program;
-  } catch {
-    return undefined;
-  }
-  const { sources } = program;
-  const files = readBuiltIn();
-  return files.length === sources.length &&
-    files.every(({ name, text }, at) => name === sources[at]!.name && text === sources[at]!.text)
-    ? program
-    : undefined;
 }
