@@ -248,7 +248,7 @@ function call(term: TermOf<'call'>, scope: Scope): Shape {
     return settle({ ...term, args: term.args.map((arg, at) => constant(arg, args[at]!)) }, scope);
   const kinds = term.args.map(({ type }) => type);
   const gap = args.find((arg) => arg.is === 'unknown');
-  return gap ?? FUNCTION_CODE[term.name]?.(args, kinds) ?? unknown(`CEL has nothing like ${term.name}()`);
+  return gap ?? FUNCTION_CODE[term.name]?.(args, kinds) ?? unknown(`${term.name}() has no translation to CEL`);
 }
 
 function definition({ index, args }: TermOf<'definition'>, scope: Scope): Shape {

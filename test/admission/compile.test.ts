@@ -56,7 +56,7 @@ test('what CEL cannot say, or cannot hold, is left out with the reason', async (
     ].join('\n'),
   );
   const compiled = compile('NetworkAddonsConfig', { applied: { text: 'x'.repeat(200_000) } }, site);
-  t.regex(reasonFor(compiled, 'site.hashed'), /nothing like sha256/);
+  t.regex(reasonFor(compiled, 'site.hashed'), /sha256\(\) has no translation/);
   t.regex(reasonFor(compiled, 'site.huge'), /too large/);
   t.regex(reasonFor(compiled, 'site.text'), /too large/);
   t.true(has(compiled, 'addons.imagePullPolicy'));
