@@ -91,6 +91,8 @@ await bundle({
   footer: { js: '})' },
   define: { 'import.meta.url': 'moduleUrl' },
   supported: { 'dynamic-import': false },
+  // Commander loads child_process for a feature that netrule does not use, and that takes longer than the check.
+  alias: { 'node:child_process': 'node:util' },
   plugins: [offlineCheckOnly],
 });
 write(join(dist, BYTECODE), await bytecodeOfCheck());
