@@ -1,7 +1,7 @@
 /** The fill phase: `default`, `carry` and `normalize`. */
 import { getKey, overlap, setPath, type Json } from '../values/json.js';
 import type { Origin, Outcome } from './decision.js';
-import { pathOf, valueIn } from './frame.js';
+import { newCache, pathOf, valueIn } from './frame.js';
 import type { Pass } from './pass.js';
 import { newReading } from './read.js';
 import type { PreparedFill } from './rules.js';
@@ -31,7 +31,7 @@ export function fill(pass: Pass, prepared: PreparedFill): Outcome {
 
   setPath(frame.now.spec, path, isPresent(value) ? value : undefined);
   // A definition may have read the value that was just rewritten.
-  if (rule.kind === 'normalize') frame.now.cache = [];
+  if (rule.kind === 'normalize') frame.now.cache = newCache();
   if (!frame.now.applied) {
     const from: Origin['from'] =
       rule.kind === 'normalize' ? 'normalized' : carried === undefined ? 'default' : 'carried';

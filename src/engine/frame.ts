@@ -8,7 +8,7 @@ import type { Meter, Value } from './values.js';
 /** One version of the config. */
 export interface World {
   spec: JsonObject;
-  /** The values of definitions, by index, once they are known. */
+  /** The values of definitions, and objects of the spec, once they are known. The compiler numbers the slots. */
   cache: Value[];
   /** The same config before any fill. */
   given?: World;
@@ -49,8 +49,11 @@ export interface Need {
   fresh: boolean;
 }
 
+/** Growing an array a slot at a time is slow, so it starts with room for the built-in rules. */
+export const newCache = (): Value[] => new Array<Value>(256);
+
 export function newWorld(spec: JsonObject, applied = false, given?: JsonObject, previous?: World): World {
-  return { spec, cache: [], applied, given: given && newWorld(given, applied), previous };
+  return { spec, cache: newCache(), applied, given: given && newWorld(given, applied), previous };
 }
 
 export function newFrame(now: World, facts: JsonObject, stale: readonly string[] = []): Frame {

@@ -59,7 +59,7 @@ export class Pass {
       if (step.each) {
         const items = step.items(frame) as Json[] | JsonObject | undefined;
         if (items === undefined) return;
-        const { each: list, keyField, cursor } = step as typeof step & { cursor: number };
+        const { each: list, keyField, cursor } = step;
         const base = pathOf(frame, list);
         for (const [key, item] of Array.isArray(items) ? items.entries() : Object.entries(items)) {
           spend(frame, 1);
@@ -70,7 +70,7 @@ export class Pass {
         return;
       }
       const { when: condition, own } = step;
-      const holds = step.test(frame);
+      const holds = (step.slot < 0 ? undefined : frame.world.cache[step.slot]) ?? step.test(frame);
       if (holds && (!comparing || own || this.heldBefore(rule, steps.slice(0, depth), step.test))) continue;
       return this.observe?.(rule, { status: 'skipped', because: 'when', condition, ofApplied: Boolean(holds) }, frame);
     }
@@ -93,11 +93,12 @@ export class Pass {
 
   private isSpoiled(rule: Placed['rule'], cursor: number | undefined): boolean {
     if (this.spoiled.length === 0) return false;
-    const reads = rule.reads.fields.filter((read) => read.world !== 'previous' && read.place.cursor === cursor);
-    return reads.some((read) => {
+    for (const read of rule.reads.fields) {
+      if (read.world === 'previous' || read.place.cursor !== cursor) continue;
       const path = pathOf(this.frame, read.place);
-      return this.spoiled.some((spoiled) => touches(read, path, spoiled));
-    });
+      for (const spoiled of this.spoiled) if (touches(read, path, spoiled)) return true;
+    }
+    return false;
   }
 
   private skip(rule: Placed['rule'], cursor?: number): void {

@@ -1,5 +1,5 @@
 /** Loaded rules: a checked program, whose resources are compiled when they are first used. */
-import type { Check, Enclosure, Fill, Place, Policy, Program, Resource, Rule } from '../language/program.js';
+import type { Check, Enclosure, Fill, Place, Policy, Program, Resource, Rule, Term } from '../language/program.js';
 import { readsOf } from '../language/reads.js';
 import { positionAt, type Site } from '../language/source.js';
 import { fieldOf, ITEM, typeAt, type Type } from '../language/types.js';
@@ -8,8 +8,9 @@ import { readerOf, type Reader } from './read.js';
 import { TermCompiler, type Compiled } from './terms.js';
 
 export type Step =
-  | (Enclosure & { each?: undefined; when: unknown; test: Compiled })
-  | (Enclosure & { each: Place; items: Compiled; keyField?: string });
+  /** `slot` is where a block's condition is cached, or -1. */
+  | { each: undefined; when: Term; own: boolean; test: Compiled; slot: number }
+  | { each: Place; cursor: number; items: Compiled; keyField?: string };
 
 export interface Prepared<R extends Rule & { place: Place }> {
   rule: R;
@@ -95,10 +96,20 @@ export class Rules {
     const { terms } = this;
     const { schema } = resource;
     const stepOf = (enclosure: Enclosure): Step => {
-      if ('when' in enclosure) return { ...enclosure, each: undefined, test: terms.compile(enclosure.when) };
+      if ('when' in enclosure) {
+        const { when, own = false } = enclosure;
+        return {
+          each: undefined,
+          when,
+          own,
+          test: terms.lazily(when),
+          slot: when.op === 'definition' ? terms.slotOf(when.index) : -1,
+        };
+      }
       const list = typeAt(schema, enclosure.each.pattern);
       return {
-        ...enclosure,
+        each: enclosure.each,
+        cursor: enclosure.cursor,
         items: terms.place(enclosure.each),
         keyField: list?.kind === 'list' ? list.key : undefined,
       };

@@ -25,6 +25,16 @@ const sizeOf = (term: Term): number => operandsOf(term).reduce((size, operand) =
 /** The steps that one run of a term is charged, so that a huge body cannot hide behind a few loop turns. */
 const costOf = (term: Term) => 1 + (sizeOf(term) >> 4);
 
+const PURE = new Set<Term['op']>(['call', 'list', 'text', 'object', 'index', '+', '-', '*', '/']);
+
+/** Whether a term is made of literals alone, and so has the same value every time. */
+const isFixed = (term: Term): boolean => term.op === 'value' || (PURE.has(term.op) && operandsOf(term).every(isFixed));
+
+function once(compiled: Compiled): Compiled {
+  let value: Value;
+  return (frame) => (value ??= compiled(frame));
+}
+
 /** Follows declared fields. What the reader let through has the declared shape, so only inherited names need care. */
 function follow(path: Path): (from: Value) => Value {
   if (path.some((key) => key in Object.prototype))
@@ -35,9 +45,19 @@ function follow(path: Path): (from: Value) => Value {
   };
 }
 
+/** Numbers keys as they are first met, which keeps a frame's arrays as small as the rules in use. */
+function numbering<Key>(): (key: Key) => number {
+  const numbers = new Map<Key, number>();
+  return (key) => numbers.get(key) ?? numbers.set(key, numbers.size).size - 1;
+}
+
 export class TermCompiler {
   private readonly compiled = new WeakMap<Term, Compiled>();
   private readonly facts: Map<string, Fact>;
+  /** Where in a world's cache a definition's value is kept, by its index, or an object of the config, by its path. */
+  readonly slotOf = numbering<string | number>();
+  /** Where in a frame a variable is kept. */
+  private readonly variableOf = numbering<number>();
 
   constructor(private readonly program: Program) {
     this.facts = new Map(program.facts.map((fact) => [fact.name, fact]));
@@ -45,7 +65,9 @@ export class TermCompiler {
 
   compile = (term: Term): Compiled => {
     let compiled = this.compiled.get(term);
-    if (!compiled) this.compiled.set(term, (compiled = this.build(term)));
+    if (compiled) return compiled;
+    compiled = term.op !== 'value' && isFixed(term) ? once(this.build(term)) : this.build(term);
+    this.compiled.set(term, compiled);
     return compiled;
   };
 
@@ -58,17 +80,24 @@ export class TermCompiler {
   place(place: Place): Compiled {
     const read = follow(belowItem(place));
     const { cursor } = place;
-    if (cursor === undefined) return (frame) => read(frame.world.spec);
+    if (cursor === undefined) return this.field(place.pattern) ?? ((frame) => read(frame.world.spec));
     return (frame) =>
       frame.world === frame.now ? read(frame.cursors[cursor]!.item) : valueIn(frame, frame.world, place);
   }
 
+  /** Rules read many fields of a few objects. Fills change those in place, so each is looked for only until it is found. */
+  private field(path: Path): Compiled | undefined {
+    const name = path.at(-1)!;
+    if (path.length < 2 || name in Object.prototype) return undefined;
+    const find = follow(path.slice(0, -1));
+    const slot = this.slotOf(JSON.stringify(path.slice(0, -1)));
+    return ({ world }) => ((world.cache[slot] ??= find(world.spec)) as JsonObject | undefined)?.[name];
+  }
+
   /** Calls `visit` for each item, with the loop's variables set, until it returns true. */
-  loop(
-    { source, item, key }: Loop,
-    cost = 1,
-  ): (frame: Frame, visit: (value: Json, key: string | number) => boolean | void) => boolean {
-    const items = this.compile(source);
+  loop(loop: Loop, cost = 1): (frame: Frame, visit: (value: Json, key: string | number) => boolean | void) => boolean {
+    const items = this.compile(loop.source);
+    const [item, key] = [this.variableOf(loop.item), loop.key === undefined ? undefined : this.variableOf(loop.key)];
     return (frame, visit) => {
       const collection = items(frame) as Json[] | JsonObject;
       const keys = Array.isArray(collection) ? undefined : Object.keys(collection).sort();
@@ -99,8 +128,10 @@ export class TermCompiler {
         return this.definition(term);
       case 'call':
         return this.call(term);
-      case 'variable':
-        return orEmpty((frame) => frame.variables[term.slot] ?? undefined);
+      case 'variable': {
+        const at = this.variableOf(term.slot);
+        return orEmpty((frame) => frame.variables[at] ?? undefined);
+      }
       case 'cursorKey':
         return (frame) => frame.cursors[term.cursor]!.key;
       case 'fact':
@@ -138,9 +169,7 @@ export class TermCompiler {
     }
     if (term.op === 'list') {
       const items = term.items.map(this.compile);
-      const build: Compiled = (frame) => items.map((item) => item(frame)) as Json[];
-      let constant: Value;
-      return term.items.every(({ op }) => op === 'value') ? (frame) => (constant ??= build(frame)) : build;
+      return (frame) => items.map((item) => item(frame)) as Json[];
     }
     const entries = term.entries.map(([key, value]) => [key, this.compile(value)] as const);
     return (frame) => {
@@ -230,25 +259,27 @@ export class TermCompiler {
       return (frame) => (holds(frame) ? inner(frame) : undefined);
     }, this.lazily(term));
     if (constant) {
+      const slot = this.slotOf(index);
       return (frame) => {
         const { cache } = frame.world;
-        const known = cache[index];
+        const known = cache[slot];
         if (known !== undefined) return known ?? undefined;
         const assumptions = frame.assumed.length;
         spend(frame, 1);
         const value = body(frame);
         // A value that rests on an assumption is worked out each time, so that every rule that uses it knows.
-        if (frame.assumed.length === assumptions) cache[index] = value ?? null;
+        if (frame.assumed.length === assumptions) cache[slot] = value ?? null;
         return value;
       };
     }
     const values = args.map(this.compile);
     const cost = costOf(term);
+    const variables = parameters.map(this.variableOf);
     return (frame) => {
       spend(frame, cost);
       // All are worked out before any is stored, since an argument may call the same function.
       const given = values.map((value) => value(frame));
-      for (let at = 0; at < given.length; at++) frame.variables[parameters[at]!] = given[at];
+      for (let at = 0; at < given.length; at++) frame.variables[variables[at]!] = given[at];
       return body(frame);
     };
   }

@@ -1,4 +1,5 @@
 /** IP addresses and CIDRs of both families, as exact integers. Parsing is as strict as Go's. */
+import { remembering } from './remembering.js';
 
 export interface Address {
   readonly family: 4 | 6;
@@ -18,7 +19,6 @@ export interface Cidr {
 
 const DECIMAL = /^(?:0|[1-9]\d{0,2})$/;
 const HEXTET = /^[\da-f]{1,4}$/i;
-const LONGEST = 49;
 
 export const bitsOf = (family: 4 | 6): number => (family === 4 ? 32 : 128);
 
@@ -52,19 +52,6 @@ export function formatAddress(family: 4 | 6, value: bigint): string {
     (a, b) => b[0].split('0').length - a[0].split('0').length,
   );
   return longest ? `${full.slice(0, longest.index)}::${full.slice(longest.index + longest[0].length)}` : full;
-}
-
-/** Rules keep addresses as text and ask about the same few again and again. */
-function remembering<T>(parse: (text: string) => T | undefined): (text: string) => T | undefined {
-  const seen = new Map<string, T>();
-  return (text) => {
-    let parsed = seen.get(text);
-    if (parsed !== undefined || text.length > LONGEST) return parsed;
-    parsed = parse(text);
-    if (seen.size >= 4096) seen.clear();
-    if (parsed !== undefined) seen.set(text, parsed);
-    return parsed;
-  };
 }
 
 export const parseAddress = remembering<Address>((text) => {

@@ -1,4 +1,5 @@
 /** Durations in Go's syntax (`1h30m`, `1.5s`), as exact nanoseconds. */
+import { remembering } from './remembering.js';
 
 const UNITS = new Map([
   ['h', 3_600_000_000_000n],
@@ -9,8 +10,7 @@ const UNITS = new Map([
   ['ns', 1n],
 ]);
 
-export function parseDuration(text: string): bigint | undefined {
-  if (text.length > 64) return undefined;
+export const parseDuration = remembering<bigint>((text) => {
   const body = text.replace(/^[+-]/, '').replace(/[µμ]/g, 'u');
   if (body === '0') return 0n;
   let total = 0n;
@@ -22,7 +22,7 @@ export function parseDuration(text: string): bigint | undefined {
   }
   if (length === 0 || length < body.length || total >= 2n ** 63n) return undefined;
   return text.startsWith('-') ? -total : total;
-}
+});
 
 /** The canonical spelling: largest units first, and none that is zero. */
 export function formatDuration(nanoseconds: bigint): string {

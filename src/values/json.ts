@@ -76,7 +76,8 @@ export function parsePath(text: string): Path {
 }
 
 export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.length <= path.length && prefix.every((key, depth) => key === path[depth]);
+  for (let depth = 0; depth < prefix.length; depth++) if (prefix[depth] !== path[depth]) return false;
+  return true;
 }
 
 /** Whether one path lies at or under the other. */

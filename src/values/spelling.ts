@@ -18,7 +18,8 @@ const fold = (word: string) => word.normalize('NFKC').toLowerCase().replace(/[-_
 const LONGEST_WORD = 100;
 
 /** The candidate that `word` is a slip for, if any: case and hyphens aside, one edit away, or two in a long word. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+export function nearest(word: string, candidates: readonly string[]): string | undefined {
+  if (candidates.includes(word)) return word;
   if (word.length > LONGEST_WORD) return undefined;
   const folded = fold(word);
   let allowed = folded.length >= 8 ? 2 : folded.length >= 3 ? 1 : 0;
