@@ -4,17 +4,16 @@ import { toGithub, toSarif } from '../explain/formats.js';
 import { annotate, decisionJson, findingsOf } from '../explain/verdict.js';
 import { version } from '../rulebook/version.js';
 import {
-  addJudgingOptions,
   asJson,
-  FILES_ARGUMENT,
   finish,
   isRejected,
   judgeFiles,
+  judgingCommand,
   print,
   verdictsOf,
   type JudgingOptions,
 } from './judging.js';
-import { examples, formatOption } from './options.js';
+import { examples } from './options.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json' | 'sarif' | 'github';
@@ -22,9 +21,14 @@ interface Options extends JudgingOptions {
 }
 
 export function define(command: Command): void {
-  addJudgingOptions(command.description('say whether a config, or a change to one, would be accepted'))
-    .argument(...FILES_ARGUMENT)
-    .addOption(formatOption('text', 'json', 'sarif', 'github'))
+  judgingCommand(
+    command,
+    'say whether a config, or a change to one, would be accepted',
+    'text',
+    'json',
+    'sarif',
+    'github',
+  )
     .option('--strict', 'fail on warnings too')
     .addHelpText(
       'after',

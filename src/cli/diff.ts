@@ -4,26 +4,15 @@ import { diffOf, drawDiff } from '../explain/diff.js';
 import type { Judgement } from '../explain/judge.js';
 import { painter } from '../explain/snippet.js';
 import { decisionJson, listFindings, verdictLine } from '../explain/verdict.js';
-import {
-  addJudgingOptions,
-  asJson,
-  FILES_ARGUMENT,
-  finish,
-  isRejected,
-  judgeFiles,
-  print,
-  type JudgingOptions,
-} from './judging.js';
-import { examples, formatOption, useColour } from './options.js';
+import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
+import { examples, useColour } from './options.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
 }
 
 export function define(command: Command): void {
-  addJudgingOptions(command.description('list the objects that a change adds, changes or removes, and what restarts'))
-    .argument(...FILES_ARGUMENT)
-    .addOption(formatOption('text', 'json'))
+  judgingCommand(command, 'list the objects that a change adds, changes or removes, and what restarts', 'text', 'json')
     .addHelpText(
       'after',
       examples(

@@ -7,17 +7,8 @@ import type { Judgement } from '../explain/judge.js';
 import { drawRuleStory, ruleStories } from '../explain/rule-story.js';
 import { painter } from '../explain/snippet.js';
 import { loadRules } from '../rulebook/load.js';
-import {
-  addJudgingOptions,
-  asJson,
-  FILES_ARGUMENT,
-  finish,
-  isRejected,
-  judgeFiles,
-  print,
-  type JudgingOptions,
-} from './judging.js';
-import { examples, formatOption, useColour } from './options.js';
+import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
+import { examples, useColour } from './options.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
@@ -26,11 +17,9 @@ interface Options extends JudgingOptions {
 }
 
 export function define(command: Command): void {
-  addJudgingOptions(command.description('say why a config is accepted or refused, and how to undo a refused change'))
-    .argument(...FILES_ARGUMENT)
+  judgingCommand(command, 'say why a config is accepted or refused, and how to undo a refused change', 'text', 'json')
     .addOption(new Option('--field <path>', 'tell how one field got its value').conflicts('rule'))
     .option('--rule <id>', 'show one rule, and whether it held, failed or was skipped')
-    .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
       examples(

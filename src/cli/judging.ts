@@ -6,12 +6,13 @@ import { configsIn, nameOf, recordsIn } from '../explain/input/configs.js';
 import { InputError } from '../explain/input/text.js';
 import type { Judgement } from '../explain/judge.js';
 import { judgeAll, type Inputs } from '../explain/merge.js';
+import { maskPasswords } from '../explain/passwords.js';
 import { painter } from '../explain/snippet.js';
 import { listFindings, verdictLine } from '../explain/verdict.js';
 import { loadRules } from '../rulebook/load.js';
 import { displayName, readDocuments } from './config-files.js';
 import { parseFacts } from './facts.js';
-import { EXIT, repeatable, rulesOption, useColour } from './options.js';
+import { EXIT, formatOption, repeatable, rulesOption, useColour } from './options.js';
 
 export interface JudgingOptions {
   applied?: string[];
@@ -19,8 +20,6 @@ export interface JudgingOptions {
   fact?: string[];
   cluster?: boolean;
 }
-
-export const FILES_ARGUMENT = ['[file...]', 'YAML or JSON files, or folders of them; - is standard input'] as const;
 
 export const addJudgingOptions = (command: Command): Command =>
   command
@@ -33,6 +32,12 @@ export const addJudgingOptions = (command: Command): Command =>
     )
     .addOption(repeatable('--fact <name=value>', 'something that is true of the cluster, such as hostMTU=9000'))
     .addOption(rulesOption());
+
+/** A command that judges files, and prints in one of `formats`. The first is the default. */
+export const judgingCommand = (command: Command, description: string, ...formats: string[]): Command =>
+  addJudgingOptions(command.description(description))
+    .argument('[file...]', 'YAML or JSON files, or folders of them; - is standard input')
+    .addOption(formatOption(...formats));
 
 export async function judgeFiles(
   files: readonly string[],
@@ -79,8 +84,11 @@ export async function readApplied(rules: Rules, paths: readonly string[]) {
 
 export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
 
+/** Every report leaves through here, so that none shows a password. */
 export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
-  if (text) stream.write(`${text}\n`);
+  if (text) stream.write(`${maskPasswords(text)}\n`);
+  if (text.match(/kubectl patch .*/g)?.some((command) => maskPasswords(command) !== command))
+    process.stderr.write('warning: a patch shows *** for a password; put the password back before you run it\n');
 }
 
 /** One config's result by itself, and several as an array. */

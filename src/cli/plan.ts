@@ -3,25 +3,15 @@ import type { Command } from 'commander';
 import { drawPlan, planJson } from '../explain/plan-report.js';
 import { findPlan } from '../explain/plan.js';
 import { painter } from '../explain/snippet.js';
-import {
-  addJudgingOptions,
-  asJson,
-  FILES_ARGUMENT,
-  finish,
-  judgeFiles,
-  print,
-  type JudgingOptions,
-} from './judging.js';
-import { examples, formatOption, useColour } from './options.js';
+import { asJson, finish, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
+import { examples, useColour } from './options.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
 }
 
 export function define(command: Command): void {
-  addJudgingOptions(command.description('print safe steps towards a config that is refused in one'))
-    .argument(...FILES_ARGUMENT)
-    .addOption(formatOption('text', 'json'))
+  judgingCommand(command, 'print safe steps towards a config that is refused in one', 'text', 'json')
     .addHelpText(
       'after',
       examples(

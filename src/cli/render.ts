@@ -4,17 +4,8 @@ import type { Command } from 'commander';
 import { printableJson } from '../explain/annotation.js';
 import { InputError } from '../explain/input/text.js';
 import { objectsOf, toManifestYaml } from '../explain/objects.js';
-import {
-  addJudgingOptions,
-  FILES_ARGUMENT,
-  finish,
-  isRejected,
-  judgeFiles,
-  print,
-  verdictsOf,
-  type JudgingOptions,
-} from './judging.js';
-import { examples, formatOption, repeatable } from './options.js';
+import { finish, isRejected, judgeFiles, judgingCommand, print, verdictsOf, type JudgingOptions } from './judging.js';
+import { examples, repeatable } from './options.js';
 
 interface Options extends JudgingOptions {
   config?: string[];
@@ -23,11 +14,9 @@ interface Options extends JudgingOptions {
 }
 
 export function define(command: Command): void {
-  addJudgingOptions(command.description('print the objects that the operator would apply'))
-    .argument(...FILES_ARGUMENT)
+  judgingCommand(command, 'print the objects that the operator would apply', 'yaml', 'json')
     .addOption(repeatable('--config <file>', 'the same as a file argument'))
     .option('--out <file>', 'write to this file, and not to standard output')
-    .addOption(formatOption('yaml', 'json'))
     .addHelpText(
       'after',
       examples(

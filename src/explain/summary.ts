@@ -1,6 +1,7 @@
 /** Findings and values in few words. */
 import type { Finding } from '../engine/decision.js';
 import { printable } from './annotation.js';
+import { maskPasswords } from './passwords.js';
 
 const LONGEST_VALUE = 160;
 
@@ -9,9 +10,11 @@ export function showValue(value: unknown): string {
   if (value === undefined || value === null) return 'unset';
   if (typeof value === 'bigint') return String(value);
   const isWord = typeof value === 'string' && /^[\w.:/@-]+$/.test(value) && !/^(-?\d+|true|false|unset)$/.test(value);
-  const text = isWord
+  const written = isWord
     ? value
     : JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? String(each) : each));
+  // Once it is cut short or quoted again, a password is harder to find.
+  const text = maskPasswords(written);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1)}…` : text;
 }
 

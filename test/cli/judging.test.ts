@@ -110,6 +110,44 @@ test('a folder gives an array of decisions, and passes over what is no config', 
   );
 });
 
+const proxy = (spec) => ({ apiVersion: 'config.openshift.io/v1', kind: 'Proxy', metadata: { name: 'cluster' }, spec });
+
+for (const [line, spec] of [
+  ['check - --format json', { httpProxy: 'http://ada:hunter2@proxy.example' }],
+  ['explain -', { httpProxy: 'ftp://ada:hunter2@proxy.example' }],
+  ['explain -', { httpProxy: `ftp://ada:${'hunter2'.repeat(30)}@proxy.example` }],
+  ['explain - --format json', { httpProxy: 'http://ada:hunter2 "hunter2"@proxy.example' }],
+  ['explain - --field httpProxy', { httpProxy: 'http://ada:hunter2@proxy.example' }],
+]) {
+  test(`${line} masks the password in ${JSON.stringify(spec).slice(0, 50)}`, (t) => {
+    const { stdout, stderr } = netrule(line, { input: JSON.stringify(proxy(spec)) });
+    t.regex(stdout, /ada:\*\*\*/);
+    t.notRegex(stdout + stderr, /hunter/);
+  });
+}
+
+test('a password is left out of a message about a wrong value', (t) => {
+  const input = stringify(network({ logLevel: `http://ada:${'hunter2'.repeat(10)}@proxy.example` }));
+  const { stdout } = netrule('check -', { input });
+  t.regex(stdout, /logLevel must be one of/);
+  t.notRegex(stdout, /hunter/);
+});
+
+test('a password is masked in a diff and in a patch, with a warning, and is rendered as it is', (t) => {
+  const rawCNIConfig = '{"type": "ipvlan", "store": "https://ada:hunter2@store.example"}';
+  const additionalNetworks = [{ name: 'stored', type: 'Raw', rawCNIConfig }];
+  const run = (command, spec) =>
+    netrule(`${command} - --applied applied.json`, { input: stringify(network({ ...spec, additionalNetworks })) });
+  const [diff, plan] = [run('diff'), run('plan', ovn({ mtu: 1300 }))];
+  for (const { stdout } of [diff, plan]) {
+    t.regex(stdout, /ada:\*\*\*@store.example/);
+    t.notRegex(stdout, /hunter/);
+  }
+  t.is(diff.stderr, '');
+  t.regex(plan.stderr, /put the password back/);
+  t.regex(run('render').stdout, /ada:hunter2@store.example/);
+});
+
 test('SARIF gives each finding its rule and region', (t) => {
   const { version, runs } = JSON.parse(netrule('check port.yaml --applied applied.json --format sarif').stdout);
   const [{ ruleId, ruleIndex, level, locations }] = runs[0].results;

@@ -4,6 +4,7 @@ import type { Resource } from '../../language/program.js';
 import { fieldOf, type Type } from '../../language/types.js';
 import { formatPath, getPath, isObject, type Json, type JsonObject, type Path } from '../../values/json.js';
 import { nearest } from '../../values/spelling.js';
+import { holdsPassword } from '../passwords.js';
 import type { Document } from './documents.js';
 import { spanOf, type Span } from './positions.js';
 import { InputError } from './text.js';
@@ -35,7 +36,7 @@ const CREDENTIALS = /"auths?"|PRIVATE KEY|passw(or)?d"?\s*[:=]/i;
 
 /** Whether a value may be printed: only what the rules read as a single value is, and what names the object. */
 export function mayShow(resource: Resource, path: Path, value?: unknown): boolean {
-  if (typeof value === 'string' && CREDENTIALS.test(value)) return false;
+  if (typeof value === 'string' && (CREDENTIALS.test(value) || holdsPassword(value))) return false;
   if (['kind', 'apiVersion', 'metadata.name'].includes(formatPath(path))) return true;
   if (!resource.recognizedBy && path[0] !== 'spec') return false;
   const below = path.slice(specPathOf(resource).length);
