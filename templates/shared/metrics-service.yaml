@@ -39,17 +39,5 @@
         caFile: /etc/prometheus/configmaps/serving-certs-ca-bundle/service-ca.crt
         serverName: ${{ name }}.${{ namespace }}.svc
 - $if: operands.monitored
-  $with: { name: prometheus-k8s }
-  $then:
-    - $include: shared/role.yaml
-      rules:
-        - apiGroups: ['']
-          resources: [services, endpoints, pods]
-          verbs: [get, list, watch]
-        - apiGroups: [discovery.k8s.io]
-          resources: [endpointslices]
-          verbs: [get, list, watch]
-    - $with: { role: prometheus-k8s, account: prometheus-k8s }
-      $include: shared/binding.yaml
-      subjects:
-        - { kind: ServiceAccount, name: prometheus-k8s, namespace: openshift-monitoring }
+  $with: { name: prometheus-k8s, slices: true }
+  $include: shared/prometheus-rights.yaml

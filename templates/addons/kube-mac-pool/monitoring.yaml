@@ -41,17 +41,5 @@ $then:
               labels: { severity: warning }
               annotations:
                 summary: Running machines share a MAC address. The metric kmp_mac_collisions says which.
-  - $with: { name: kubemacpool-prometheus, namespace: '${{ facts.operandNamespace }}' }
-    $include: shared/role.yaml
-    rules:
-      - apiGroups: ['']
-        resources: [services, endpoints, pods]
-        verbs: [get, list, watch]
-  - $with:
-      name: kubemacpool-prometheus
-      role: kubemacpool-prometheus
-      account: prometheus-k8s
-      namespace: ${{ facts.operandNamespace }}
-    $include: shared/binding.yaml
-    subjects:
-      - { kind: ServiceAccount, name: prometheus-k8s, namespace: openshift-monitoring }
+  - $with: { name: kubemacpool-prometheus, namespace: '${{ facts.operandNamespace }}', slices: false }
+    $include: shared/prometheus-rights.yaml
