@@ -34,7 +34,7 @@ for (const [name, excuses] of Object.entries(NOT_RENDERED)) {
       .map(([pattern]) => formatPattern(pattern))
       .filter((path) => !options.some((option) => within(option, path)))
       .filter((path) => !excused.some((excuse) => within(path, excuse)));
-    t.deepEqual(untested, [], 'add these to test/support/variants.ts');
+    t.deepEqual(untested, [], 'add these to a table in test/support/variants/');
   });
 
   test(`${name}: every such reason is for a field that exists`, (t) => {

@@ -26,7 +26,7 @@ function everyObject(samples: Manifest[]): Manifest[] {
   const missed = rules.program.resources
     .flatMap(({ record, deploys }) => (record ? deploys : []))
     .find(({ folder }) => !folders.has(folder));
-  if (missed) throw new Error(`no config in test/support/variants.ts deploys ${missed.folder}, so its RBAC is unknown`);
+  if (missed) throw new Error(`no config in test/support/variants/ deploys ${missed.folder}, so its RBAC is unknown`);
   return rendered.map(({ object }) => object);
 }
 
