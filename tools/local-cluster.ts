@@ -34,7 +34,7 @@ export interface OperatorProcess {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-export interface SpawnOptions {
+interface SpawnOptions {
   args?: string[];
   env?: Record<string, string>;
   /** The program and its first arguments; by default this checkout's build. */

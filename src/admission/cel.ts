@@ -12,7 +12,7 @@ export interface Known {
 }
 
 /** Left to the engine. */
-export interface Unknown {
+interface Unknown {
   is: 'unknown';
   reason: string;
 }
@@ -168,7 +168,7 @@ export function loopVariable(): Code {
   return variable;
 }
 
-export type Macro = 'all' | 'exists' | 'exists_one' | 'filter' | 'map';
+type Macro = 'all' | 'exists' | 'exists_one' | 'filter' | 'map';
 
 export function comprehension(macro: Macro, source: Expression, variable: Code, body: Expression): Code | Unknown {
   const code = assemble([source, `.${macro}(`, variable, ', ', body, ')']);

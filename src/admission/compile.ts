@@ -11,7 +11,7 @@ import { print, type Variable } from './print.js';
 import { malformations } from './read.js';
 import { get, replaced, type Shape } from './shapes.js';
 
-export interface Validation {
+interface Validation {
   expression: string;
   message: string;
   messageExpression?: string;

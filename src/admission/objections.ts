@@ -35,7 +35,7 @@ export interface Objection {
   plain: string;
 }
 
-export interface Judge {
+interface Judge {
   /** The scope of the filled config. */
   scope: Scope;
   /** The rules that can refuse it. */

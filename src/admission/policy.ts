@@ -33,7 +33,7 @@ export interface AdmissionObject {
   [field: string]: unknown;
 }
 
-export interface Admission {
+interface Admission {
   policy: AdmissionObject;
   binding: AdmissionObject;
 }
@@ -45,7 +45,7 @@ export const guarded = (rules: Rules): { resource: Resource; holder: Resource }[
     return holder ? [{ resource, holder }] : [];
   });
 
-export const policyName = ({ plural, group }: Resource): string => ['netrule', plural, group].filter(Boolean).join('.');
+const policyName = ({ plural, group }: Resource): string => ['netrule', plural, group].filter(Boolean).join('.');
 
 const quote = (text: string) => JSON.stringify(text);
 

@@ -34,7 +34,7 @@ export interface Items {
 }
 
 /** An object or a map. While it is absent, so is all that it holds. */
-export interface Entries {
+interface Entries {
   is: 'entries';
   present: () => Expression;
   /** The keys that it has, in no order. */

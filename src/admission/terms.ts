@@ -54,7 +54,7 @@ export interface World {
   definitions: Map<number, Shape>;
 }
 
-export interface Cursor {
+interface Cursor {
   list: Place;
   key: Expression;
   item: Shape;

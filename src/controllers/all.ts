@@ -15,7 +15,7 @@ import { signerController } from './signer/controller.js';
 import { addonsStatusController } from './status/addons.js';
 import { networkStatusController } from './status/network.js';
 
-export type OperatorOptions = ConfigOptions & AdmissionOptions;
+type OperatorOptions = ConfigOptions & AdmissionOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const standings = new Standings(builtIn);

@@ -13,7 +13,7 @@ import { restored } from './origins.js';
 import type { Paint } from './snippet.js';
 import { plural } from './summary.js';
 
-export interface Diff {
+interface Diff {
   config: Change[];
   added: string[];
   changed: { object: string; fields: Change[] }[];

@@ -16,7 +16,7 @@ import { showValue } from './summary.js';
 import { trace, tryTerm, type Visit } from './trace.js';
 import { findingsOf } from './verdict.js';
 
-export interface FieldStory {
+interface FieldStory {
   path: string;
   value?: Json;
   previous?: Json;

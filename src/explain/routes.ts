@@ -35,7 +35,7 @@ export interface Hop extends Proposal {
 }
 
 /** Why a route that applied did not get there. */
-export interface DeadEnd {
+interface DeadEnd {
   route: string;
   cause: string;
 }

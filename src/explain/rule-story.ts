@@ -15,7 +15,7 @@ interface RuleOutcome {
   parts: string[];
 }
 
-export interface RuleStory {
+interface RuleStory {
   rule: string;
   source?: { file: string; line: number };
   text?: string;

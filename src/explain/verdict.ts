@@ -9,7 +9,7 @@ import { belowSpec, errorsOf, ownerOf, type Judgement, type Part, type PartFindi
 import type { Paint } from './snippet.js';
 import { plural, showValue } from './summary.js';
 
-export interface Location extends Partial<Span> {
+interface Location extends Partial<Span> {
   file: string;
   /** Whether the field itself is written there, and not only something above it. */
   exact: boolean;
@@ -22,7 +22,7 @@ export const filesOf = ({ target, sources }: Judgement): string[] => [
 ];
 
 /** Where a path, from the top of an object, is written. The last layer that has most of it wins. */
-export function locate(judgement: Judgement, { layers }: Part, path: Path, markKey = false): Location {
+function locate(judgement: Judgement, { layers }: Part, path: Path, markKey = false): Location {
   const depths = layers.map((layer) => findEntry(layer, path).depth);
   const deepest = Math.max(...depths);
   const layer = layers[depths.lastIndexOf(deepest)];

@@ -11,7 +11,7 @@ export type WriteGate = () => string | undefined;
 export const READ_ONLY: WriteGate = () => 'this is a dry run';
 
 /** What a view of the client adds to each of its requests. */
-export interface Limits extends Pick<Request, 'signal' | 'timeoutMs' | 'attempts'> {
+interface Limits extends Pick<Request, 'signal' | 'timeoutMs' | 'attempts'> {
   gate?: WriteGate;
 }
 
@@ -25,7 +25,7 @@ export interface Selection extends Kind {
   pageSize?: number;
 }
 
-export interface WriteOptions {
+interface WriteOptions {
   fieldManager?: string;
   subresource?: string;
   /** The server checks the write and stores nothing. It passes a shut gate. */
@@ -34,7 +34,7 @@ export interface WriteOptions {
   strict?: boolean;
 }
 
-export interface DeleteOptions {
+interface DeleteOptions {
   uid?: string;
   resourceVersion?: string;
   propagation?: 'Background' | 'Foreground' | 'Orphan';

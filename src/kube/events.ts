@@ -6,7 +6,7 @@ import { type Kind, type Metadata, timestamp } from './objects.js';
 import type { Clock } from './time.js';
 
 /** What an Event is about. A whole object will do. */
-export interface Subject extends Kind {
+interface Subject extends Kind {
   metadata: Pick<Metadata, 'name' | 'namespace' | 'uid' | 'generation'>;
 }
 

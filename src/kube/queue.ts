@@ -3,7 +3,7 @@ import { type Backoff, backoffDelay, type Cancel, type Clock, MINUTE } from './t
 /** What should happen to a key next. Any of them gives way to an earlier `add`. */
 export type Next = { kind: 'done' } | { kind: 'requeue'; afterMs: number } | { kind: 'retry' };
 
-export interface QueueOptions {
+interface QueueOptions {
   clock: Clock;
   concurrency?: number;
   backoff?: Backoff;

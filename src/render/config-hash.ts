@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { getKey, getPath, isObject, setPath, type Json } from '../values/json.js';
 import { identify, WORKLOADS, type Manifest } from './objects.js';
 
-export const CONFIG_HASH = 'netrule.io/config-hash';
+const CONFIG_HASH = 'netrule.io/config-hash';
 
 function* configMapsIn(node: Json | undefined): Generator<string> {
   if (typeof node !== 'object' || node === null) return;

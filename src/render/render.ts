@@ -14,7 +14,7 @@ import { identify, phaseOf, type Manifest } from './objects.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export interface Rendered {
+interface Rendered {
   object: Manifest;
   deploy: Deploy;
 }

@@ -1,7 +1,7 @@
 /** IP addresses and CIDRs of both families, as exact integers. Parsing is as strict as Go's. */
 import { remembering } from './remembering.js';
 
-export interface Address {
+interface Address {
   readonly family: 4 | 6;
   readonly value: bigint;
   /** The canonical spelling (RFC 5952 for IPv6). */

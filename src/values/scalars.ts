@@ -3,7 +3,7 @@ import { parseAddress, parseCidr } from './address.js';
 import { formatDuration, parseDuration } from './duration.js';
 import { formatMac, parseMac } from './mac.js';
 
-export interface TextType {
+interface TextType {
   canonical: (text: string) => string | undefined;
   noun: string;
   example: string;

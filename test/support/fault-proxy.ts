@@ -15,7 +15,7 @@ export type Fault =
   /** Answers in the server's place. A watch gets 410 the way it really does, as an event. */
   | { kind: 'status'; code: number; retryAfterSeconds?: number };
 
-export interface SeenRequest {
+interface SeenRequest {
   method: string;
   path: string;
   query: URLSearchParams;

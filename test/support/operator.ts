@@ -16,7 +16,7 @@ export const ADDONS = {
   kind: 'NetworkAddonsConfig',
   name: 'cluster',
 };
-export const OPERATOR_USER = `system:serviceaccount:${ACCOUNT.namespace}:${ACCOUNT.name}`;
+const OPERATOR_USER = `system:serviceaccount:${ACCOUNT.namespace}:${ACCOUNT.name}`;
 
 export const configMap = (name, namespace = OPERATOR_NAMESPACE) => ({ ...CONFIG_MAP, namespace, name });
 export const daemonSet = (namespace, name) => ({ apiVersion: 'apps/v1', kind: 'DaemonSet', namespace, name });

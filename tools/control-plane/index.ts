@@ -7,14 +7,14 @@ import { Daemon, runToEnd, scratchFolder } from './processes.js';
 import { findControlPlane, findProgram } from './programs.js';
 import { type ServerOptions, Servers } from './servers.js';
 
-export interface ControlPlaneOptions extends ServerOptions {
+interface ControlPlaneOptions extends ServerOptions {
   /** Garbage collection, namespace deletion, and pods for workloads. Ask `findProgram` first, to skip without it. */
   controllerManager?: boolean;
   scheduler?: boolean;
 }
 
 /** Who a kubeconfig speaks as (the administrator by default), and through which address. */
-export interface Access {
+interface Access {
   /** It must exist already. */
   serviceAccount?: { namespace: string; name: string };
   /** Impersonated by the administrator. */
@@ -23,7 +23,7 @@ export interface Access {
   server?: string;
 }
 
-export interface AuditEvent {
+interface AuditEvent {
   verb: string;
   requestURI: string;
   user: { username: string };

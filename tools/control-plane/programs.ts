@@ -5,7 +5,7 @@ import { cached, type Env, installInCache } from './cache.js';
 import { downloadEnvtest } from './envtest.js';
 import { runToEnd } from './processes.js';
 
-export const KUBERNETES_VERSION = '1.34';
+const KUBERNETES_VERSION = '1.34';
 
 /** Packages of conda-forge that are installed together, under a name in the cache. */
 interface Bundle {

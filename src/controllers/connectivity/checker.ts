@@ -24,7 +24,7 @@ const ROUTINE_WRITE_MS = 5 * MINUTE;
 const PARALLEL_PROBES = 256;
 const MOST_UNSENT_EVENTS = 40;
 
-export interface CheckerOptions extends Pick<ProbeOptions, 'resolve' | 'timeoutMs'> {
+interface CheckerOptions extends Pick<ProbeOptions, 'resolve' | 'timeoutMs'> {
   client: KubeClient;
   rules: Rules;
   pod: { namespace: string; name: string };

@@ -7,7 +7,7 @@ import { SECOND } from '../../kube/time.js';
 import { type KeyPair, validity } from './certificates.js';
 import { x509 } from './x509.js';
 
-export interface Period {
+interface Period {
   now: number;
   lifetimeMs: number;
 }

@@ -29,7 +29,7 @@ export const USER_BUNDLES = { ...CONFIG_MAP, namespace: 'openshift-config' };
 const FIELD_MANAGER = 'cluster-network-operator/proxyconfig';
 const STATUS_FIELDS = ['httpProxy', 'httpsProxy', 'noProxy'];
 
-export interface ProxyOptions extends Pick<ProbeOptions, 'timeoutMs' | 'pauseMs'> {
+interface ProxyOptions extends Pick<ProbeOptions, 'timeoutMs' | 'pauseMs'> {
   systemBundles?: readonly string[];
 }
 

@@ -2,7 +2,7 @@ import sortBy from 'lodash/sortBy.js';
 import { type Cancel, type Clock, MINUTE } from '../../kube/time.js';
 
 /** Highest priority first: a condition shows the reason of the first source that has one. */
-export const HEALTH_SOURCES = [
+const HEALTH_SOURCES = [
   'runtime',
   'clusterConfig',
   'operatorConfig',

@@ -10,7 +10,7 @@ export interface ListenAddress {
   port: number;
 }
 
-export interface Reply {
+interface Reply {
   status: number;
   body: string;
   contentType?: string;

@@ -35,7 +35,7 @@ export const RUNTIME_RULES: PolicyRule[] = [
 /** How long passes that are under way get to finish, before their requests are cut off. */
 const GRACE_MS = SECOND;
 
-export interface RunOptions {
+interface RunOptions {
   controllers: readonly Controller[];
   log: Logger;
   release: string;
@@ -58,7 +58,7 @@ export interface RunOptions {
   timeouts?: { requestMs?: number; watchSeconds?: number };
 }
 
-export interface Running {
+interface Running {
   health: HealthBoard;
   metrics: Metrics;
   healthUrl?: string;

@@ -91,7 +91,7 @@ function itemsOf(value: Json | undefined, path: Path): [Path, JsonObject][] {
   return isList ? itemsOf(value.items, [...path, 'items']) : [[path, value]];
 }
 
-export type Pair = YAMLMap.Parsed['items'][number];
+type Pair = YAMLMap.Parsed['items'][number];
 
 export const isMergeKey = ({ key }: Pair): boolean => isScalar(key) && key.type === 'PLAIN' && key.source === '<<';
 

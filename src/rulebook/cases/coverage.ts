@@ -5,7 +5,7 @@ import type { Program, Rule } from '../../language/program.js';
 
 export type Observed = [Rule, Outcome['status']][];
 
-export interface Coverage {
+interface Coverage {
   statements: number;
   gaps: Diagnostic[];
 }

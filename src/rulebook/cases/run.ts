@@ -13,7 +13,7 @@ import type { Workspace } from '../workspace.js';
 import type { Observed } from './coverage.js';
 import { CASES_SUFFIX, readCases, type Case, type Expected } from './read.js';
 
-export interface Results {
+interface Results {
   cases: number;
   /** One for each case that failed. */
   failures: Diagnostic[];

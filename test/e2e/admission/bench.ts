@@ -128,7 +128,7 @@ export class Bench {
   }
 }
 
-export type Results = Awaited<ReturnType<Bench['run']>>;
+type Results = Awaited<ReturnType<Bench['run']>>;
 
 /** The server cuts warnings short when there are many. */
 const sayAlike = (a: string, b: string) => a.slice(0, Math.min(b.length, 140)) === b.slice(0, 140);
