@@ -61,3 +61,20 @@ cases:
     config: { spec.migration.mtu: { network: { from: 8900, to: 8800 }, machine: { to: 9000 } } }
     verdict: rejected
     fires: hostsHaveRoom
+
+  IPv6 waits for the MTU that it needs:
+    applied: { .mtu: 1200 }
+    config:
+      spec.clusterNetwork: [{ cidr: 10.128.0.0/14, hostPrefix: 23 }, { cidr: 'fd01::/48', hostPrefix: 64 }]
+      spec.serviceNetwork: [172.30.0.0/16, 'fd02::/112']
+      spec.migration.mtu: { network: { from: 1200, to: 1400 }, machine: { to: 1500 } }
+    verdict: rejected
+    fires: routesCarryIPv6
+
+  and need not wait where both ends have it:
+    applied: { .mtu: 1280 }
+    config:
+      spec.clusterNetwork: [{ cidr: 10.128.0.0/14, hostPrefix: 23 }, { cidr: 'fd01::/48', hostPrefix: 64 }]
+      spec.serviceNetwork: [172.30.0.0/16, 'fd02::/112']
+      spec.migration.mtu: { network: { from: 1280, to: 1400 }, machine: { to: 1500 } }
+    fires: []
