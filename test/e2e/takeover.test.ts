@@ -283,3 +283,31 @@ test('reinstalling the operator touches no operand', async (t) => {
   await upgrade();
   t.deepEqual(await admin.get(OVN_NODE), before);
 });
+
+test('a hung Deployment stays hung, although marking it raises its generation', async (t) => {
+  await cluster.rollOut(CONTROL_PLANE, { updatedReplicas: 1 });
+  await cluster.condition(NETWORK, 'Progressing', 'True', /control-plane" update is rolling out/);
+  clock.advance(11 * MINUTE);
+  await cluster.condition(NETWORK, 'Progressing', 'True', /control-plane" update is being processed/);
+  await cluster.rollOut(CONTROL_PLANE, { updatedReplicas: 1 });
+  await cluster.condition(NETWORK, 'Progressing', 'True', /control-plane" update is rolling out/);
+  t.is((await cluster.condition(NETWORK, 'Degraded', 'True', /control-plane/)).reason, 'RolloutHung');
+  await cluster.rollOut(CONTROL_PLANE);
+  await cluster.condition(NETWORK, 'Degraded', 'False');
+});
+
+test('a controller that cannot start for want of a right is reported', async (t) => {
+  await cluster.stopOperator();
+  const role = await admin.get({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', name: 'netrule' });
+  for (const rule of role.rules) rule.resources = rule.resources?.map((name) => name.replace(/^nodes$/, 'none'));
+  await admin.replace(role);
+  // It never finishes starting, so it is not waited for.
+  void upgrade();
+  for (const ref of [NETWORK, CLUSTER_OPERATOR]) {
+    const degraded = await eventually(async () => {
+      clock.advance(10_000);
+      return (await admin.get(ref)).status.conditions.find(({ reason }) => reason === 'WatchFailed');
+    });
+    t.regex(degraded.message, /cannot watch Node/);
+  }
+});

@@ -8,7 +8,7 @@ import { singletonRef } from '../config/snapshot.js';
 import type { Standings } from '../config/standings.js';
 import { type Controller, DONE } from '../runtime/controller.js';
 import type { HealthEntry } from '../runtime/health.js';
-import { conditionFor, deploying, recheckAfter, reportWorkloadFaults, type WithStatus } from './conditions.js';
+import { conditionFor, deploying, recheckAfter, reportWorkloadFaults, unheard, type WithStatus } from './conditions.js';
 import { ROLLOUT_RULES, Rollouts } from './rollouts.js';
 
 const KEY = 'cluster';
@@ -34,7 +34,7 @@ export function addonsStatusController(standings: Standings): Controller {
       const rollouts = new Rollouts(context, ADDONS, KEY);
 
       return async () => {
-        if (health.starting().includes(ADDONS.name) || !configs.get(ref.name)) return DONE;
+        if (unheard(context).includes(ADDONS.name) || !configs.get(ref.name)) return DONE;
         const live = await unlessUnserved(client.get<WithStatus>(ref));
         if (!live) return DONE;
         const { deployed } = standings.get(ADDONS.resource) ?? {};

@@ -13,6 +13,12 @@ export function conditionFor(type: string, cause: { reason: string; message: str
   return cause ? { type, status: 'True', reason: cause.reason, message: cause.message } : { type, status: 'False' };
 }
 
+/** Controllers whose silence is not good news. One that cannot start, and has said why, is no longer waited for. */
+export function unheard({ health }: Context): string[] {
+  const faults = health.entries('Degraded').filter(({ source }) => source === 'runtime');
+  return health.starting().filter((name) => !faults.some(({ key }) => key.startsWith(`${name} `)));
+}
+
 export function deploying(lines: string[]): { reason: string; message: string } | undefined {
   return lines.length > 0 ? { reason: 'Deploying', message: lines.join('\n') } : undefined;
 }

@@ -12,7 +12,7 @@ import type { Standings } from '../config/standings.js';
 import { type Controller, DONE } from '../runtime/controller.js';
 import type { HealthEntry, HealthSource } from '../runtime/health.js';
 import { CLUSTER_OPERATOR, readLastSeen, relatedObjectsOf, writeClusterOperator } from './cluster-operator.js';
-import { conditionFor, deploying, recheckAfter, reportWorkloadFaults, type WithStatus } from './conditions.js';
+import { conditionFor, deploying, recheckAfter, reportWorkloadFaults, unheard, type WithStatus } from './conditions.js';
 import { ROLLOUT_RULES, Rollouts, STATUS_MANAGER } from './rollouts.js';
 
 const KEY = 'cluster';
@@ -49,8 +49,7 @@ export function networkStatusController(standings: Standings): Controller {
       let levelReached = false;
 
       return async () => {
-        // Until the config controller has spoken, its silence is not good news.
-        if (health.starting().includes(NETWORK.name)) return DONE;
+        if (unheard(context).includes(NETWORK.name)) return DONE;
         const [network, operator] = await Promise.all([
           unlessUnserved(client.get<WithStatus>(ref)),
           operators.served ? unlessUnserved(client.get<WithStatus>(CLUSTER_OPERATOR)) : undefined,
@@ -107,7 +106,7 @@ export function networkStatusController(standings: Standings): Controller {
         if (!isEqual(status, network.status))
           await client.replace({ ...network, status }, { fieldManager: STATUS_MANAGER, subresource: 'status' });
 
-        if (operators.served && health.starting().every((name) => name === 'network-status')) {
+        if (operators.served && unheard(context).every((name) => name === 'network-status')) {
           const namespaces = [context.namespace, 'openshift-cloud-network-config-controller'].map((name) => ({
             apiVersion: 'v1',
             kind: 'Namespace',

@@ -1,5 +1,6 @@
 /** Follows a resource's workloads over time: which are progressing, which have hung, and which crash. */
 import isEqual from 'lodash/isEqual.js';
+import omit from 'lodash/omit.js';
 import { type KubeObject, keyOf, timestamp } from '../../kube/objects.js';
 import { MINUTE, SECOND } from '../../kube/time.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
@@ -113,7 +114,9 @@ export class Rollouts {
 
   #sight({ id, ref, counts }: Workload): Sighting {
     const old = this.sightings.get(id);
-    if (old && isEqual(old.LastSeenStatus, counts)) return old;
+    // Marking a Deployment as hung raises its generation, which must not pass for progress.
+    const pods = (status: object) => omit(status, 'observedGeneration');
+    if (old && isEqual(pods(old.LastSeenStatus), pods(counts))) return old;
     return {
       ClusterName: '',
       Namespace: ref.namespace ?? '',
