@@ -1,6 +1,7 @@
 /** Addons and rule packs on one cluster, in order: each test starts where the last one ended. */
 import { execFileSync } from 'node:child_process';
 import anyTest from 'ava';
+import omit from 'lodash/omit.js';
 import { startFaultProxy } from '../support/fault-proxy.js';
 import { ACCOUNT, NETRULE, spawnOperator } from '../../tools/local-cluster.js';
 import { eventually } from '../support/eventually.js';
@@ -135,6 +136,30 @@ test('a broken pack is reported with its line, and loses nothing', async (t) => 
   await healthy();
 });
 
+test('a refused edit prunes nothing, even if it drops an addon whose pack has gone', async (t) => {
+  await load('examples/lldp');
+  await cluster.edit(ADDONS, { lldp: { vlan: 7 } });
+  const { uid } = (await cluster.exists(LLDP)).metadata;
+  await cluster.stopOperator();
+  await cluster.edit(ADDONS, { lldp: null, imagePullPolicy: 'Never' });
+  await admin.delete(configMap('rules-lldp'));
+  await cluster.startOperator();
+  await cluster.condition(ADDONS, 'Degraded', 'True', /imagePullPolicy/);
+  t.like(await admin.get(LLDP), { metadata: { uid } });
+  await cluster.edit(ADDONS, { imagePullPolicy: 'Always' });
+  await cluster.gone(LLDP);
+});
+
+test('a Network that is refused does not take Multus away', async (t) => {
+  const { uid } = (await admin.get(MULTUS)).metadata;
+  const { name, ...kind } = NETWORK;
+  await admin.create({ ...kind, metadata: { name }, spec: { defaultNetwork: { type: 'OVNKubernetes' } } });
+  await cluster.startOperator();
+  await cluster.condition(NETWORK, 'Degraded', 'True', /clusterNetwork/);
+  t.like(await admin.get(MULTUS), { metadata: { uid } });
+  await admin.delete(NETWORK);
+});
+
 test('a pack adds a whole provider, and Network then takes Multus over', async (t) => {
   await load('test/data/tiny-provider');
   const { name, ...kind } = NETWORK_CONFIG;
@@ -146,7 +171,7 @@ test('a pack adds a whole provider, and Network then takes Multus over', async (
   await cluster.exists(daemonSet('openshift-multus', 'multus'));
   await eventually(async () => (await admin.get(MULTUS_ROLE)).metadata.ownerReferences[0].kind === 'Network');
   await eventually(async () => (await admin.get(NETWORK_CONFIG)).status.networkType);
-  t.deepEqual((await admin.get(NETWORK_CONFIG)).status, {
+  t.deepEqual(omit((await admin.get(NETWORK_CONFIG)).status, 'conditions'), {
     ...published,
     networkType: 'Tiny',
     serviceNetwork: spec.serviceNetwork,
@@ -182,6 +207,12 @@ test('a provider whose pack is broken or missing is never pruned', async (t) => 
   await cluster.startOperator();
   await cluster.condition(NETWORK, 'Degraded', 'True', /nothing is changed/);
   t.is((await admin.get(TINY)).metadata.uid, uid);
+
+  await cluster.stopOperator();
+  await admin.delete(NETWORK);
+  await cluster.startOperator();
+  t.is(await admin.get(NETWORK), undefined, 'nor is Network made anew without it');
+  t.is((await cluster.applied()).defaultNetwork.tinyConfig.port, 8472);
 
   // A provider can only be removed by force.
   await load('test/data/tiny-provider');

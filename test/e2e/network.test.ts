@@ -281,3 +281,19 @@ test('Network.operator is made anew from Network.config, and is judged against t
   await eventually(async () => (await admin.get(RECORD)).metadata.ownerReferences[0].uid === made.metadata.uid);
   t.like(await appliedOvn(), { genevePort: 6082, mtu: 9000 });
 });
+
+test('a record that is collected with its Network forces nothing, and can still be deleted to force', async (t) => {
+  const { apiVersion, kind, spec } = await admin.get(NETWORK);
+  await cluster.stopOperator();
+  // No garbage collector runs here, so the test does its part.
+  for (const ref of [NETWORK, RECORD]) await admin.delete(ref);
+  spec.defaultNetwork.ovnKubernetesConfig = { genevePort: 6090 };
+  await admin.create({ apiVersion, kind, metadata: { name: 'cluster' }, spec });
+  operator = await cluster.startOperator();
+  await cluster.condition(NETWORK, 'Degraded', 'True', /genevePort/);
+  t.like(await appliedOvn(), { genevePort: 6082, mtu: 9000 });
+
+  await admin.delete(RECORD);
+  await confShows(/encap-port="?6090/);
+  t.is((await appliedOvn()).mtu, 9000);
+});

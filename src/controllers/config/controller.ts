@@ -171,6 +171,7 @@ class Pipeline {
       ? manifestsOf(rules, probeDecision(rules, context.namespace, facts), owner, profile, context)
       : [];
     const objects = [...(target?.objects ?? []), ...prober];
+    if (!accepted) await records.handTo(ownerReferenceTo(owner));
     if (!target && !probing) {
       this.#stand(rules, snapshot, undefined);
       return DONE;
@@ -210,7 +211,7 @@ class Pipeline {
     if (!target) return DONE;
 
     for (const source of snapshot.sources) await publishStatus(context.client, rules, source, supplies.networkStatus);
-    const unpruned = await this.#prune(objects, deployed!.workloads, situation, observed);
+    const unpruned = target.incomplete ? [] : await this.#prune(objects, deployed!.workloads, situation, observed);
     return unpruned.length > 0
       ? failed(profile.reasons.prune, unpruned)
       : { kind: 'requeue', afterMs: again ? RETRY_OPTIONAL_MS : RESYNC_MS };

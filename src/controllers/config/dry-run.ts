@@ -68,7 +68,9 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
   const changes: [string, string][] = [];
   for (const object of objects) changes.push(await changeTo(client, profile, object));
   const wanted = new Set(objects.map(identify));
-  const pruned = records.state.inventory.filter((ref) => !wanted.has(idOf(ref)) && !isPermanent(ref));
+  const pruned = records.state.inventory.filter(
+    (ref) => !target.incomplete && !wanted.has(idOf(ref)) && !isPermanent(ref),
+  );
   const leftovers = records.inherited
     ? await findLeftovers(client, profile, objects, [records.recordRef, refOf(config)])
     : records.state.leftovers;

@@ -1,7 +1,7 @@
 /** Chooses the rules for a pass, so that a broken or missing pack never lifts a guard or prunes a component. */
 import type { Rules } from '../../engine/rules.js';
-import { type Pack, packOf } from '../../rulebook/pack.js';
-import { isNeeded } from './pack-use.js';
+import type { Pack } from '../../rulebook/pack.js';
+import { absentPacks, isNeeded } from './pack-use.js';
 import { specIn, type Stored } from './snapshot.js';
 import type { Standings } from './standings.js';
 
@@ -14,13 +14,15 @@ export interface Choice {
 const MOST_LINES = 5;
 
 /** The packs that the config needs and that are not among these rules. */
-export function missingPacks(rules: Rules, { object, records }: Pick<Stored, 'object' | 'records'>): string[] {
-  const present = new Set(rules.program.sources.map(({ name }) => packOf(name)));
-  const needed = records.state.packs.filter(
-    (use) =>
-      !present.has(use.name) && object && isNeeded(use, specIn(object), records.forced ? undefined : records.applied),
-  );
-  return needed.map(({ name }) => name);
+export function missingPacks(
+  rules: Rules,
+  { object, records, sources }: Pick<Stored, 'object' | 'records'> & { sources: unknown[] },
+): string[] {
+  // A resource that is about to be made anew from its source will carry on from the record.
+  const spec = object ? specIn(object) : sources.length > 0 && records.previous;
+  return absentPacks(rules, records.state.packs)
+    .filter((use) => spec && isNeeded(use, spec, records.forced ? undefined : records.previous))
+    .map(({ name }) => name);
 }
 
 export class PackKeeper {

@@ -34,6 +34,11 @@ export function packsUsed(rules: Rules, decision: Decision): PackUse[] {
   }));
 }
 
+export function absentPacks(rules: Rules, used: PackUse[]): PackUse[] {
+  const present = new Set(rules.program.sources.map(({ name }) => packOf(name)));
+  return used.filter(({ name }) => !present.has(name));
+}
+
 function sets(value: Json | undefined, [key, ...rest]: Pattern): boolean {
   if (key === undefined || value === undefined || value === null) return value !== undefined && value !== null;
   return key === ITEM && typeof value === 'object'

@@ -9,7 +9,7 @@ import type { Manifest } from '../../render/objects.js';
 import { RenderError } from '../../render/render.js';
 import { PROBED_FACT } from '../mtu/probe.js';
 import { idOf, manifestsOf } from './manifests.js';
-import { packsUsed } from './pack-use.js';
+import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
 import type { Place, Profile } from './profiles.js';
 import { Records, type State } from './records.js';
 import type { Snapshot } from './snapshot.js';
@@ -27,7 +27,13 @@ export interface Plan {
   verdict: Verdict;
   findings: Finding[];
   /** What is to run: the config if it is accepted, and otherwise the last one that was. Undefined if neither can. */
-  target?: { decision: Decision; objects: Manifest[]; state: State };
+  target?: {
+    decision: Decision;
+    objects: Manifest[];
+    state: State;
+    /** Part of it came from a pack that has gone, so what is not rendered may still be wanted. */
+    incomplete?: boolean;
+  };
 }
 
 export interface Situation {
@@ -98,9 +104,9 @@ function lastApplied(situation: Situation): Plan['target'] {
     if (target instanceof RenderError) return undefined;
     // What was recorded stays as it is, since nothing new has been accepted.
     const { expressed, origins, packs } = records.state;
-    return expressed && isEqual(expressed, spec)
-      ? { ...target, state: { ...target.state, expressed, origins, packs } }
-      : target;
+    const incomplete = absentPacks(rules, packs).some((use) => isNeeded(use, spec!, undefined));
+    const kept = expressed && isEqual(expressed, spec) ? { expressed, origins, packs } : incomplete && { packs };
+    return { ...target, incomplete, state: { ...target.state, ...kept } };
   }
   return undefined;
 }

@@ -35,6 +35,8 @@ export interface Profile {
   workloadSelector: string;
   /** Where the applied record may be. A new one goes in the first. */
   recordNamespaces(place: Place): string[];
+  /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
+  outlivesDeletion: boolean;
   reasons: Record<'invalid' | 'unsafe' | 'record' | 'render' | 'apply' | 'prune', string>;
   /** Adds the labels and annotations that upstream puts on what it deploys. */
   label(object: Manifest, owner: KubeObject, place: Place): void;
@@ -52,6 +54,7 @@ export const NETWORK: Profile = {
   fieldManager: 'cluster-network-operator/operconfig',
   workloadSelector: STATUS_LABEL,
   recordNamespaces: ({ namespace }) => [namespace],
+  outlivesDeletion: true,
   reasons: {
     invalid: 'InvalidOperatorConfig',
     unsafe: 'InvalidOperatorConfig',
@@ -76,6 +79,7 @@ export const ADDONS: Profile = {
   predecessor: 'cluster-network-addons-operator',
   workloadSelector: ADDONS_VERSION_LABEL,
   recordNamespaces: (place) => [...new Set([place.namespace, operandNamespace(place)])],
+  outlivesDeletion: false,
   reasons: {
     invalid: 'FailedToValidate',
     unsafe: 'FailedToGetPreviousConfigSpec',

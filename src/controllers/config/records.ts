@@ -26,6 +26,8 @@ export interface State {
   /** The last release that rolled out in full. */
   release?: string;
   recordNamespace?: string;
+  /** The uid of the resource that owned the record when it was last seen. */
+  recordOwner?: string;
 }
 
 /** The resource's stored past, read in one go. Each `resourceVersion` is the precondition of the next write. */
@@ -36,6 +38,8 @@ export class Records {
   /** Why the record, or the state, cannot be used. Neither is ever taken for absent. */
   recordFault?: string;
   stateFault?: string;
+  /** The record's owner has been deleted, so the garbage collector takes the record, and that forces nothing. */
+  orphaned = false;
 
   private constructor(
     private readonly client: KubeClient,
@@ -78,7 +82,7 @@ export class Records {
 
   /** The record was deleted, which is how an administrator forces a change. */
   get forced(): boolean {
-    return !this.record && this.state.expressed !== undefined;
+    return !this.record && !this.orphaned && this.state.expressed !== undefined;
   }
 
   /** Another operator wrote the record, and netrule has not yet written its state. */
@@ -111,8 +115,19 @@ export class Records {
     return !same;
   }
 
+  /** Gives an orphaned record to the new resource, from the copy if need be, so that it can be deleted to force. */
+  async handTo(owner: OwnerReference): Promise<void> {
+    const { previous } = this;
+    if (!this.orphaned || !previous || this.recordFault) return;
+    await this.writeRecord(previous, owner);
+    await this.writeState(this.state);
+  }
+
   async writeState(wanted: State): Promise<void> {
-    const state = JSON.parse(JSON.stringify({ ...wanted, recordNamespace: this.recordRef.namespace })) as State;
+    const recordOwner = this.record?.metadata.ownerReferences?.[0]?.uid ?? this.state.recordOwner;
+    const state = JSON.parse(
+      JSON.stringify({ ...wanted, recordNamespace: this.recordRef.namespace, recordOwner }),
+    ) as State;
     if (this.stored && isEqual(state, this.state)) return;
     this.stored = await this.#store(this.stateRef, this.stored, {}, encodeState(state));
     this.state = state;

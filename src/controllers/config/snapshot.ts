@@ -27,8 +27,8 @@ export interface Stored {
   object: KubeObject | undefined;
   records: Records;
   sources: { name: string; object: KubeObject }[];
-  /** The specs in force of the resources that it consults. */
-  peers: { name: string; spec: JsonObject }[];
+  /** The resources that it consults. */
+  peers: { profile: Profile; stored: Stored }[];
 }
 
 export interface Snapshot extends Omit<Stored, 'sources' | 'peers'> {
@@ -54,27 +54,36 @@ export const specIn = (object: KubeObject | undefined): JsonObject => (isObject(
 
 export async function readStored(client: KubeClient, rules: Rules, profile: Profile, place: Place): Promise<Stored> {
   const get = (resource: Resource) => unlessUnserved(client.get(singletonRef(resource)));
-  const read = (each: Profile) => {
-    const resource = rules.resource(each.resource)!;
-    const sources = sourcesOf(rules, resource.name).map(async (source) => ({
-      name: source.name,
-      object: await get(source),
-    }));
-    return Promise.all([get(resource), Records.read(client, resource, each, place), Promise.all(sources)]);
-  };
-  const peers = PROFILES.filter(({ resource }) => profile.consults.includes(resource)).map(async (peer) => {
-    const [object, records, sources] = await read(peer);
-    // A source is enough: the resource itself is about to be made from it.
-    const exists = object ?? sources.find((source) => source.object);
-    return exists ? [{ name: peer.resource, spec: records.previous ?? specIn(object) }] : [];
-  });
-  const [[object, records, sources], consulted] = await Promise.all([read(profile), Promise.all(peers)]);
-  return {
-    object,
-    records,
-    sources: sources.flatMap(({ name, object }) => (object ? [{ name, object }] : [])),
-    peers: consulted.flat(),
-  };
+  const resource = rules.resource(profile.resource)!;
+  const consulted = PROFILES.filter((peer) => profile.consults.includes(peer.resource));
+  const [object, records, sources, peers] = await Promise.all([
+    get(resource),
+    Records.read(client, resource, profile, place),
+    Promise.all(
+      sourcesOf(rules, resource.name).map(async (source) => ({ name: source.name, object: await get(source) })),
+    ),
+    Promise.all(
+      consulted.map(async (peer) => ({ profile: peer, stored: await readStored(client, rules, peer, place) })),
+    ),
+  ]);
+  const { recordOwner } = records.state;
+  records.orphaned = profile.outlivesDeletion && recordOwner !== undefined && recordOwner !== object?.metadata.uid;
+  return { object, records, sources: sources.flatMap(({ name, object }) => (object ? [{ name, object }] : [])), peers };
+}
+
+/** What a consulted resource runs, or is about to. One that has only ever been refused deploys nothing, and has no say. */
+function inForce(
+  rules: Rules,
+  { profile, stored }: Stored['peers'][number],
+  observedFacts: JsonObject,
+): Decision | undefined {
+  const { object, records, sources } = stored;
+  // A source is enough: the resource itself is about to be made from it.
+  if (!object && sources.length === 0) return undefined;
+  if (records.previous) return restore(rules, rules.resource(profile.resource)!, records.previous, observedFacts);
+  const { config, facts } = snapshotOf(rules, profile, stored, observedFacts);
+  const decision = config && evaluate(rules, { config, facts });
+  return decision?.verdict === 'accepted' ? decision : undefined;
 }
 
 /** Merges the stored objects as the rules say, and gathers the facts. */
@@ -92,10 +101,8 @@ export function snapshotOf(rules: Rules, profile: Profile, stored: Stored, obser
     return { resource: rules.resource(name)!, object: config, decision, copies: copied.copies };
   });
   for (const peer of stored.peers) {
-    Object.assign(
-      facts,
-      supplied(rules, restore(rules, rules.resource(peer.name)!, peer.spec, observedFacts), { evenIfRejected: true }),
-    );
+    const decision = inForce(rules, peer, observedFacts);
+    if (decision) Object.assign(facts, supplied(rules, decision, { evenIfRejected: true }));
   }
   const { name, ...kind } = singletonRef(resource);
   const exists = object !== undefined || sources.some(({ copies }) => copies.length > 0);
