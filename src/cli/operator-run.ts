@@ -1,4 +1,5 @@
 /** The body of `netrule operator`, apart from its flags so that `--help` does not load the cluster client. */
+import { setFlagsFromString } from 'node:v8';
 import { pino, destination } from 'pino';
 import { allControllers } from '../controllers/all.js';
 import { previewChanges } from '../controllers/config/dry-run.js';
@@ -15,6 +16,8 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   const { env } = process;
   useRealApiServer(env, flags.apiServerFile);
   if (flags.dryRun) return dryRun();
+  // Left alone, V8 lets the heap of a machine with much memory grow to several times what is in use.
+  for (const flag of ['--optimize-for-size', '--semi-space-growth-factor=1']) setFlagsFromString(flag);
   const log = pino({ level: flags.logLevel }, destination({ sync: true }));
   const controllers = allControllers(await loadRules(), {
     admission: flags.admission,

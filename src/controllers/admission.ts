@@ -24,9 +24,13 @@ import type { Resource } from '../language/program.js';
 import { singletonRef, sourcesOf } from './config/snapshot.js';
 import { FIELD_MANAGER } from './config/sources.js';
 import type { Standing, Standings } from './config/standings.js';
+import { SECOND } from '../kube/time.js';
 import { type Context, type Controller, DONE, type Outcome } from './runtime/controller.js';
 
 const KEY = 'policies';
+
+/** A policy costs the API server about a second, so it waits for a rollout's writes and for a burst of edits to end. */
+const SETTLE_MS = SECOND;
 
 /** These change by the second during a rollout, and the API server compiles a policy anew at every change. */
 export const VOLATILE_FACTS = ['seed', 'workloads'];
@@ -66,6 +70,7 @@ class Publisher {
   readonly #watched = new Map<string, WatchCache>();
   readonly #compiled = new Map<string, { rules: Rules; situation: Situation; compiled: Compiled }>();
   #saidUnserved = false;
+  #latest?: { applied: unknown; since: number };
 
   constructor(
     private readonly context: Context,
@@ -82,6 +87,8 @@ class Publisher {
     if (mode === 'off') {
       for (const object of caches.flatMap((cache) => cache.values())) await context.client.delete(refOf(object));
     } else if (caches.every(({ served }) => served)) {
+      const afterMs = this.#unsettledFor();
+      if (afterMs > 0) return { kind: 'requeue', afterMs };
       for (const { resource, holder } of guarded(standings.builtIn)) await this.#publish(resource, holder, mode);
     } else if (!this.#saidUnserved) {
       this.#saidUnserved = true;
@@ -90,6 +97,14 @@ class Publisher {
       );
     }
     return DONE;
+  }
+
+  #unsettledFor(): number {
+    const { context, standings } = this;
+    const now = context.clock.now();
+    const applied = guarded(standings.builtIn).map(({ holder }) => standings.get(holder.name)?.applied);
+    if (!this.#latest || !isEqual(applied, this.#latest.applied)) this.#latest = { applied, since: now };
+    return this.#latest.since + SETTLE_MS - now;
   }
 
   async #publish(resource: Resource, holder: Resource, mode: Publication['mode']): Promise<void> {

@@ -1,5 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import isEqual from 'lodash/isEqual.js';
 import { isObject } from '../values/json.js';
 import type { Credentials } from './credentials.js';
 import { ApiError, ConnectionError, hasCode, isTransient, messageOf, type Status } from './errors.js';
@@ -54,6 +56,7 @@ export function retryDelay(error: unknown, failures: number, backoff = RETRY): n
 export class Transport {
   readonly #protocol: typeof http | typeof https;
   readonly #agent: http.Agent;
+  #tls?: { material: object; context: SecureContext };
   #closed = false;
 
   constructor(
@@ -148,7 +151,13 @@ export class Transport {
     }
   }
 
-  async #requestOptions({ method, body, accept, contentType, signal }: Request): Promise<https.RequestOptions> {
+  async #requestOptions({
+    method,
+    body,
+    accept,
+    contentType,
+    signal,
+  }: Request): Promise<https.RequestOptions & { secureContext: SecureContext }> {
     const options = await this.credentials.requestOptions();
     const headers = {
       ...(options.headers as object),
@@ -157,7 +166,15 @@ export class Transport {
       // Node would send the body of a DELETE with neither a length nor chunks.
       ...(body && { 'Content-Type': contentType ?? 'application/json', 'Transfer-Encoding': 'chunked' }),
     };
-    return { agent: this.#agent, ...options, method, headers, signal };
+    return { agent: this.#agent, ...options, secureContext: this.#secureContext(options), method, headers, signal };
+  }
+
+  /** Every watch has a connection of its own, and each would otherwise parse and keep its own copy of the certificates. */
+  #secureContext({ ca, cert, key }: https.RequestOptions): SecureContext {
+    const material = { ca, cert, key };
+    if (!this.#tls || !isEqual(material, this.#tls.material))
+      this.#tls = { material, context: createSecureContext(material) };
+    return this.#tls.context;
   }
 
   #url({ path, query = {} }: Request): URL {

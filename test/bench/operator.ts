@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import groupBy from 'lodash/groupBy.js';
 import { parse } from 'yaml';
 import { phaseOf } from '../../src/render/objects.js';
 import { eventually } from '../support/eventually.js';
-import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, startCluster } from '../support/operator.js';
+import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, RECORD, startCluster } from '../support/operator.js';
 import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
 import { library } from './engine.js';
 import { median, repeat, report, timed } from './measure.js';
@@ -82,13 +83,29 @@ export async function run() {
       report(`${name} object repaired`, median(times), 'ms', { ...spread(times), most: 500 });
     }
 
+    const policiesAreCurrent = async () => {
+      const { resourceVersion } = (await admin.get(RECORD)).metadata;
+      const policies = await admin.list({
+        apiVersion: 'admissionregistration.k8s.io/v1',
+        kind: 'ValidatingAdmissionPolicy',
+      });
+      const bindings = await admin.list({
+        apiVersion: 'admissionregistration.k8s.io/v1',
+        kind: 'ValidatingAdmissionPolicyBinding',
+      });
+      const current = policies.filter(({ spec }) => new RegExp(`["']${resourceVersion}\\W`).test(JSON.stringify(spec)));
+      return bindings.length === 3 && current.length === 2;
+    };
     const writesDuring = async (action) => {
+      await eventually(policiesAreCurrent, { intervalMs: 250 });
+      await repeat(10, () => operator.idlePass());
       const before = cluster.writes().length;
       await action();
+      // Long enough for the admission controller, which waits a second before it looks.
+      await setTimeout(3000);
       await repeat(10, () => operator.idlePass());
       return cluster.writes().length - before;
     };
-    await repeat(10, () => operator.idlePass());
     report('API writes in ten idle passes', await writesDuring(() => {}), 'writes', { most: 0 });
 
     const first = await operator.passes();
@@ -110,7 +127,6 @@ export async function run() {
       await operator.stop();
       await (operator = startOperator(cluster)).started();
     };
-    await repeat(10, () => operator.idlePass());
     report('API writes after a restart', await writesDuring(restart), 'writes', { most: 0 });
   } finally {
     for (const watch of watches) watch.stop();

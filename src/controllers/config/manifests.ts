@@ -1,4 +1,5 @@
 /** From a decision to the objects as they are sent: labelled, owned, and each with its digest. */
+import isEqual from 'lodash/isEqual.js';
 import type { Decision } from '../../engine/decision.js';
 import type { Rules } from '../../engine/rules.js';
 import { withHash } from '../../kube/applier.js';
@@ -35,6 +36,9 @@ export function ownerReferenceTo({ apiVersion, kind, metadata }: KubeObject): Ow
   return { apiVersion, kind, name: metadata.name, uid: metadata.uid!, controller: true, blockOwnerDeletion: true };
 }
 
+/** Most passes render what the last one did, so each resource's latest objects are kept. They must not be changed. */
+const latest = new WeakMap<Rules, Map<string, { inputs: unknown; objects: Manifest[] }>>();
+
 export function manifestsOf(
   rules: Rules,
   decision: Decision,
@@ -42,6 +46,16 @@ export function manifestsOf(
   profile: Profile,
   place: Place,
 ): Manifest[] {
+  const { expressed, facts, resource } = decision;
+  const { uid, labels } = owner.metadata;
+  const inputs = [expressed, { ...facts, seed: undefined }, uid, labels, profile, place.release, place.env];
+  const known = latest.get(rules) ?? latest.set(rules, new Map()).get(rules)!;
+  if (!isEqual(known.get(resource)?.inputs, inputs))
+    known.set(resource, { inputs, objects: build(rules, decision, owner, profile, place) });
+  return known.get(resource)!.objects;
+}
+
+function build(rules: Rules, decision: Decision, owner: KubeObject, profile: Profile, place: Place): Manifest[] {
   return renderDeploys(rules, decision, place.env).map(({ object }) => {
     profile.label(object, owner, place);
     object.metadata.labels = { ...object.metadata.labels, [MANAGED_LABEL]: 'true' };
