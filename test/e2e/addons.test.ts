@@ -74,6 +74,22 @@ test('the MAC range is drawn once, and survives a restart and a forced change', 
   t.deepEqual(await range(), drawn);
 });
 
+test('a value that is drawn while the config is refused is recorded, and so drawn only once', async (t) => {
+  await cluster.stopOperator();
+  const applied = JSON.stringify({ ...(await cluster.applied(ADDONS_RECORD)), kubeMacPool: {} });
+  await admin.patch(ADDONS_RECORD, { data: { applied } });
+  await cluster.edit(ADDONS, { imagePullPolicy: 'Never' });
+  await cluster.startOperator();
+  const drawn = await range();
+  t.like(await cluster.applied(ADDONS_RECORD), {
+    kubeMacPool: { rangeStart: drawn.RANGE_START },
+    imagePullPolicy: 'Always',
+  });
+  await cluster.edit(ADDONS, { imagePullPolicy: 'Always' });
+  await healthy();
+  t.deepEqual(await range(), drawn);
+});
+
 test('a removed addon goes, even if the operator dies halfway', async (t) => {
   await cluster.stopOperator();
   const proxy = await startFaultProxy(cluster);

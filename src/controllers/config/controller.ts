@@ -183,6 +183,7 @@ class Pipeline {
     const forced = records.forced;
     if (accepted && (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner))))
       this.#reports.accepted(owner, forced);
+    if (target?.amendsRecord) await records.writeRecord(target.decision.expressed, ownerReferenceTo(owner));
     await records.writeState(state);
 
     const { failures, pending, again } = await this.#deployer.apply(objects);

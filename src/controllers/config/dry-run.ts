@@ -63,7 +63,7 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
   if (!target) return { text: lines.join('\n'), ok: verdict.kind !== 'refused' };
 
   const { decision, objects } = target;
-  if (verdict.kind === 'accepted' && !isEqual(records.applied, decision.expressed))
+  if ((verdict.kind === 'accepted' || target.amendsRecord) && !isEqual(records.applied, decision.expressed))
     lines.push(line('record', `ConfigMap ${keyOf(records.recordRef)}`));
   const changes: [string, string][] = [];
   for (const object of objects) changes.push(await changeTo(client, profile, object));

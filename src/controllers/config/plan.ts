@@ -5,6 +5,7 @@ import type { Decision, Finding } from '../../engine/decision.js';
 import { evaluate, restore } from '../../engine/evaluate.js';
 import type { Rules } from '../../engine/rules.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
+import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/objects.js';
 import { RenderError } from '../../render/render.js';
 import { PROBED_FACT } from '../mtu/probe.js';
@@ -33,6 +34,8 @@ export interface Plan {
     state: State;
     /** Part of it came from a pack that has gone, so what is not rendered may still be wanted. */
     incomplete?: boolean;
+    /** It has a carried value that the record lacks, which would be drawn anew on each pass unless it is recorded. */
+    amendsRecord?: boolean;
   };
 }
 
@@ -106,10 +109,16 @@ function lastApplied(situation: Situation): Plan['target'] {
     const { expressed, origins, packs } = records.state;
     const incomplete = absentPacks(rules, packs).some((use) => isNeeded(use, spec!, undefined));
     const kept = expressed && isEqual(expressed, spec) ? { expressed, origins, packs } : incomplete && { packs };
-    return { ...target, incomplete, state: { ...target.state, ...kept } };
+    const amendsRecord = spec === records.applied && !incomplete && drawsValue(resource, decision);
+    return { ...target, incomplete, amendsRecord, state: { ...target.state, ...kept } };
   }
   return undefined;
 }
+
+const drawsValue = ({ fills }: Resource, { origins }: Decision): boolean =>
+  Object.values(origins).some(
+    ({ from, rule }) => from === 'default' && fills.some(({ kind, id }) => kind === 'carry' && id === rule),
+  );
 
 function targetOf(
   decision: Decision,
