@@ -58,7 +58,7 @@ export function readSnapshot(): Program | undefined {
     let part: unknown;
     Object.defineProperty(holder, key, {
       enumerable: true,
-      get: () => (part ??= JSON.parse(file.toString('utf8', start, end))),
+      get: () => (part ??= JSON.parse(file.toString('utf8', start, end)) as unknown),
     });
   });
   return Object.keys(times).every((path) => timeOf(path) === times[path]) || hasSameText(program) ? program : undefined;
