@@ -219,6 +219,17 @@ test('an additional network without its namespace holds nothing up, and arrives 
   t.truthy(await admin.get(definition('default', 'fine')));
 });
 
+test('a hand-made definition is not taken over by an additional network of the same name', async (t) => {
+  const [apiVersion, kind] = ['k8s.cni.cncf.io/v1', 'NetworkAttachmentDefinition'];
+  const mine = await admin.create({ apiVersion, kind, metadata: { namespace: 'default', name: 'mine' }, spec: { config: '{}' } });
+  await cluster.edit(NETWORK, { additionalNetworks: [{ name: 'mine', type: 'SimpleMacvlan' }] });
+  await cluster.condition(NETWORK, 'Degraded', 'True', /default\/mine: it already exists/);
+  await cluster.edit(NETWORK, { additionalNetworks: null });
+  await healthy();
+  await idlePasses();
+  t.deepEqual(await admin.get(refOf(mine)), mine);
+});
+
 test('a config too large to record is refused before anything is applied', async (t) => {
   const rawCNIConfig = JSON.stringify({ type: 'bridge', padding: 'x'.repeat(110_000) });
   await cluster.edit(NETWORK, {

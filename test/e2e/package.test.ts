@@ -119,7 +119,7 @@ test('its type declarations compile, and catch a mistake', async (t) => {
 });
 
 (process.getuid() === 0 ? test : test.skip)(
-  'the files of the image start the operator as its user, who can write none of them',
+  'the files of the image start the operator as its user',
   async (t) => {
     const stage = readFileSync('Containerfile', 'utf8')
       .split(/^FROM /m)

@@ -57,6 +57,12 @@ async function attemptEach<T>(
   return failures.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
+/** An optional object has a name and a namespace of the user's choosing, where another may be in use. */
+function isSomeoneElses(live: KubeObject, wanted: KubeObject): boolean {
+  const [owner] = wanted.metadata.ownerReferences ?? [];
+  return !live.metadata.ownerReferences?.some(({ kind, name }) => kind === owner?.kind && name === owner.name);
+}
+
 export class Deployer {
   readonly #live: LiveObjects;
   readonly #crds: WatchCache<string>;
@@ -113,9 +119,12 @@ export class Deployer {
   async #write(client: KubeClient, object: Manifest, isOurKind: boolean): Promise<void> {
     const { fieldManager, predecessor } = this.profile;
     // What has no label of ours is not in the watches, but may be there all the same.
-    if (!this.#live.get(object) && (predecessor || isMarked(object, 'createOnly'))) {
+    if (!this.#live.get(object) && (predecessor || isMarked(object, 'createOnly') || isMarked(object, 'optional'))) {
       const live = await unlessUnserved(client.get(refOf(object)));
       if (live && isMarked(object, 'createOnly')) return;
+      if (live && isMarked(object, 'optional') && isSomeoneElses(live, object)) {
+        throw new Error('it already exists and is not netrule’s; delete it, or use another name');
+      }
       if (live && !isPermanent(live)) await this.#inheritFields(live);
     }
     for (let attempt = 1; ; attempt++) {
