@@ -24,18 +24,18 @@ export interface JudgingOptions {
 export const addJudgingOptions = (command: Command): Command =>
   command
     .addOption(repeatable('--applied <file>', 'the applied record, as its ConfigMap or JSON, or an earlier config'))
-    .addOption(
-      new Option(
-        '--cluster',
-        'read the live config, record, facts and site rules through KUBECONFIG; nothing is written',
-      ).conflicts('applied'),
-    )
     .addOption(repeatable('--fact <name=value>', 'something that is true of the cluster, such as hostMTU=9000'))
     .addOption(rulesOption());
 
 /** A command that judges files, and prints in one of `formats`. The first is the default. */
 export const judgingCommand = (command: Command, description: string, ...formats: string[]): Command =>
   addJudgingOptions(command.description(description))
+    .addOption(
+      new Option(
+        '--cluster',
+        'read the live config, record, facts and site rules through KUBECONFIG; nothing is written',
+      ).conflicts('applied'),
+    )
     .argument('[file...]', 'YAML or JSON files, or folders of them; - is standard input')
     .addOption(formatOption(...formats));
 

@@ -2,12 +2,11 @@ import { basename, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { stringify } from 'yaml';
 import { drawDiagnostics } from '../explain/diagnostics.js';
+import { CONFIG_MAP_BYTES } from '../kube/objects.js';
 import { readFolder, rulesFolderOf } from '../rulebook/files.js';
 import { lintRules } from '../rulebook/load.js';
 import { keyFor, PACK_LABEL } from '../rulebook/pack.js';
 import { examples, EXIT, rulesOption, useColour } from './options.js';
-
-const CONFIG_MAP_BYTES = 1024 * 1024;
 
 interface Flags {
   name?: string;

@@ -59,9 +59,6 @@ export function matches(
   );
 }
 
-export const isCurrent = (live: KubeObject | undefined, desired: KubeObject): boolean =>
-  matches(live, withHash(desired));
-
 /** Applies `desired` by force, unless `live` is current. Returns the object as it then stands. */
 export async function applyObject(
   client: KubeClient,

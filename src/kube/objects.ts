@@ -50,6 +50,8 @@ export interface Secret extends KubeObject {
 }
 
 export const CONFIG_MAP: Kind = { apiVersion: 'v1', kind: 'ConfigMap' };
+/** The most that a ConfigMap's values can hold. */
+export const CONFIG_MAP_BYTES = 1024 * 1024;
 export const SECRET: Kind = { apiVersion: 'v1', kind: 'Secret' };
 
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): Ref {

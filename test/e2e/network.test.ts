@@ -221,7 +221,12 @@ test('an additional network without its namespace holds nothing up, and arrives 
 
 test('a hand-made definition is not taken over by an additional network of the same name', async (t) => {
   const [apiVersion, kind] = ['k8s.cni.cncf.io/v1', 'NetworkAttachmentDefinition'];
-  const mine = await admin.create({ apiVersion, kind, metadata: { namespace: 'default', name: 'mine' }, spec: { config: '{}' } });
+  const mine = await admin.create({
+    apiVersion,
+    kind,
+    metadata: { namespace: 'default', name: 'mine' },
+    spec: { config: '{}' },
+  });
   await cluster.edit(NETWORK, { additionalNetworks: [{ name: 'mine', type: 'SimpleMacvlan' }] });
   await cluster.condition(NETWORK, 'Degraded', 'True', /default\/mine: it already exists/);
   await cluster.edit(NETWORK, { additionalNetworks: null });

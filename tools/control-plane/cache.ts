@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -25,7 +25,8 @@ export async function installInCache(name: string, env: Env, fill: (folder: stri
   const attempt = await mkdtemp(`${link}.`);
   try {
     await fill(join(attempt, 'root'));
-    if (!existsSync(link)) await rm(link, { force: true }); // A link whose folder someone removed.
+    const isLink = lstatSync(link, { throwIfNoEntry: false }) !== undefined;
+    if (isLink && !existsSync(link)) await rm(link, { force: true }); // Someone removed its folder.
     await symlink(join(basename(attempt), 'root'), link);
   } catch (error) {
     await rm(attempt, { recursive: true, force: true });

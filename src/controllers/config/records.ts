@@ -4,7 +4,14 @@ import isEqual from 'lodash/isEqual.js';
 import type { Origin } from '../../engine/decision.js';
 import type { KubeClient } from '../../kube/client.js';
 import { messageOf } from '../../kube/errors.js';
-import { CONFIG_MAP, type ConfigMap, keyOf, type OwnerReference, type Ref } from '../../kube/objects.js';
+import {
+  CONFIG_MAP,
+  CONFIG_MAP_BYTES,
+  type ConfigMap,
+  keyOf,
+  type OwnerReference,
+  type Ref,
+} from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import { isObject, type JsonObject } from '../../values/json.js';
 import type { PackUse } from './pack-use.js';
@@ -12,7 +19,6 @@ import type { Place, Profile } from './profiles.js';
 
 const FORMAT = '1';
 const DETAILS = 'details.json.gz';
-const CONFIG_MAP_BYTES = 1024 * 1024;
 
 export interface State {
   /** A copy of the record, from which values are still carried once that has been deleted. */
