@@ -118,27 +118,24 @@ test('its type declarations compile, and catch a mistake', async (t) => {
   t.regex(stdout, /^wrong.ts\(2,1\): error TS2367[^\n]*\n$/);
 });
 
-(process.getuid() === 0 ? test : test.skip)(
-  'the files of the image start the operator as its user',
-  async (t) => {
-    const stage = readFileSync('Containerfile', 'utf8')
-      .split(/^FROM /m)
-      .at(-1);
-    const root = join(scratch, 'image');
-    for (const [, from, to] of stage.matchAll(/^COPY --from=build \/src\/(\S+) (\S+)$/gm))
-      cpSync(from, join(root, to), { recursive: true });
-    const uid = Number(/^USER (\d+)$/m.exec(stage)[1]);
-    const [, ...words] = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(stage)[1]);
-    const node = join(root, 'bin/node');
-    mkdirSync(dirname(node));
-    cpSync(process.execPath, node, { dereference: true });
-    const kubeconfig = join(root, 'kubeconfig');
-    writeFileSync(
-      kubeconfig,
-      await cluster.kubectl(['--kubeconfig', cluster.operatorKubeconfig, 'config', 'view', '--flatten']),
-    );
-    chmodSync(scratch, 0o755);
-    const command = [node, ...words.map((word) => (word.startsWith('/') ? join(root, word) : word))];
-    t.regex(await operates(t, kubeconfig, { command, uid }), /^Uid:\s+65532\s/m);
-  },
-);
+(process.getuid() === 0 ? test : test.skip)('the files of the image start the operator as its user', async (t) => {
+  const stage = readFileSync('Containerfile', 'utf8')
+    .split(/^FROM /m)
+    .at(-1);
+  const root = join(scratch, 'image');
+  for (const [, from, to] of stage.matchAll(/^COPY --from=build \/src\/(\S+) (\S+)$/gm))
+    cpSync(from, join(root, to), { recursive: true });
+  const uid = Number(/^USER (\d+)$/m.exec(stage)[1]);
+  const [, ...words] = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(stage)[1]);
+  const node = join(root, 'bin/node');
+  mkdirSync(dirname(node));
+  cpSync(process.execPath, node, { dereference: true });
+  const kubeconfig = join(root, 'kubeconfig');
+  writeFileSync(
+    kubeconfig,
+    await cluster.kubectl(['--kubeconfig', cluster.operatorKubeconfig, 'config', 'view', '--flatten']),
+  );
+  chmodSync(scratch, 0o755);
+  const command = [node, ...words.map((word) => (word.startsWith('/') ? join(root, word) : word))];
+  t.regex(await operates(t, kubeconfig, { command, uid }), /^Uid:\s+65532\s/m);
+});
