@@ -132,7 +132,8 @@ export abstract class ExpressionParser extends TreeParser {
 
   private atLoop(): boolean {
     const afterName = this.LA(4).tokenType;
-    const binds = afterName === k.in || afterName === t.Comma;
+    // A comma before the closing parenthesis is only the end of a call's arguments.
+    const binds = afterName === k.in || (afterName === t.Comma && this.LA(5).tokenType !== t.RParen);
     return binds && (LOOPS as readonly string[]).includes(this.LA(1).image);
   }
 

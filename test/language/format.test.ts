@@ -104,6 +104,10 @@ test('formatting any expression is idempotent and keeps its meaning', (t) => {
   fc.assert(fc.property(expression, property), { seed: 1, numRuns: 300 });
 });
 
+test('a call that is named like a loop may end in a comma', (t) => {
+  assertKept(t, 'ruleset a\n\nlet n = count(\n  # why\n  items,\n)\n');
+});
+
 test('so is formatting the built-in rules, with comments and line breaks between any two tokens', (t) => {
   const lexer = createLexer();
   const texts = [LAID_OUT, ...readBuiltIn().flatMap(({ text, template }) => (template ? [] : text))];
