@@ -210,7 +210,8 @@ test('another controller’s fault shows on the ClusterOperator only', async (t)
     ),
   );
   await admin.create(object(bundle, { data: { 'ca-bundle.crt': 'no certificate' } }));
-  t.is((await cluster.condition(CLUSTER_OPERATOR, 'Degraded', 'True')).reason, 'InvalidInjectorConfig');
+  const { reason } = await cluster.condition(CLUSTER_OPERATOR, 'Degraded', 'True', /trusted-ca-bundle/);
+  t.is(reason, 'InvalidInjectorConfig');
   await cluster.condition(NETWORK, 'Degraded', 'False');
   await admin.delete(bundle);
   await cluster.condition(CLUSTER_OPERATOR, 'Degraded', 'False');
