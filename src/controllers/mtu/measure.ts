@@ -4,13 +4,9 @@ import { promisify } from 'node:util';
 import type { KubeClient } from '../../kube/client.js';
 import { CONFIG_MAP } from '../../kube/objects.js';
 import { pause, SECOND } from '../../kube/time.js';
-import type { PolicyRule } from '../runtime/controller.js';
 
 /** Changes with every probe, so that a fresh answer can be told from an old one with the same value. */
 export const PROBED_AT = 'netrule.io/probed-at';
-
-/** What the prober's own account needs, in the namespace of the ConfigMap. */
-export const PROBER_RULES: PolicyRule[] = [{ apiGroups: [''], resources: ['configmaps'], verbs: ['create', 'patch'] }];
 
 /** Marks an `unreachable` or `prohibit` route. IPv6 always has one, on loopback. */
 const RTF_REJECT = 0x200;

@@ -1,5 +1,7 @@
 import test from 'ava';
-import { PROBED_AT, PROBER_RULES, publishMtu } from '../../../src/controllers/mtu/measure.js';
+import { PROBED_AT, publishMtu } from '../../../src/controllers/mtu/measure.js';
+import { probeDecision } from '../../../src/controllers/mtu/probe.js';
+import { loadRules, render } from '../../../src/index.js';
 import { connect } from '../../../src/kube/client.js';
 import { CONFIG_MAP } from '../../../src/kube/objects.js';
 import { createAccount } from '../../support/cluster.js';
@@ -7,7 +9,9 @@ import { admin, plane } from './scene.js';
 
 test.serial('mtu: each probe overwrites the value and leaves a new stamp', async (t) => {
   const place = { namespace: 'probe', name: 'mtu' };
-  const kubeconfig = await createAccount(plane, { namespace: 'probe', name: 'mtu-prober' }, PROBER_RULES);
+  const rules = await loadRules();
+  const role = render(rules, probeDecision(rules, 'probe', {})).find(({ kind }) => kind === 'Role');
+  const kubeconfig = await createAccount(plane, { namespace: 'probe', name: 'mtu-prober' }, role.rules);
   const prober = await connect({ kubeconfig });
   const probe = async (mtu) => {
     await publishMtu(prober, mtu, { ...place, retryMs: 500 });
