@@ -1,5 +1,5 @@
 /** When a `require`, `freeze` or `guard` refuses a config, and in what words. */
-import { parentOf } from '../engine/rules.js';
+import { parentOf } from '../engine/prepared.js';
 import { conditionsIn, type Check, type Enclosure, type Place, type Policy, type Term } from '../language/program.js';
 import { ITEM, typeAt } from '../language/types.js';
 import { ABSENT, FALSE, known, TRUE, unknown, type Expression, type Known } from './cel.js';

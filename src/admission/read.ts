@@ -2,7 +2,8 @@
  * The engine's reader, mirrored: the policy sees the raw object, and rules see canonical values.
  * `read` may take its input to be well formed, since the engine refuses any that is not.
  */
-import { newReading, readerOf } from '../engine/read.js';
+import { readerOf } from '../engine/read.js';
+import { newReading } from '../engine/reading.js';
 import { formatPattern, isStructured, ITEM, nounOf } from '../language/types.js';
 import type { Field, ObjectType, Pattern, Type } from '../language/types.js';
 import { isTextKind } from '../values/scalars.js';

@@ -179,7 +179,7 @@ const alike = (a: Shape, b: Shape, by: Type | undefined) => (by ? same(a, b, by)
 /** Runs a term that reads nothing in the engine. */
 function settle(term: Term, { rules }: Scope): Expression {
   try {
-    return known(rules.terms.compile(term)(newFrame(newWorld({}), {})));
+    return known(rules.terms.run(term, newFrame(newWorld({}), {})));
   } catch (error) {
     return unknown(`it cannot be evaluated: ${(error as Error).message}`);
   }

@@ -1,6 +1,6 @@
 /** `--fact NAME=VALUE`, read by the fact's declared type. */
 import { parse } from 'yaml';
-import { newReading } from '../engine/read.js';
+import { newReading } from '../engine/reading.js';
 import type { Rules } from '../engine/rules.js';
 import { printable } from '../explain/annotation.js';
 import { fieldOf, isText, type Type } from '../language/types.js';

@@ -5,6 +5,7 @@ import type { FunctionName } from '../language/functions.js';
 import {
   bitsOf,
   contains,
+  familyOf,
   firstOverlap,
   formatAddress,
   overlaps,
@@ -37,6 +38,8 @@ type Builtin = (meter: Meter, a: never, b: never, c: never) => Value;
 const cidr = (text: string): Cidr => parseCidr(text)!;
 const converter = (kind: TextKind) => (_: Meter, value: Value) =>
   typeof value === 'string' ? TEXT_TYPES[kind].canonical(value) : undefined;
+
+const powerOfTwo = (exponent: number): Integer => (exponent < 31 ? 1 << exponent : integer(1n << BigInt(exponent)));
 
 function fail(reason: string): never {
   throw new Fault(reason);
@@ -84,12 +87,12 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     contains(cidr(outer), inner.includes('/') ? cidr(inner) : parseAddress(inner)!),
   disjoint: (_, list: string[]) => firstOverlap(list.map(cidr)) === undefined,
   overlapping: (_, list: string[]) => firstOverlap(list.map(cidr))?.map(({ text }) => text) ?? [],
-  family: (_, text: string) => (text.includes(':') ? 6 : 4),
+  family: (_, text: string) => familyOf(text),
   prefix: (_, text: string) => cidr(text).prefix,
-  size: (_, text: string) => integer(cidr(text).last - cidr(text).first + 1n),
+  size: (_, text: string) => powerOfTwo(bitsOf(cidr(text).address.family) - cidr(text).prefix),
   subnets(_, text: string, length: Integer) {
     const { prefix, address } = cidr(text);
-    return length < prefix || length > bitsOf(address.family) ? 0 : integer(1n << (BigInt(length) - BigInt(prefix)));
+    return length < prefix || length > bitsOf(address.family) ? 0 : powerOfTwo(Number(length) - prefix);
   },
   address: (_, text: string) => cidr(text).address.text,
   network(_, text: string) {
@@ -147,10 +150,12 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   first: (_, list: Json[]) => list[0] ?? undefined,
   last: (_, list: Json[]) => list.at(-1) ?? undefined,
   unique: (meter, list: Json[]) =>
-    list.some((item) => typeof item === 'object')
-      ? list.filter((item, at) => list.findIndex((other) => same(item, other, undefined, meter)) === at)
-      : [...new Set(list)],
-  sort: (_, list: string[]) => list.toSorted((a, b) => Number(a > b) - Number(a < b)),
+    list.length < 2
+      ? list
+      : list.some((item) => typeof item === 'object')
+        ? list.filter((item, at) => list.findIndex((other) => same(item, other, undefined, meter)) === at)
+        : [...new Set(list)],
+  sort: (_, list: string[]) => (list.length < 2 ? list : list.toSorted((a, b) => Number(a > b) - Number(a < b))),
   flatten(meter, lists: Json[][]) {
     spend(
       meter,
@@ -169,7 +174,7 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   unrankMac: (_, value: Integer) => formatMac(Number(value)) ?? fail('a MAC address went out of range'),
   unrankDuration: (_, value: Integer) =>
     converter('duration')(_, formatDuration(BigInt(value))) ?? fail('a duration went out of range'),
-  concat: (_, a: Json[], b: Json[]) => a.concat(b),
+  concat: (_, a: Json[], b: Json[]) => (a.length === 0 ? b : b.length === 0 ? a : [...a, ...b]),
   inList: (meter, value: Json, list: Json[]) =>
     typeof value === 'object' ? list.some((item) => same(value, item, undefined, meter)) : list.includes(value),
   inMap: (_, key: string, map: JsonObject) => getKey(map, key) !== undefined,

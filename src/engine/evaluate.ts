@@ -1,4 +1,5 @@
 /** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
+import { LIMITS } from '../language/limits.js';
 import type { Resource } from '../language/program.js';
 import { ITEM, typeAt } from '../language/types.js';
 import {
@@ -11,46 +12,58 @@ import {
   type JsonObject,
   type Path,
 } from '../values/json.js';
-import type { Decision, Finding, Input, Observer } from './decision.js';
-import { fill } from './fill.js';
+import type { Decision, Finding, Input, Observer, Outcome } from './decision.js';
+import { FILLING } from './fill.js';
 import { newFrame, newWorld } from './frame.js';
-import { check, checkChange } from './judge.js';
-import { Pass } from './pass.js';
-import { newReading, type Problem } from './read.js';
+import { CHECKING, COMPARING } from './judge.js';
+import { Pass, type Circumstances } from './pass.js';
+import type { Phases } from './phases.js';
+import { newReading, type Problem } from './reading.js';
 import { apiVersionOf, specOf, type Rules } from './rules.js';
+import { runPhase } from './walk.js';
+
+/** Shortcuts take as long to compile as about this many evaluations take to run. */
+const WARM = 32;
 
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
-  const { config, applied, force } = input;
-  const resource = rules.resourceOf(config);
-  if (!resource) return unrecognized(rules, config);
-  const { checks, policies } = rules.prepare(resource);
+  const resource = rules.resourceOf(input.config);
+  if (!resource) return unrecognized(rules, input.config);
   const { facts, findings } = readFacts(rules, resource, input.facts);
+  const phases = rules.prepare(resource);
+  const quick = !observe && ++phases.runs > WARM;
+  let pass = judge(rules, phases, input, facts, { observe, quick });
+  // Shortcuts count steps a little differently, so the walk alone says whether the limit is reached.
+  if (quick && Math.min(pass.frame.work, pass.record?.frame.work ?? LIMITS.work) < LIMITS.work / 2)
+    pass = judge(rules, phases, input, facts, {});
+  const all = checkName(rules, resource, input.config);
+  for (const finding of findings) all.push(finding);
+  for (const finding of pass.findings) all.push(finding);
+  if (input.partial) all.push(...noteUnchecked(pass));
+  return decide(pass, all);
+}
 
+function judge(rules: Rules, phases: Phases, input: Input, facts: JsonObject, { observe, quick }: Circumstances): Pass {
+  const { config, applied, force, partial, stale } = input;
   const record =
-    applied === undefined || applied === null ? undefined : express(rules, resource, applied, facts, { applied: true });
-  const pass = express(rules, resource, specOf(resource, config) ?? {}, facts, {
-    ...input,
-    applied: false,
-    record,
-    observe,
-  });
-  for (const prepared of checks) pass.run(prepared, check);
-  for (const prepared of policies) {
-    if (record && !force) pass.run(prepared, checkChange, true);
-    else observe?.(prepared.rule, { status: 'skipped', because: record ? 'forced' : 'new cluster' }, pass.frame);
+    applied === undefined || applied === null
+      ? undefined
+      : express(rules, phases, applied, facts, { applied: true, quick });
+  const spec = specOf(phases.resource, config) ?? {};
+  const pass = express(rules, phases, spec, facts, { applied: false, quick, record, observe, partial, stale });
+  runPhase(pass, phases.checks, CHECKING);
+  if (record && !force) runPhase(pass, phases.policies, COMPARING);
+  else if (observe) {
+    const skipped: Outcome = { status: 'skipped', because: record ? 'forced' : 'new cluster' };
+    pass.frame.cursors = [];
+    for (const batch of phases.policies) for (const { rule } of batch.rules) observe(rule, skipped, pass.frame);
   }
-  return decide(pass, [
-    ...checkName(rules, resource, config),
-    ...findings,
-    ...pass.findings,
-    ...noteUnchecked(pass, input),
-  ]);
+  return pass;
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */
 export function restore(rules: Rules, resource: Resource, applied: unknown, given?: Input['facts']): Decision {
   const { facts, findings } = readFacts(rules, resource, given);
-  const pass = express(rules, resource, applied, facts, { applied: false });
+  const pass = express(rules, rules.prepare(resource), applied, facts, { applied: false });
   return decide(pass, [...findings, ...pass.findings]);
 }
 
@@ -59,27 +72,31 @@ function decide({ frame, resource, origins, needs }: Pass, findings: Finding[]):
   return { verdict, findings, expressed: frame.now.spec, resource: resource.name, origins, needs, facts: frame.facts };
 }
 
-interface Options extends Pick<Input, 'partial' | 'stale'> {
+interface Options extends Circumstances, Pick<Input, 'stale'> {
   applied: boolean;
-  record?: Pass;
-  observe?: Observer;
 }
 
 /** Reads a spec and fills it. */
-function express(rules: Rules, resource: Resource, spec: unknown, facts: JsonObject, options: Options): Pass {
-  const { read, fills } = rules.prepare(resource);
-  const { applied, record, observe, stale, partial } = options;
+function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject, options: Options): Pass {
+  const { resource } = phases;
+  const { applied, record, stale, partial } = options;
   const reading = newReading();
-  const given = (read(spec, reading) ?? {}) as JsonObject;
-  const frame = newFrame(newWorld(clone(given), applied, given, record?.frame.now), facts, stale);
-  const pass = new Pass(rules, resource, frame, record, observe);
+  const given = (phases.read(spec, reading) ?? {}) as JsonObject;
+  const world = newWorld(clone(given), {
+    cache: rules.terms.newCache(),
+    applied,
+    given: newWorld(given, { applied }),
+    previous: record?.frame.now,
+  });
+  const frame = newFrame(world, facts, stale);
+  const pass = new Pass(rules, phases, frame, options);
   for (const problem of reading.problems) {
     if (problem.kind === 'required' && isAlwaysFilled(resource, problem.path)) continue;
-    if (problem.spoils) pass.spoiled.push(applied ? widenedToList(resource, problem.spoils) : problem.spoils);
+    if (problem.spoils) pass.spoil(applied ? widenedToList(resource, problem.spoils) : problem.spoils);
     const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
     if (!expected) pass.findings.push(describe(problem, pass));
   }
-  for (const prepared of fills) pass.run(prepared, fill);
+  runPhase(pass, phases.fills, FILLING);
   return pass;
 }
 
@@ -136,6 +153,7 @@ function readFacts(
 ): { facts: JsonObject; findings: Finding[] } {
   const reading = newReading();
   const facts = (rules.readFacts(given, reading) ?? {}) as JsonObject;
+  if (reading.problems.length === 0) return { facts, findings: [] };
   const findings = reading.problems
     .filter(({ kind }) => kind === 'type' || kind === 'required')
     .map(({ path, message, help, site }): Finding => ({
@@ -166,11 +184,11 @@ function checkName(rules: Rules, { singleton, kind, site }: Resource, config: un
   ];
 }
 
-function noteUnchecked(pass: Pass, { partial }: Input): Finding[] {
+function noteUnchecked(pass: Pass): Finding[] {
   const { unchecked, spoiled, rules, resource } = pass;
-  if (!partial || unchecked.size === 0) return [];
+  if (unchecked.length === 0) return [];
   const missing = spoiled.filter((path) => typeAt(resource.schema, path.map(String))).map((path) => pass.format(path));
-  const message = `this is a fragment, so ${unchecked.size} rules were skipped: they read ${missing.slice(0, 3).join(', ')}`;
+  const message = `this is a fragment, so ${new Set(unchecked).size} rules were skipped: they read ${missing.slice(0, 3).join(', ')}`;
   return [
     {
       severity: 'note',

@@ -24,14 +24,12 @@ export interface Cursor {
   keyField?: string;
   key: string | number;
   item: Json;
-  path: Path;
 }
 
 export interface Frame extends Meter {
   /** The config being judged. */
   now: World;
-  /** The config that fields are read from, which `previous` and `given` switch. */
-  world: World;
+  /** The variables of a loop that runs outside the compiled code, as a template's does. */
   variables: Value[];
   cursors: Cursor[];
   facts: JsonObject;
@@ -49,17 +47,13 @@ export interface Need {
   fresh: boolean;
 }
 
-/** Growing an array a slot at a time is slow, so it starts with room for the built-in rules. */
-export const newCache = (): Value[] => new Array<Value>(256);
-
-export function newWorld(spec: JsonObject, applied = false, given?: JsonObject, previous?: World): World {
-  return { spec, cache: newCache(), applied, given: given && newWorld(given, applied), previous };
+export function newWorld(spec: JsonObject, more: Partial<World> = {}): World {
+  return { spec, cache: more.cache ?? [], applied: more.applied ?? false, given: more.given, previous: more.previous };
 }
 
 export function newFrame(now: World, facts: JsonObject, stale: readonly string[] = []): Frame {
   return {
     now,
-    world: now,
     variables: [],
     cursors: [],
     facts,
@@ -70,22 +64,18 @@ export function newFrame(now: World, facts: JsonObject, stale: readonly string[]
   };
 }
 
-export function inWorld<T>(frame: Frame, world: World, run: (frame: Frame) => T): T {
-  const outer = frame.world;
-  frame.world = world;
-  try {
-    return run(frame);
-  } finally {
-    frame.world = outer;
-  }
-}
-
 /** The part of a place's pattern that lies below its item. */
 export const belowItem = ({ pattern }: Place): Path => pattern.slice(pattern.lastIndexOf(ITEM) + 1);
 
 /** A place's path below `spec`, with the indexes of the items that the frame is at. */
 export function pathOf(frame: Frame, place: Place): Path {
-  return place.cursor === undefined ? place.pattern : [...frame.cursors[place.cursor]!.path, ...belowItem(place)];
+  return place.cursor === undefined ? place.pattern : [...pathTo(frame, place.cursor), ...belowItem(place)];
+}
+
+/** The path of the item that an `each` is at. */
+export function pathTo(frame: Frame, cursor: number): Path {
+  const { list, key } = frame.cursors[cursor]!;
+  return [...pathOf(frame, list), key];
 }
 
 const indexes = new WeakMap<Json[], Map<Json | undefined, number>>();

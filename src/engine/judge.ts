@@ -2,35 +2,44 @@
 import type { Check, Policy } from '../language/program.js';
 import { ITEM, typeAt } from '../language/types.js';
 import type { Outcome } from './decision.js';
-import { inWorld, pathIn, pathOf, valueIn } from './frame.js';
+import { pathIn, valueIn } from './frame.js';
 import type { Pass } from './pass.js';
-import type { Prepared, PreparedPolicy } from './rules.js';
+import { Each, parentOf, type Prepared } from './prepared.js';
 import { same } from './values.js';
+import type { Task } from './walk.js';
 
 const HELD: Outcome = { status: 'held' };
 const FAILED: Outcome = { status: 'failed' };
 const ERRORED: Outcome = { status: 'errored' };
+const NO_PARENT: Outcome = { status: 'skipped', because: 'no parent' };
 const UNCHANGED: Outcome = { status: 'skipped', because: 'unchanged' };
 
-export function check(pass: Pass, prepared: Prepared<Check>): Outcome {
+/** A fragment's note counts the rules that were skipped, and a shortcut counts none. */
+const allowsShortcut = ({ partial, spoiled }: Pass) => !partial || spoiled.length === 0;
+
+export const CHECKING: Task<Check> = { visit: check, compares: false, allowsShortcut };
+export const COMPARING: Task<Policy> = { visit: checkChange, compares: true, allowsShortcut };
+
+function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
   if (rule.reads.history && pass.recordFails(rule)) return ERRORED;
-  if (prepared.body(pass.frame)) return HELD;
-  if (pass.assumptions(rule).length > 0) return waiting(pass, rule);
+  if (prepared.body(pass.frame, pass.frame.now)) return HELD;
+  if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
   const excused = rule.kind === 'require' && failsAlready(pass, prepared);
   const help = excused
     ? { help: 'the applied config has this fault too, so it blocks nothing; mend it when you can' }
     : {};
-  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', rule, '', help);
+  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', help);
   return excused ? { status: 'excused' } : FAILED;
 }
 
 /** Nothing is rejected on an assumption. The decision's `needs` make the operator measure first. */
-function waiting(pass: Pass, rule: Check | Policy): Outcome {
+function waiting(pass: Pass, prepared: Prepared<Check | Policy>): Outcome {
+  const { rule } = prepared;
   const facts = [...new Set(pass.frame.assumed.map(({ fact }) => fact))].join(' and ');
   if (rule.kind !== 'warn') {
     const message = `${rule.id} was not decided: it needs ${facts}, and would fail on the assumed value`;
-    pass.report('warning', rule, message, {
+    pass.report('warning', prepared, message, {
       help: `give the fact ${facts}; the operator measures it before it changes anything`,
     });
   }
@@ -38,7 +47,8 @@ function waiting(pass: Pass, rule: Check | Policy): Outcome {
 }
 
 /** Whether the applied record fails this `require` too, on the same values, so that a stricter rule stops no running cluster. */
-function failsAlready(pass: Pass, { rule, steps, body }: Prepared<Check>): boolean {
+function failsAlready(pass: Pass, prepared: Prepared<Check>): boolean {
+  const { rule, steps } = prepared;
   const { frame, record, resource } = pass;
   const { previous } = frame.now;
   if (!previous || !record || rule.reads.history || rule.reads.facts.length > 0) return false;
@@ -50,32 +60,30 @@ function failsAlready(pass: Pass, { rule, steps, body }: Prepared<Check>): boole
       : same(now, before, typeAt(resource.schema, place.pattern), frame);
   });
   const isOld = steps.every(
-    (step) => !('cursor' in step) || pathIn(frame, previous, { pattern: [ITEM], cursor: step.cursor }),
+    (step) => !(step instanceof Each) || pathIn(frame, previous, { pattern: [ITEM], cursor: step.cursor }),
   );
-  return (
-    unchanged &&
-    isOld &&
-    inWorld(frame, previous, () => steps.every((step) => step.each ?? step.test(frame)) && !body(frame))
-  );
+  const applied = () => steps.every((step) => step instanceof Each || pass.rules.terms.run(step.when, frame, previous));
+  return unchanged && isOld && applied() && !prepared.body(frame, previous);
 }
 
-export function checkChange(pass: Pass, prepared: PreparedPolicy): Outcome {
+function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const { frame } = pass;
-  const { rule, parent, current, type } = prepared;
-  const previous = frame.now.previous!;
-  if (parent(frame) === undefined) return { status: 'skipped', because: 'no parent' };
+  const { rule, type } = prepared;
+  const [now, previous] = [frame.now, frame.now.previous!];
+  const parent = parentOf(rule.place, pass.resource.schema);
+  if (valueIn(frame, now, parent) === undefined) return NO_PARENT;
   if (pass.recordFails(rule, true)) return ERRORED;
-  if (inWorld(frame, previous, parent) === undefined) return { status: 'skipped', because: 'no parent' };
-  if (same(current(frame), inWorld(frame, previous, current), type, frame))
+  if (valueIn(frame, previous, parent) === undefined) return NO_PARENT;
+  if (same(valueIn(frame, now, rule.place), valueIn(frame, previous, rule.place), type, frame))
     return rule.kind === 'freeze' ? HELD : UNCHANGED;
-  if (prepared.body(frame)) return HELD;
-  if (pass.assumptions(rule).length > 0) return waiting(pass, rule);
+  if (prepared.body(frame, now)) return HELD;
+  if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
 
   // A value that is invalid is refused once, for being invalid.
-  const path = pass.format(pathOf(frame, rule.place));
+  const path = pass.pathOf(prepared);
   if (!pass.findings.some((finding) => finding.severity === 'error' && !finding.change && finding.path === path)) {
     const name = rule.place.pattern.findLast((key) => key !== ITEM) ?? 'spec';
-    pass.reportFailure('error', rule, `${name} cannot change on a running cluster`, { change: true });
+    pass.reportFailure('error', prepared, `${name} cannot change on a running cluster`, { change: true });
   }
   return FAILED;
 }

@@ -15,7 +15,7 @@ export function resume(rules: Rules, decision: Decision): { resource: Resource; 
 
 /** Whether a rule that is in no `each` applies. */
 export function applies(rules: Rules, { within }: Rule, frame: Frame): boolean {
-  return within.every((enclosure) => 'when' in enclosure && rules.terms.compile(enclosure.when)(frame));
+  return within.every((enclosure) => 'when' in enclosure && rules.terms.run(enclosure.when, frame));
 }
 
 /** The values of a decision's `supply` statements, by fact. A rejected one supplies nothing, or if asked, what it can. */
@@ -26,7 +26,7 @@ export function supplied(rules: Rules, decision: Decision, { evenIfRejected = fa
   const { resource, frame } = resume(rules, decision);
   for (const supply of resource.supplies) {
     try {
-      const value = applies(rules, supply, frame) ? plain(rules.terms.compile(supply.value)(frame), frame) : undefined;
+      const value = applies(rules, supply, frame) ? plain(rules.terms.run(supply.value, frame), frame) : undefined;
       if (value !== undefined) setKey(facts, supply.name, value);
     } catch (error) {
       if (!rejected) throw error;

@@ -1,132 +1,63 @@
-/** What the phases of one evaluation share: how a rule is walked, skipped, and reported. */
-import type { Check, Fill, Place, Policy, Reads, Resource, Rule, Term, Wording } from '../language/program.js';
-import { ITEM } from '../language/types.js';
-import { formatPath, getPath, overlap, startsWith, type Json, type JsonObject, type Path } from '../values/json.js';
-import type { Finding, Observer, Origin, Outcome } from './decision.js';
-import { inWorld, pathIn, pathOf, valueIn, type Frame, type Need } from './frame.js';
-import type { Prepared, Rules } from './rules.js';
-import { spend } from './values.js';
+/** What the phases share while they work on one config: what they have found, and how they report it. */
+import type { Place, Resource, Rule, Term, Wording } from '../language/program.js';
+import { overlap, type Path } from '../values/json.js';
+import type { Finding, Observer, Origin } from './decision.js';
+import { pathIn, pathOf, valueIn, type Frame, type Need } from './frame.js';
+import type { Phases } from './phases.js';
+import { formatIn, type Placed, type Prepared } from './prepared.js';
+import type { Rules } from './rules.js';
+import { touches } from './spoils.js';
 
-type Placed = Prepared<Fill | Check | Policy>;
-type Read = Reads['fields'][number];
-
-const BAD_INPUT: Outcome = { status: 'skipped', because: 'bad input' };
-
-const touches = ({ how }: Read, path: Path, spoiled: Path) =>
-  how === 'value' ? overlap(path, spoiled) : startsWith(path, spoiled);
+export interface Circumstances {
+  /** The pass that filled the applied record. */
+  record?: Pass;
+  observe?: Observer;
+  /** Whether the config is a fragment. */
+  partial?: boolean;
+  /** Whether shortcuts may be taken. */
+  quick?: boolean;
+}
 
 export class Pass {
   readonly findings: Finding[] = [];
   readonly origins: Record<string, Origin> = {};
   readonly needs: Need[] = [];
-  /** Fields whose values cannot be known. Rules that read them are skipped, which keeps one mistake to one finding. */
+  /** Fields whose values cannot be known. */
   readonly spoiled: Path[] = [];
+  /** By number, what each rule does with those. */
+  affected: Readonly<Uint8Array>;
   /** Fields that were filled from an assumed fact. */
   readonly guessed: { pattern: Path; needs: Need[] }[] = [];
-  /** Rules that were skipped for a spoiled field. */
-  readonly unchecked = new Set<string>();
+  /** Rules that were skipped for a spoiled field, once for each time. */
+  readonly unchecked: string[] = [];
+
+  readonly resource: Resource;
+  readonly record: Pass | undefined;
+  readonly observe: Observer | undefined;
+  readonly partial: boolean;
+  readonly quick: boolean;
 
   constructor(
     readonly rules: Rules,
-    readonly resource: Resource,
+    private readonly phases: Phases,
     readonly frame: Frame,
-    /** The pass that filled the applied record. */
-    readonly record?: Pass,
-    readonly observe?: Observer,
-  ) {}
-
-  /** Calls `visit` wherever the rule applies. With `comparing`, its block's conditions must hold of the record too. */
-  run<P extends Placed>(prepared: P, visit: (pass: Pass, prepared: P) => Outcome, comparing = false): void {
-    const { frame } = this;
-    try {
-      if (this.isSpoiled(prepared.rule, undefined)) this.skip(prepared.rule);
-      else this.walk(prepared, 0, visit, comparing);
-    } catch (error) {
-      this.fault(prepared.rule, error);
-    }
-    if (frame.assumed.length > 0) this.noteNeeds(prepared.rule, frame.assumed.splice(0));
+    { record, observe, partial = false, quick = false }: Circumstances,
+  ) {
+    this.resource = phases.resource;
+    this.affected = phases.unaffected;
+    this.record = record;
+    this.observe = observe;
+    this.partial = partial;
+    this.quick = quick;
   }
 
-  private walk<P extends Placed>(
-    prepared: P,
-    depth: number,
-    visit: (pass: Pass, prepared: P) => Outcome,
-    comparing: boolean,
-  ): void {
-    const { frame } = this;
-    const { rule, steps } = prepared;
-    for (let step = steps[depth]; step; step = steps[++depth]) {
-      if (step.each) {
-        const items = step.items(frame) as Json[] | JsonObject | undefined;
-        if (items === undefined) return;
-        const { each: list, keyField, cursor } = step;
-        const base = pathOf(frame, list);
-        for (const [key, item] of Array.isArray(items) ? items.entries() : Object.entries(items)) {
-          spend(frame, 1);
-          frame.cursors[cursor] = { list, keyField, key, item: item!, path: [...base, key] };
-          if (item === null || this.isSpoiled(rule, cursor)) this.skip(rule, cursor);
-          else this.walk(prepared, depth + 1, visit, comparing);
-        }
-        return;
-      }
-      const { when: condition, own } = step;
-      const holds = (step.slot < 0 ? undefined : frame.world.cache[step.slot]) ?? step.test(frame);
-      if (holds && (!comparing || own || this.heldBefore(rule, steps.slice(0, depth), step.test))) continue;
-      return this.observe?.(rule, { status: 'skipped', because: 'when', condition, ofApplied: Boolean(holds) }, frame);
-    }
-    const before = frame.assumed.length;
-    const outcome = visit(this, prepared);
-    this.observe?.(rule, outcome, frame);
-    if (frame.assumed.length > before) this.noteNeeds(rule, frame.assumed.splice(before));
-  }
-
-  private heldBefore(rule: Placed['rule'], outer: Placed['steps'], test: (frame: Frame) => unknown): boolean {
-    const { frame } = this;
-    const previous = frame.now.previous!;
-    const inNewItem = outer.some(
-      (step) => 'cursor' in step && !pathIn(frame, previous, { pattern: [], cursor: step.cursor }),
-    );
-    if (!inNewItem && inWorld(frame, previous, test)) return true;
-    this.recordFails(rule, true);
-    return false;
-  }
-
-  private isSpoiled(rule: Placed['rule'], cursor: number | undefined): boolean {
-    if (this.spoiled.length === 0) return false;
-    for (const read of rule.reads.fields) {
-      if (read.world === 'previous' || read.place.cursor !== cursor) continue;
-      const path = pathOf(this.frame, read.place);
-      for (const spoiled of this.spoiled) if (touches(read, path, spoiled)) return true;
-    }
-    return false;
-  }
-
-  private skip(rule: Placed['rule'], cursor?: number): void {
-    this.observe?.(rule, BAD_INPUT, this.frame);
-    if ('value' in rule) this.spoilTarget(rule, cursor);
-    else this.unchecked.add(rule.id);
-  }
-
-  /** `reached` is the innermost `each` that is at an item. The fill's field is spoiled in every item below that. */
-  private spoilTarget({ kind, place }: Fill, reached = -1): void {
-    const { frame } = this;
-    const cursor = frame.cursors[Math.min(reached, place.cursor ?? -1)];
-    const start = cursor?.path ?? [];
-    const targets = place.pattern.slice(start.length).reduce<Path[]>(
-      (paths, name) =>
-        paths.flatMap((path) => {
-          if (name !== ITEM) return [[...path, name]];
-          const items = getPath(frame.now.spec, path) ?? [];
-          return (Array.isArray(items) ? [...items.keys()] : Object.keys(items)).map((key) => [...path, key]);
-        }),
-      [start],
-    );
-    for (const target of targets)
-      if (kind === 'normalize' || getPath(frame.now.spec, target) === undefined) this.spoiled.push(target);
+  spoil(path: Path): void {
+    if (this.spoiled.push(path) === 1) this.affected = this.affected.slice();
+    this.phases.uses.mark(path, this.affected);
   }
 
   /** Rejects if the rule needs a part of the applied record that could not be read. */
-  recordFails(rule: Placed['rule'], allReads = false, also?: Place): boolean {
+  recordFails(rule: Placed, allReads = false, also?: Place): boolean {
     const { record, frame } = this;
     if (!record || record.spoiled.length === 0) return false;
     // Whatever looks back from an item needs the applied list too, to find the item's match.
@@ -159,7 +90,7 @@ export class Pass {
     return true;
   }
 
-  private fault(rule: Placed['rule'], error: unknown): void {
+  reportFault(rule: Placed, error: unknown): void {
     const { frame } = this;
     const cause = error instanceof Error ? error.message : String(error);
     const path = rule.place.cursor === undefined || frame.cursors[rule.place.cursor] ? pathOf(frame, rule.place) : [];
@@ -176,11 +107,12 @@ export class Pass {
         source: this.rules.locate(rule.site),
       });
     }
-    if ('value' in rule) this.spoilTarget(rule);
-    this.observe?.(rule, { status: 'errored' }, frame);
   }
 
-  private noteNeeds(rule: Placed['rule'], needs: Need[]): void {
+  /** Takes the frame's assumptions, from that index on, into the decision. A warning waits for nothing. */
+  noteNeeds(rule: Placed, from: number): void {
+    if (this.frame.assumed.length <= from) return;
+    const needs = this.frame.assumed.splice(from);
     if (rule.kind === 'warn') return;
     for (const need of needs) {
       if (!this.needs.some(({ fact, fresh }) => fact === need.fact && fresh === need.fresh)) this.needs.push(need);
@@ -201,37 +133,37 @@ export class Pass {
   }
 
   format(path: Path): string {
-    return formatPath(this.resource.recognizedBy ? path : ['spec', ...path]);
+    return formatIn(this.resource, path);
   }
 
-  report(severity: Finding['severity'], rule: Placed['rule'], message: string, more: Partial<Finding> = {}): void {
+  /** The path of the rule's field, in the items that the frame is at. */
+  pathOf({ rule, path }: Prepared): string {
+    return rule.place.cursor === undefined ? path : this.format(pathOf(this.frame, rule.place));
+  }
+
+  report(severity: Finding['severity'], prepared: Prepared, message: string, more?: Partial<Finding>): void {
     const { frame } = this;
-    const path = this.format(pathOf(frame, rule.place));
-    const values = rule.place.pattern.length > 0 && {
-      value: valueIn(frame, frame.now, rule.place),
-      previous: valueIn(frame, frame.now.previous, rule.place),
-    };
-    this.findings.push({
-      severity,
-      rule: rule.id,
-      path,
-      message,
-      source: this.rules.locate(rule.site),
-      ...values,
-      ...more,
-    });
+    const { rule } = prepared;
+    const path = this.pathOf(prepared);
+    const finding: Finding = { severity, rule: rule.id, path, message, source: this.rules.locate(rule.site) };
+    if (rule.place.pattern.length > 0) {
+      finding.value = valueIn(frame, frame.now, rule.place);
+      finding.previous = valueIn(frame, frame.now.previous, rule.place);
+    }
+    this.findings.push(Object.assign(finding, more));
   }
 
   /** Reports in the rule's own words. */
   reportFailure(
     severity: Finding['severity'],
-    rule: Placed['rule'] & Wording,
+    prepared: Prepared<Placed & Wording>,
     fallback: string,
-    more: Partial<Finding> = {},
+    more?: Partial<Finding>,
   ): void {
-    const say = (term?: Term) => term && (this.rules.terms.compile(term)(this.frame) as string);
+    const { rule } = prepared;
+    const say = (term?: Term) => term && (this.rules.terms.run(term, this.frame) as string);
     const reason = say(rule.because);
     const message = `${say(rule.message) ?? fallback}${reason ? `: ${reason}` : ''}`;
-    this.report(severity, rule, message, { reason, help: say(rule.help), ...more });
+    this.report(severity, prepared, message, Object.assign({ reason, help: say(rule.help) }, more));
   }
 }

@@ -1,32 +1,14 @@
 /** Reads input by its declared type: a canonical copy, without what is absent, unknown or invalid. */
 import type { Site } from '../language/source.js';
-import { nounOf, type Field, type ObjectType, type Type } from '../language/types.js';
+import { nounOf, type Type } from '../language/types.js';
 import { getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../values/json.js';
 import { isTextKind, TEXT_TYPES } from '../values/scalars.js';
 import { nearest } from '../values/spelling.js';
-
-export interface Problem {
-  kind: 'type' | 'required' | 'spelling' | 'unknownField' | 'alias' | 'uniqueKey';
-  path: Path;
-  message: string;
-  help?: string;
-  /** The declaration that it breaks. */
-  site?: Site;
-  /** The field whose value cannot be known because of it. */
-  spoils?: Path;
-}
-
-export interface Reading {
-  path: (string | number)[];
-  problems: Problem[];
-}
-
-export type Reader = (value: unknown, reading: Reading) => Json | undefined;
+import { ObjectReader } from './read-object.js';
+import { isBlank, show, under, type Reader, type Reading } from './reading.js';
 
 const MAX_DEPTH = 64;
 const PLACEHOLDER = /^\s*(\$\{?[A-Za-z_(]|\{\{|<[\w -]+>|%[\w]+%)/;
-
-export const newReading = (): Reading => ({ path: [], problems: [] });
 
 const nameOf = (path: Path) => {
   const at = path.findLastIndex((key) => typeof key === 'string');
@@ -35,12 +17,6 @@ const nameOf = (path: Path) => {
     .map((index) => `[${index}]`)
     .join('')}`;
 };
-
-function show(value: unknown): string {
-  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'an object';
-  const text = typeof value === 'string' ? JSON.stringify(value) : `${value as number}`;
-  return text.length > 60 ? `${text.slice(0, 58)}…"` : text;
-}
 
 /** The likely cause of a value of the wrong type. */
 function causeOf(value: unknown, type: Type): string | undefined {
@@ -91,10 +67,16 @@ export function readerOf(type: Type, site?: Site): Reader {
       const read = listReader(type, site);
       return (value, reading) => (Array.isArray(value) ? read(value, reading) : refuse(value, reading));
     }
-    case 'map':
-    case 'object': {
-      const read = type.kind === 'map' ? mapReader(readerOf(type.of, site)) : objectReader(type, site);
+    case 'map': {
+      const read = mapReader(readerOf(type.of, site));
       return (value, reading) => (isObject(value) ? read(value, reading) : refuse(value, reading));
+    }
+    case 'object': {
+      let read: ReturnType<ObjectReader['compile']> | undefined;
+      return (value, reading) =>
+        isObject(value)
+          ? (read ??= new ObjectReader(type, site, readerOf).compile())(value, reading)
+          : refuse(value, reading);
     }
     default: {
       const asObject = mapReader((value, reading) => read(value, reading));
@@ -110,18 +92,13 @@ export function readerOf(type: Type, site?: Site): Reader {
   }
 }
 
-function under(key: string | number, read: Reader, value: unknown, reading: Reading): Json | undefined {
-  reading.path.push(key);
-  const result = read(value, reading);
-  reading.path.pop();
-  return result;
-}
-
 function listReader({ of, key }: Type & { kind: 'list' }, site?: Site) {
   const read = readerOf(of, site);
+  const blank = of.kind === 'any' ? null : '';
   return (list: unknown[], reading: Reading): Json[] => {
     // An invalid item keeps its place, so that the others keep their indexes.
-    const items = list.map((item, at) => under(at, read, item ?? (of.kind === 'any' ? null : ''), reading) ?? null);
+    const items: Json[] = [];
+    for (let at = 0; at < list.length; at++) items.push(under(at, read, list[at] ?? blank, reading) ?? null);
     if (key === undefined || items.length < 2) return items;
     const seen = new Set<Json | undefined>();
     for (const [at, item] of items.entries()) {
@@ -151,94 +128,6 @@ function mapReader(read: Reader) {
     for (const key of Object.keys(map)) {
       const value = isBlank(map[key]) && map[key] !== '' ? undefined : under(key, read, map[key], reading);
       if (value !== undefined) setKey(copy, key, value);
-    }
-    return copy;
-  };
-}
-
-/** Go writes an omitted field as null, "" or [], so all three mean absent. */
-const isBlank = (value: unknown) =>
-  value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0);
-
-function objectReader({ fields, open }: ObjectType, parentSite?: Site) {
-  const byName = new Map<string, { field: Field; read: Reader }>();
-  for (const field of fields) {
-    const entry = { field, read: readerOf(field.type, field.site ?? parentSite) };
-    byName.set(field.name, entry);
-    if (field.alias !== undefined) byName.set(field.alias, entry);
-  }
-  const required = fields.filter(({ optional }) => !optional);
-
-  function unknown(key: string, object: JsonObject, { path, problems }: Reading): void {
-    // A field that is also given under its right name was not misspelt.
-    const near = nearest(
-      key,
-      [...byName.keys()].filter((name) => name.toLowerCase() === key.toLowerCase() || !Object.hasOwn(object, name)),
-    );
-    const { field } = byName.get(near ?? '') ?? {};
-    const at = [...path, key];
-    if (field) {
-      const message = `unknown field ${show(key)}; did you mean ${field.name}?`;
-      problems.push({
-        kind: 'spelling',
-        path: at,
-        spoils: [...path, field.name],
-        message,
-        help: `rename it to ${field.name}`,
-        site: field.site ?? parentSite,
-      });
-    } else if (!open)
-      problems.push({
-        kind: 'unknownField',
-        path: at,
-        message: `unknown field ${show(key)} has no effect`,
-        site: parentSite,
-      });
-  }
-
-  function aliased(key: string, { name, site }: Field, object: JsonObject, { path, problems }: Reading): boolean {
-    const both = !isBlank(getKey(object, name));
-    const message = both
-      ? `${key} and ${name} are the same field, and both are given`
-      : `${key} is an older name for ${name}`;
-    problems.push({
-      kind: both ? 'spelling' : 'alias',
-      path: [...path, key],
-      message,
-      help: `write ${name} only`,
-      site,
-    });
-    return !both;
-  }
-
-  return (object: JsonObject, reading: Reading): JsonObject => {
-    const copy: JsonObject = {};
-    const problemsBefore = reading.problems.length;
-    for (const key of Object.keys(object)) {
-      const given = object[key];
-      if (isBlank(given)) continue;
-      const entry = byName.get(key);
-      if (!entry) unknown(key, object, reading);
-      else if (key === entry.field.name || aliased(key, entry.field, object, reading)) {
-        const value = under(entry.field.name, entry.read, given, reading);
-        if (value !== undefined) setKey(copy, entry.field.name, value);
-      }
-    }
-    for (const { name, site, doc } of required) {
-      if (Object.hasOwn(copy, name)) continue;
-      const path = [...reading.path, name];
-      const explained = reading.problems
-        .slice(problemsBefore)
-        .some(({ spoils }) => spoils?.length === path.length && spoils.at(-1) === name);
-      if (!explained)
-        reading.problems.push({
-          kind: 'required',
-          path,
-          spoils: path,
-          message: `${name} is required`,
-          help: doc,
-          site,
-        });
     }
     return copy;
   };

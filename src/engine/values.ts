@@ -17,7 +17,12 @@ export interface Meter {
 export const newMeter = (): Meter => ({ work: LIMITS.work });
 
 export function spend(meter: Meter, steps: number): void {
-  if ((meter.work -= steps) < 0) throw new Fault(`it needs more than ${LIMITS.work} steps`);
+  if ((meter.work -= steps) < 0) exhausted();
+}
+
+/** Apart from `spend`, so that V8 finds that one small enough to inline everywhere. */
+function exhausted(): never {
+  throw new Fault(`it needs more than ${LIMITS.work} steps`);
 }
 
 /** An empty list is absent, as it is in a config. */
@@ -77,11 +82,18 @@ export function same(a: Value, b: Value, type: Type | undefined, meter: Meter): 
     spend(meter, a.length);
     const key = type?.kind === 'list' && a.length > 1 ? type.key : undefined;
     const byKey = key === undefined ? undefined : new Map(b.map((item) => [getKey(item, key), item]));
-    return a.every((item, at) => same(item, byKey ? byKey.get(getKey(item, key!)) : b[at], inner, meter));
+    for (let at = 0; at < a.length; at++)
+      if (!same(a[at], byKey ? byKey.get(getKey(a[at], key!)) : b[at], inner, meter)) return false;
+    return true;
   }
-  const keys = [...Object.keys(a), ...Object.keys(b).filter((key) => !Object.hasOwn(a, key))];
+  const keys = Object.keys(a);
+  for (const key of Object.keys(b)) if (!Object.hasOwn(a, key)) keys.push(key);
   spend(meter, keys.length);
-  return keys.every((key) => same(getKey(a, key), getKey(b, key), inner ?? (type && fieldOf(type, key)?.type), meter));
+  for (const key of keys) {
+    const [left, right] = [getKey(a, key), getKey(b, key)];
+    if (left !== right && !same(left, right, inner ?? (type && fieldOf(type, key)?.type), meter)) return false;
+  }
+  return true;
 }
 
 /** A copy that is plain JSON. An integer too large for JSON's readers becomes its digits. */

@@ -21,11 +21,11 @@ const isAssumed = (rules: Rules, term: Term, { facts }: Frame) =>
   rules.program.facts.some(({ name, fallback }) => name === term.name && fallback !== undefined);
 
 /** Lines such as `inUse is 1400`, for the parts that decided the result. */
-export function partsOf(rules: Rules, condition: Term, frame: Frame): string[] {
+export function partsOf(rules: Rules, condition: Term, frame: Frame, world = frame.now): string[] {
   const lines = new Set<string>();
-  const valueOf = (term: Term) => tryTerm(rules, term, frame)?.value;
+  const valueOf = (term: Term) => tryTerm(rules, term, frame, world)?.value;
   const say = (term: Term, more = '') => {
-    const [found, words] = [tryTerm(rules, term, frame), wordsOf(rules, term)];
+    const [found, words] = [tryTerm(rules, term, frame, world), wordsOf(rules, term)];
     // That the whole condition is false goes without saying.
     if (
       !found ||
@@ -93,7 +93,7 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame): string[] {
     const wanted = term.name === 'any';
     if ((term.name !== 'all' && !wanted) || valueOf(term) !== wanted) return '';
     let found: unknown;
-    rules.terms.loop(term.loop)(frame, (item) => {
+    rules.terms.forEach(term.loop, frame, world, (item) => {
       found = item;
       return valueOf(term.body) === wanted;
     });

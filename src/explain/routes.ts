@@ -1,7 +1,7 @@
 /** Follows the rules' routes from the applied config to a refused one. Every step is judged against the one before. */
 import type { Decision, Finding } from '../engine/decision.js';
 import { evaluate } from '../engine/evaluate.js';
-import { inWorld, type Frame } from '../engine/frame.js';
+import type { Frame, World } from '../engine/frame.js';
 import type { Rules } from '../engine/rules.js';
 import { Fault, isPresent, plain } from '../engine/values.js';
 import type { Enclosure, Resource, Route, Term } from '../language/program.js';
@@ -122,14 +122,14 @@ export class RouteSearch {
 
   /** Like a change policy, a route is for configs that meet its block's conditions both before and after. */
   private isFor({ within, condition }: Route, frame: Frame): boolean {
-    const holds = (term: Term) => this.rules.terms.compile(term)(frame);
+    const holds = (term: Term, world?: World) => this.rules.terms.run(term, frame, world);
     const isMet = (each: Enclosure) =>
-      'when' in each && holds(each.when) && (each.own || inWorld(frame, frame.now.previous!, () => holds(each.when)));
+      'when' in each && holds(each.when) && (each.own || holds(each.when, frame.now.previous));
     return within.every(isMet) && Boolean(holds(condition));
   }
 
   private propose({ id, steps }: Route, desired: JsonObject, frame: Frame): Proposal[] {
-    const run = (term: Term) => plain(this.rules.terms.compile(term)(frame), frame);
+    const run = (term: Term) => plain(this.rules.terms.run(term, frame), frame);
     return steps.map(({ title, sets, waits, expects }) => {
       const spec = clone(desired);
       for (const { pattern, value } of sets) setPath(spec, pattern, [run(value)].find(isPresent));

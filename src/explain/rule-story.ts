@@ -88,7 +88,7 @@ function outcomeOf(rules: Rules, { rule, outcome, path, frame }: Visit): RuleOut
     const { condition, ofApplied } = outcome;
     const why = `it applies when ${wordsOf(rules, condition)}${ofApplied ? ', which the applied config must meet too' : ''}`;
     const world = ofApplied ? frame.now.previous! : frame.now;
-    return { status, path, why, parts: partsOf(rules, condition, { ...frame, world }) };
+    return { status, path, why, parts: partsOf(rules, condition, frame, world) };
   }
   const condition = 'condition' in rule ? rule.condition : undefined;
   const frozen = rule.kind === 'freeze' && { held: 'the field did not change', failed: 'the field changed' };

@@ -1,5 +1,5 @@
 /** Mistakes that the engine cannot see, since they lie outside the spec or between two files. */
-import { newReading } from '../engine/read.js';
+import { newReading } from '../engine/reading.js';
 import type { Rules } from '../engine/rules.js';
 import { newMeter, same } from '../engine/values.js';
 import { fieldOf } from '../language/types.js';

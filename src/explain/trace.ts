@@ -22,9 +22,8 @@ export function trace(rules: Rules, subject: Case): Visit[] {
   const visits: Visit[] = [];
   judge(rules, subject, (resource) => (observed, outcome, live) => {
     const rule = observed as Visit['rule'];
-    const { cursor, pattern } = rule.place;
-    const list = cursor === undefined ? undefined : live.cursors[cursor]?.list.pattern;
-    const isPlaced = cursor === undefined || list?.every((key, at) => key === pattern[at]);
+    const { cursor } = rule.place;
+    const isPlaced = cursor === undefined || live.cursors[cursor] !== undefined;
     const path = isPlaced ? formatPath([...specPathOf(resource), ...pathOf(live, rule.place)]) : undefined;
     visits.push({ resource, rule, outcome, path, frame: { ...live, cursors: [...live.cursors], assumed: [] } });
   });
@@ -32,10 +31,10 @@ export function trace(rules: Rules, subject: Case): Visit[] {
 }
 
 /** A term's value, boxed; undefined if it has none, as when it stands behind a test that protects it. */
-export function tryTerm(rules: Rules, term: Term, frame: Frame): { value: Value } | undefined {
+export function tryTerm(rules: Rules, term: Term, frame: Frame, world = frame.now): { value: Value } | undefined {
   frame.work = LIMITS.work;
   try {
-    return { value: rules.terms.compile(term)(frame) };
+    return { value: rules.terms.run(term, frame, world) };
   } catch {
     return undefined;
   }

@@ -46,7 +46,6 @@ export function compile(files: readonly SourceFile[]): Compiled {
     resources: [...checker.resources.values()],
     facts,
     definitions: checker.definitions,
-    slots: checker.slots,
   };
   return { program: reporter.errors === 0 ? program : undefined, diagnostics: reporter.diagnostics };
 }

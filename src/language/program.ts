@@ -209,7 +209,6 @@ export interface Program {
   resources: Resource[];
   facts: Fact[];
   definitions: Definition[];
-  slots: number;
 }
 
 export function operandsOf(term: Term): Term[] {

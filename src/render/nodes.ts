@@ -16,21 +16,23 @@ export function compileNode(node: TemplateNode, terms: TermCompiler): Expansion 
   const compile = (child: TemplateNode) => compileNode(child, terms);
   return match(node)
     .returnType<Expansion>()
-    .with({ kind: 'term' }, ({ term }) => {
-      const value = terms.compile(term);
-      return (frame) => plain(value(frame), frame);
-    })
+    .with(
+      { kind: 'term' },
+      ({ term }) =>
+        (frame) =>
+          plain(terms.run(term, frame), frame),
+    )
     .with({ kind: 'list' }, (list) => {
       const items = list.items.map(compile);
       return (frame) => spliced(items.map((item) => item(frame)));
     })
     .with({ kind: 'map' }, (map) => {
-      const entries = map.entries.map(([key, value]) => [terms.compile(key), compile(value)] as const);
+      const entries = map.entries.map(([key, value]) => [key, compile(value)] as const);
       return (frame) => {
         const object: JsonObject = {};
         for (const [key, entry] of entries) {
           const value = entry(frame);
-          if (value !== undefined) setKey(object, asText(key(frame), frame), value);
+          if (value !== undefined) setKey(object, asText(terms.run(key, frame), frame), value);
         }
         return object;
       };
@@ -45,15 +47,14 @@ export function compileNode(node: TemplateNode, terms: TermCompiler): Expansion 
       };
     })
     .with({ kind: 'if' }, (choice) => {
-      const condition = terms.compile(choice.condition);
       const [then, otherwise] = [compile(choice.then), choice.else && compile(choice.else)];
-      return (frame) => (condition(frame) ? then(frame) : otherwise?.(frame));
+      return (frame) => (terms.run(choice.condition, frame) ? then(frame) : otherwise?.(frame));
     })
     .with({ kind: 'for' }, (repeat) => {
-      const [each, body] = [terms.loop(repeat.loop), compile(repeat.body)];
+      const body = compile(repeat.body);
       return (frame) => {
         const values: (Json | undefined)[] = [];
-        each(frame, () => void values.push(body(frame)));
+        terms.forEach(repeat.loop, frame, frame.now, () => void values.push(body(frame)));
         return spliced(values);
       };
     })

@@ -72,7 +72,7 @@ function imageFinder(
     const image = images.find((each) => each.name === name && applies(rules, each, frame));
     if (!image)
       throw new Fault(`the environment variable ${name} is not set, and no default image applies on this cluster`);
-    return rules.terms.compile(image.value)(frame) as string;
+    return rules.terms.run(image.value, frame) as string;
   };
 }
 

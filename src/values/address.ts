@@ -20,6 +20,12 @@ export interface Cidr {
 const DECIMAL = /^(?:0|[1-9]\d{0,2})$/;
 const HEXTET = /^[\da-f]{1,4}$/i;
 
+const DOT = '.'.charCodeAt(0);
+
+/** Of an address or a CIDR in its canonical spelling. */
+export const familyOf = (text: string): 4 | 6 =>
+  text.charCodeAt(3) === DOT || text.charCodeAt(2) === DOT || text.charCodeAt(1) === DOT ? 4 : 6;
+
 export const bitsOf = (family: 4 | 6): number => (family === 4 ? 32 : 128);
 
 function parseV4(text: string): bigint | undefined {

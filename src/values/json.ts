@@ -47,11 +47,9 @@ export function setPath(root: JsonObject, path: Path, value: Json | undefined): 
 export function clone<T extends Json | undefined>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(clone) as T;
-  const copy: JsonObject = { ...value };
-  for (const key in copy) {
-    const child = copy[key];
-    if (typeof child === 'object') setKey(copy, key, clone(child));
-  }
+  const copy: JsonObject = {};
+  const object: JsonObject = value;
+  for (const key in object) setKey(copy, key, clone(object[key]));
   return copy as T;
 }
 

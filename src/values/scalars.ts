@@ -2,6 +2,7 @@
 import { parseAddress, parseCidr } from './address.js';
 import { formatDuration, parseDuration } from './duration.js';
 import { formatMac, parseMac } from './mac.js';
+import { remembering } from './remembering.js';
 
 interface TextType {
   canonical: (text: string) => string | undefined;
@@ -12,12 +13,16 @@ interface TextType {
 export const TEXT_TYPES = {
   ip: { canonical: (text) => parseAddress(text)?.text, noun: 'an IP address', example: '192.0.2.1 or 2001:db8::1' },
   cidr: { canonical: (text) => parseCidr(text)?.text, noun: 'a CIDR', example: '10.128.0.0/14 or fd01::/48' },
-  mac: { canonical: (text) => formatMac(parseMac(text) ?? -1), noun: 'a MAC address', example: '02:00:00:00:00:01' },
+  mac: {
+    canonical: remembering((text) => formatMac(parseMac(text) ?? -1)),
+    noun: 'a MAC address',
+    example: '02:00:00:00:00:01',
+  },
   duration: {
-    canonical: (text) => {
+    canonical: remembering((text) => {
       const nanoseconds = parseDuration(text);
       return nanoseconds === undefined ? undefined : formatDuration(nanoseconds);
-    },
+    }),
     noun: 'a duration',
     example: '30s or 1h30m; the units are h, m, s, ms, us and ns',
   },

@@ -7,6 +7,7 @@ import { programOf } from '../../src/language/compile.js';
 import { readBuiltIn } from '../../src/rulebook/files.js';
 import { clone, isObject, setPath } from '../../src/values/json.js';
 import { CASES } from '../support/conformance.js';
+import { evaluateBothWays } from '../support/rules.js';
 
 const rules = await loadRules();
 const RUNS = { seed: 1, numRuns: 2000 };
@@ -60,6 +61,28 @@ test('no rule fails to evaluate', (t) => {
     fc.property(inputs, (input) => void t.deepEqual(crashes(input), [])),
     RUNS,
   );
+});
+
+test('shortcuts change no decision, whatever is wrong with the config, the record or the facts', (t) => {
+  const junk = fc.constantFrom(null, '', 'x', -1, 1.5, true, [null], ['10.0.0.0/33'], { a: 1 });
+  const damage = fc.array(fc.tuple(fc.nat(), junk), { maxLength: 2 });
+  const damaged = (spec, blows) => {
+    const [copy, leaves] = [clone(spec), leavesOf(spec).filter(([path]) => path.length > 0)];
+    if (leaves.length > 0) for (const [at, value] of blows) setPath(copy, leaves[at % leaves.length][0], clone(value));
+    return copy;
+  };
+  const flags = fc.record(
+    { force: fc.boolean(), partial: fc.boolean(), stale: fc.constant(['hostMTU']), facts: fc.constant({}) },
+    { requiredKeys: [] },
+  );
+  const verdicts = { accepted: 0, rejected: 0 };
+  const agree = ({ config, applied = config.spec, facts }, toConfig, toRecord, more) => {
+    const input = { config: { ...config, spec: damaged(config.spec, toConfig) }, facts, ...more };
+    verdicts[evaluateBothWays(rules, input).verdict]++;
+    verdicts[evaluateBothWays(rules, { ...input, applied: damaged(applied, toRecord) }).verdict]++;
+  };
+  fc.assert(fc.property(inputs, damage, damage, flags, agree), RUNS);
+  t.true(Math.min(verdicts.accepted, verdicts.rejected) > RUNS.numRuns / 4);
 });
 
 test('the order of files changes no decision and no object', (t) => {

@@ -1,4 +1,5 @@
 /** Small rule books, written in the test itself, for a resource that has nothing to do with the built-in ones. */
+import assert from 'node:assert/strict';
 import { evaluate } from '../../src/engine/evaluate.js';
 import { Rules } from '../../src/engine/rules.js';
 import { compile, programOf } from '../../src/language/compile.js';
@@ -22,5 +23,16 @@ export const diagnosticsOf = (files: Parameters<typeof filesOf>[0]) => compile(f
 
 export const rulesOf = (files: Parameters<typeof filesOf>[0]) => new Rules(programOf(filesOf(files)));
 
+/** The decision of the walk alone, which an observer forces. It fails unless the shortcuts of warm rules give the same. */
+export function evaluateBothWays(rules: Rules, input) {
+  const walked = evaluate(rules, input, () => {});
+  const resource = rules.resourceOf(input.config);
+  if (resource) rules.prepare(resource).runs = Infinity;
+  const quick = evaluate(rules, input);
+  assert.deepEqual(quick, walked);
+  assert.equal(JSON.stringify(quick), JSON.stringify(walked), 'the order of keys differs');
+  return walked;
+}
+
 export const decide = (rules: Rules, spec: unknown, input = {}) =>
-  evaluate(rules, { config: { apiVersion: 'test.example/v1', kind: 'Widget', spec }, ...input });
+  evaluateBothWays(rules, { config: { apiVersion: 'test.example/v1', kind: 'Widget', spec }, ...input });

@@ -2,7 +2,7 @@
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
 import type { Finding } from '../../engine/decision.js';
-import { newReading } from '../../engine/read.js';
+import { newReading } from '../../engine/reading.js';
 import type { Rules } from '../../engine/rules.js';
 import { summarize } from '../../explain/summary.js';
 import type { KubeClient } from '../../kube/client.js';

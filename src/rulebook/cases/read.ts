@@ -1,7 +1,8 @@
 /** Reads NAME.test.yaml. Every name in it is checked against the rules, so that no case passes by a typo. */
 import { dirname, join } from 'node:path';
 import type { Input } from '../../engine/decision.js';
-import { newReading, readerOf } from '../../engine/read.js';
+import { readerOf } from '../../engine/read.js';
+import { newReading } from '../../engine/reading.js';
 import { apiVersionOf, type Rules } from '../../engine/rules.js';
 import type { Resource, Ruleset } from '../../language/program.js';
 import type { Source } from '../../language/source.js';

@@ -1,0 +1,103 @@
+/** A rule, made ready to run. */
+import type { Check, Enclosure, Fill, Place, Policy, Resource, Term } from '../language/program.js';
+import { fieldOf, ITEM, typeAt, type Type } from '../language/types.js';
+import { formatPath, type Json, type JsonObject, type Path } from '../values/json.js';
+import type { Frame, World } from './frame.js';
+import type { Collection } from './operations.js';
+import { readerOf } from './read.js';
+import type { Reader } from './reading.js';
+import type { TermCompiler } from './terms.js';
+import { spend, type Value } from './values.js';
+
+/** A rule that is about one field. */
+export type Placed = Fill | Check | Policy;
+
+/** A `when` around a rule. With `own`, it is the statement's and not its block's. */
+export interface Condition {
+  when: Term;
+  own?: boolean;
+}
+
+/** An `each` around a rule. */
+export class Each {
+  constructor(
+    readonly list: Place,
+    readonly cursor: number,
+    /** The field by which the list's items are matched, if it has one. */
+    private readonly keyField: string | undefined,
+  ) {}
+
+  /** Puts the frame at one item. It is null if it is invalid. */
+  enter(frame: Frame, items: Collection, key: string | number): Json {
+    const item = (items as JsonObject)[key]!;
+    spend(frame, 1);
+    frame.cursors[this.cursor] = { list: this.list, keyField: this.keyField, key, item };
+    return item;
+  }
+}
+
+export class Prepared<R extends Placed = Placed> {
+  /** What lies around it, outermost first. */
+  readonly steps: (Condition | Each)[];
+  readonly type: Type;
+  private reader?: Reader;
+  private formatted?: string;
+  private constant?: boolean;
+
+  constructor(
+    readonly rule: R,
+    /** Its place among all the rules of its resource. */
+    readonly number: number,
+    readonly resource: Resource,
+    private readonly terms: TermCompiler,
+  ) {
+    this.steps = rule.within.map((enclosure) => stepOf(enclosure, resource.schema));
+    this.type = typeAt(resource.schema, rule.place.pattern)!;
+  }
+
+  /** A fill's value, or a check's or guard's condition. A freeze never holds. */
+  body(frame: Frame, world: World): Value {
+    const rule: Placed = this.rule;
+    const term = 'value' in rule ? rule.value : rule.condition;
+    return term ? this.terms.run(term, frame, world) : false;
+  }
+
+  /** Reads a value as one of the rule's field. */
+  get read(): Reader {
+    return (this.reader ??= readerOf(this.type));
+  }
+
+  /** Whether it is a fill whose value reads no field and no fact. */
+  get isConstant(): boolean {
+    const rule: Placed = this.rule;
+    return (this.constant ??= 'value' in rule && this.terms.readsNothing(rule.value));
+  }
+
+  /** The field's path as findings give it, if it is in no `each`. */
+  get path(): string {
+    return (this.formatted ??= formatIn(this.resource, this.rule.place.pattern));
+  }
+}
+
+function stepOf(enclosure: Enclosure, schema: Type): Condition | Each {
+  if ('when' in enclosure) return enclosure;
+  const list = typeAt(schema, enclosure.each.pattern);
+  return new Each(enclosure.each, enclosure.cursor, list?.kind === 'list' ? list.key : undefined);
+}
+
+/** A path below `spec`, as findings give it. */
+export const formatIn = ({ recognizedBy }: Resource, path: Path): string =>
+  formatPath(recognizedBy ? path : ['spec', ...path]);
+
+/**
+ * The nearest declared object or item above a field. An object with no `field` statement has no change policy of its
+ * own, so it does not count: removing it would otherwise lift a freeze on what it holds.
+ */
+export function parentOf({ pattern, cursor }: Place, schema: Type): Place {
+  for (let length = pattern.length - (pattern.at(-1) === ITEM ? 0 : 1); length > 0; length--) {
+    const name = pattern[length - 1]!;
+    if (name === ITEM || fieldOf(typeAt(schema, pattern.slice(0, length - 1))!, name)?.site)
+      return { pattern: pattern.slice(0, length), cursor };
+  }
+  return { pattern: [] };
+}

@@ -1,0 +1,243 @@
+/**
+ * Translates a term to a JavaScript expression, so that evaluation walks no tree and looks up no name.
+ * In that code `f` is the frame, `w` is the world that fields are read from, and `v7` is the variable of slot 7.
+ */
+import { operandsOf, type Fact, type Place, type Term } from '../language/program.js';
+import { getKey, setKey, type Json, type Path } from '../values/json.js';
+import { BUILTINS } from './builtins.js';
+import { js, literal, Routine, type Code } from './code.js';
+import { belowItem, valueIn } from './frame.js';
+import { absentBeside, assumable, keysInOrder, objectOf, ORDERINGS, textOf, weight } from './operations.js';
+import { ARITHMETIC, asText, isPresent, same, spend } from './values.js';
+
+type TermOf<Op extends Term['op']> = Term & { op: Op };
+
+/** What a term needs from the program around it. */
+export interface Surroundings {
+  fact(name: string): Fact;
+  /** `value` takes the frame, the world and the arguments. With `slot`, the world's cache may have the value already. */
+  definition(index: number): { value: unknown; slot?: number };
+  /** Where in a world's cache an object of the config is kept. */
+  slotOf(path: Path): number;
+}
+
+const NO_ITEMS: Json[] = [];
+const OPERATORS = { ...ORDERINGS, ...ARITHMETIC };
+const PURE = new Set<Term['op']>(['call', 'list', 'text', 'object', 'index', '+', '-', '*', '/']);
+const MAY_BE_LIST = new Set<Term['type']>(['list', 'any', 'never']);
+const MAY_BE_LONG = new Set<Term['type']>([...MAY_BE_LIST, 'string', 'enum']);
+/** These take as long for a large argument as for a small one. */
+const INSTANT = new Set(['count', 'first', 'last', 'list', 'length']);
+
+const sizeOf = (term: Term): number => operandsOf(term).reduce((size, operand) => size + sizeOf(operand), 1);
+
+/** The steps that one run of a term is charged, so that a huge body cannot hide behind a few loop turns. */
+export const costOf = (term: Term): number => 1 + (sizeOf(term) >> 4);
+
+/** Whether a term is made of literals alone, and so has the same value every time. */
+export const isFixed = (term: Term): boolean =>
+  term.op === 'value' || (PURE.has(term.op) && operandsOf(term).every(isFixed));
+
+const variable = (slot: number) => js`v${slot}`;
+
+export class Translation extends Routine {
+  private world = js`w`;
+
+  constructor(
+    private readonly surroundings: Surroundings,
+    /** The variables that the code has of its own, starting with its parameters. Any other is in the frame. */
+    private bound: readonly number[] = [],
+  ) {
+    super();
+  }
+
+  /** The function that gives `result`, from a frame, a world and the parameters. */
+  compile<F>(result: Code): F {
+    return this.finish([js`f`, js`w`, ...this.bound.map(variable)], js`return ${result};`);
+  }
+
+  call(callee: unknown, ...args: Code[]): Code {
+    return js`${this.use(callee)}(${args})`;
+  }
+
+  /** The result needs no brackets to be an operand. */
+  term = (term: Term): Code =>
+    term.op !== 'value' && isFixed(term) ? js`(${this.keep()} ??= ${this.operation(term)})` : this.operation(term);
+
+  /** What `write` translates reads its fields from another world. */
+  inWorld(world: Code, write: () => Code): Code {
+    const outer = this.world;
+    this.world = world;
+    const code = write();
+    this.world = outer;
+    return code;
+  }
+
+  /** A field as the left side of an assignment, with the objects above it made where they are missing. */
+  target(path: Path): Code {
+    const above = path.slice(0, -1);
+    const holder = above.length > 0 ? js`(${this.cached(above)} ??= ${this.target(above)} ??= {})` : this.field([]);
+    return js`${holder}[${literal(path.at(-1))}]`;
+  }
+
+  private cached(path: Path): Code {
+    return js`${this.world}.cache[${this.surroundings.slotOf(path)}]`;
+  }
+
+  place(place: Place): Code {
+    const { pattern, cursor } = place;
+    if (cursor === undefined) return this.field(pattern);
+    const here = belowItem(place).reduce<Code>((of, name) => this.member(of, name), js`f.cursors[${cursor}].item`);
+    return js`(${this.world} === f.now ? ${here} : ${this.call(valueIn, js`f`, this.world, this.use(place))})`;
+  }
+
+  /** Rules read many fields of a few objects. Fills change those in place, so each is looked for only until it is found. */
+  private field(path: Path): Code {
+    if (path.length === 0) return js`${this.world}.spec`;
+    const above = path.slice(0, -1);
+    const holder = this.field(above);
+    const cached = above.length > 0 && js`(${this.cached(above)} ??= ${holder})`;
+    return this.member(cached || holder, path.at(-1)!);
+  }
+
+  /** What the reader let through has the declared shape, so only inherited names need care. */
+  private member(of: Code, name: string | number): Code {
+    return name in Object.prototype ? this.call(getKey, of, literal(name)) : js`${of}?.[${literal(name)}]`;
+  }
+
+  private operation(term: Term): Code {
+    const orEmpty = (code: Code) => js`(${code} ?? ${term.type === 'list' ? this.use(NO_ITEMS) : js`undefined`})`;
+    // A switch, since this runs for every term at start-up, where pattern matching was the largest cost.
+    switch (term.op) {
+      case 'value':
+        return typeof term.value === 'object' ? this.use(term.value) : js`(${literal(term.value)})`;
+      case 'field':
+        return term.type === 'list' ? orEmpty(this.place(term.place)) : this.place(term.place);
+      case 'variable':
+        return orEmpty(this.bound.includes(term.slot) ? variable(term.slot) : js`f.variables[${term.slot}]`);
+      case 'cursorKey':
+        return js`f.cursors[${term.cursor}].key`;
+      case 'fact':
+        return orEmpty(this.fact(term));
+      case 'image':
+        return js`f.image(${literal(term.name)})`;
+      case 'definition':
+        return this.definition(term);
+      case 'call':
+        return this.builtin(term);
+      case 'loop':
+        return this.loop(term);
+      case 'index':
+        return orEmpty(this.call(getKey, this.term(term.of), this.term(term.index)));
+      case 'text':
+        return this.call(textOf, js`f`, this.text(term.parts));
+      case 'list':
+        return js`[${term.items.map(this.term)}]`;
+      case 'object': {
+        const keys = term.entries.map(([key]) => key);
+        return this.call(objectOf, this.use(keys), js`[${operandsOf(term).map(this.term)}]`);
+      }
+      case 'if':
+        return js`(${this.term(term.condition)} ? ${this.term(term.then)} : ${this.term(term.else)})`;
+      default:
+        return 'of' in term ? this.unary(term) : this.binary(term);
+    }
+  }
+
+  private text(parts: Term[]): Code {
+    return parts.reduce((text, part) => js`${text} + ${this.call(asText, this.term(part), js`f`)}`, js`''`);
+  }
+
+  private isPresent({ type }: Term, value: Code): Code {
+    return MAY_BE_LIST.has(type) ? this.call(isPresent, value) : js`(${value} != null)`;
+  }
+
+  private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>): Code {
+    if (term.op === 'not') return js`(!${this.term(term.of)})`;
+    if (term.op === 'has') return this.isPresent(term.of, this.term(term.of));
+    return this.borrowing(1, (other) => {
+      const there = this.inWorld(other, () => this.term(term.of));
+      if (term.op === 'given') return js`(${other} = ${this.world}.given ?? ${this.world}, ${there})`;
+      const previous = js`(${other} = ${this.world}.previous)`;
+      if (term.op !== 'changed') return js`(${previous} && ${there})`;
+      return js`(${previous} !== undefined && !${this.call(same, this.term(term.of), there, this.use(term.by), js`f`)})`;
+    });
+  }
+
+  private binary(term: Extract<Term, { left: Term }>): Code {
+    const { op } = term;
+    return this.borrowing(op === 'and' || op === 'or' || op === 'equal' ? 0 : 2, (a, b) => {
+      const [left, right] = [this.term(term.left), this.term(term.right)];
+      if (op === 'and') return js`(${left} && ${right})`;
+      if (op === 'or') return js`(${left} || ${right})`;
+      if (op === 'equal')
+        return term.by ? this.call(same, left, right, this.use(term.by), js`f`) : js`(${left} === ${right})`;
+      if (op === '??') return js`(${this.isPresent(term.left, js`(${a} = ${left})`)} ? ${a} : ${right} ?? ${a})`;
+      const [fault, result] = [this.call(absentBeside, literal(op)), this.call(OPERATORS[op], a, b)];
+      return js`(${a} = ${left}, ${b} = ${right}, ${a} === undefined || ${b} === undefined ? ${fault} : ${result})`;
+    });
+  }
+
+  private builtin({ name, args }: TermOf<'call'>): Code {
+    const run = (...values: Code[]) => this.call(BUILTINS[name], js`f`, ...values);
+    return this.borrowing(args.length, (...values) => {
+      const assignments = args.map((arg, at) => js`${values[at]!} = ${this.term(arg)}`);
+      // `rank` is told what it ranks, since some texts are both a MAC and something else.
+      if (name === 'rank')
+        return js`((${assignments}) === undefined ? undefined : ${run(values[0]!, literal(args[0]!.type))})`;
+      const lookedAt = INSTANT.has(name) ? [] : values.filter((_, at) => at < 2 && MAY_BE_LONG.has(args[at]!.type));
+      const steps = lookedAt.reduce((sum, value) => js`${sum} + ${this.call(weight, value)}`, js`1`);
+      return js`(${assignments}, ${this.call(spend, js`f`, steps)}, ${run(...values)})`;
+    });
+  }
+
+  private fact({ name, fresh = false }: TermOf<'fact'>): Code {
+    const { fallback, assumed } = this.surroundings.fact(name);
+    const value = assumed
+      ? this.call(assumable, js`f`, this.use({ fact: name, fresh }))
+      : this.member(js`f.facts`, name);
+    return js`${value} ?? ${this.use(fallback)}`;
+  }
+
+  private definition({ index, args }: TermOf<'definition'>): Code {
+    const definition = this.surroundings.definition(index);
+    const value = js`${this.use(definition)}.value(${[js`f`, this.world, ...args.map(this.term)]})`;
+    return definition.slot === undefined ? value : js`(${this.world}.cache[${definition.slot}] ?? ${value})`;
+  }
+
+  /** A loop is a function of its own, which is handed the variables around it. */
+  private loop(term: TermOf<'loop'>): Code {
+    const { name, loop, body, type } = term;
+    const inner = new Translation(this.surroundings, this.bound);
+    const items = inner.term(loop.source);
+    const [item, key] = [inner.bind(loop.item), loop.key === undefined ? js`key` : inner.bind(loop.key)];
+    const value = inner.term(body);
+    const add = (amount: Code) => js`result = ${inner.call(ARITHMETIC['+'], js`result`, amount)};`;
+    const keep = type === 'map' ? inner.call(setKey, js`result`, key, item) : js`result.push(${item})`;
+    const [start, turn] = {
+      all: () => [js`true`, js`if (!${value}) return false;`],
+      any: () => [js`false`, js`if (${value}) return true;`],
+      count: () => [js`0`, js`if (${value}) result++;`],
+      sum: () => [js`0`, add(value)],
+      map: () => [js`[]`, js`const value = ${value}; if (value !== undefined) result.push(value);`],
+      filter: () => [type === 'map' ? js`{}` : js`[]`, js`if (${value}) ${keep};`],
+    }[name]() as [Code, Code];
+    const run = inner.finish(
+      [js`f`, js`w`, ...this.bound.map(variable)],
+      js`const items = ${items}, keys = ${inner.call(keysInOrder, js`items`)}, { length } = keys ?? items;
+        ${inner.call(spend, js`f`, js`length * ${costOf(body)} + 1`)};
+        let result = ${start};
+        for (let at = 0; at < length; at++) {
+          const ${key} = keys ? keys[at] : at, ${item} = items[${key}];
+          ${turn}
+        }
+        return result;`,
+    );
+    return this.call(run, js`f`, this.world, ...this.bound.map(variable));
+  }
+
+  private bind(slot: number): Code {
+    this.bound = [...this.bound, slot];
+    return variable(slot);
+  }
+}
