@@ -18,6 +18,9 @@ export const lines = (statements: readonly Code[]): Code => statements.join('\n'
 export const literal = (value: string | number | boolean | null | undefined): Code =>
   (JSON.stringify(value) ?? 'undefined') as Code;
 
+/** Up to this many, code adds an object's keys by name. V8 copies such an object as it grows, which is quadratic. */
+export const MOST_NAMED = 100;
+
 /** One function in the making, with the values and the variables that its code names. */
 export class Routine {
   private readonly references = new Map<unknown, Code>();

@@ -8,7 +8,7 @@ import { Uses } from './spoils.js';
 import type { TermCompiler } from './terms.js';
 
 /** Few enough for V8 to optimise a shortcut, and to inline what it calls. */
-const BATCH_SIZE = 48;
+const BATCH_SIZE = 24;
 
 export class Batch<R extends Placed> {
   private compiled?: Shortcut;

@@ -3,7 +3,7 @@ import type { Site } from '../language/source.js';
 import type { Field, ObjectType, Type } from '../language/types.js';
 import { getKey, setKey, type JsonObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
-import { js, lines, literal, Routine, type Code } from './code.js';
+import { js, lines, literal, MOST_NAMED, Routine, type Code } from './code.js';
 import { isBlank, show, under, type Reader, type Reading } from './reading.js';
 
 type ReadObject = (object: JsonObject, reading: Reading) => JsonObject;
@@ -35,7 +35,7 @@ export class ObjectReader {
   compile(): ReadObject {
     const code = new Routine();
     const self = code.use(this);
-    const isOrdinary = ({ name }: Field) => !(name in Object.prototype);
+    const isOrdinary = ({ name }: Field) => this.type.fields.length <= MOST_NAMED && !(name in Object.prototype);
     const ordinary = this.type.fields.filter(isOrdinary);
     const cases = ordinary.map(
       ({ name, type }, number) => js`case ${number}:

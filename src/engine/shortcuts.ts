@@ -4,12 +4,13 @@
  * stops at any other rule. Only the walk reports, and a property test holds the two to the same decisions.
  */
 import type { Fill, Policy } from '../language/program.js';
-import { js, lines, literal, type Code } from './code.js';
+import { setKey } from '../values/json.js';
+import { js, lines, literal, MOST_NAMED, type Code } from './code.js';
 import type { Origin } from './decision.js';
 import type { Frame, World } from './frame.js';
 import { Each, parentOf, type Prepared } from './prepared.js';
 import { newReading } from './reading.js';
-import { isFixed, Translation, type Surroundings } from './translate.js';
+import { isFixed, Translation, type Store, type Surroundings } from './translate.js';
 import { same } from './values.js';
 
 /** Starts at the rule `from`, and gives the first that needs the walk, or the number of rules. */
@@ -84,7 +85,11 @@ function isFilled(code: Translation, prepared: Prepared<Fill>): Code {
   const { kind, place } = rule;
   const field = () => code.place(place);
   const isIdle = kind === 'normalize' ? js`(${field()} === undefined)` : js`(${field()} !== undefined)`;
-  if (STRUCTURED.has(type.kind) || place.pattern.some((name) => name in Object.prototype)) return isIdle;
+  if (STRUCTURED.has(type.kind)) return isIdle;
+  const store: Store = (object, name, value) =>
+    prepared.resource.fills.length > MOST_NAMED || name in Object.prototype
+      ? code.call(setKey, object, literal(name), value)
+      : js`(${object}[${literal(name)}] = ${value})`;
 
   return code.borrowing(2, (value, carried) => {
     // Undefined if it does not fit the field.
@@ -93,8 +98,8 @@ function isFilled(code: Translation, prepared: Prepared<Fill>): Code {
     if (kind === 'normalize') return js`(${isIdle} || ${computed} === ${field()})`;
 
     const write = (from: Origin['from']) => {
-      const origin = js`origins[${literal(prepared.path)}] = { from: ${literal(from)}, rule: ${literal(rule.id)} }`;
-      return js`f.assumed.length === 0 && (${code.target(place.pattern)} = ${value}, w.applied || (${origin}), true)`;
+      const origin = store(js`origins`, prepared.path, js`{ from: ${literal(from)}, rule: ${literal(rule.id)} }`);
+      return js`f.assumed.length === 0 && (${code.assign(place.pattern, value, store)}, w.applied || ${origin}, true)`;
     };
     const byDefault = js`(${value} = ${computed}) !== undefined && ${write('default')}`;
     if (kind === 'default') return js`(${isIdle} || (${byDefault}))`;

@@ -21,6 +21,9 @@ export interface Surroundings {
   slotOf(path: Path): number;
 }
 
+/** The expression that puts a value into an object, and gives that value. */
+export type Store = (object: Code, name: string | number, value: Code) => Code;
+
 const NO_ITEMS: Json[] = [];
 const OPERATORS = { ...ORDERINGS, ...ARITHMETIC };
 const PURE = new Set<Term['op']>(['call', 'list', 'text', 'object', 'index', '+', '-', '*', '/']);
@@ -73,11 +76,12 @@ export class Translation extends Routine {
     return code;
   }
 
-  /** A field as the left side of an assignment, with the objects above it made where they are missing. */
-  target(path: Path): Code {
+  /** Writes a field with `store`, and makes the objects above it where they are missing. */
+  assign(path: Path, value: Code, store: Store): Code {
     const above = path.slice(0, -1);
-    const holder = above.length > 0 ? js`(${this.cached(above)} ??= ${this.target(above)} ??= {})` : this.field([]);
-    return js`${holder}[${literal(path.at(-1))}]`;
+    if (above.length === 0) return store(this.field(above), path.at(-1)!, value);
+    const holder = js`(${this.cached(above)} ??= ${this.field(above)} ?? ${this.assign(above, js`{}`, store)})`;
+    return store(holder, path.at(-1)!, value);
   }
 
   private cached(path: Path): Code {

@@ -17,9 +17,10 @@ export function getKey(container: unknown, key: string | number): Json | undefin
   return isObject(container) && Object.hasOwn(container, key) ? container[key] : undefined;
 }
 
-export function setKey<T>(object: Record<string, T>, key: string, value: T): void {
+export function setKey<T>(object: Record<string, T>, key: string, value: T): T {
   if (key !== '__proto__') object[key] = value;
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  return value;
 }
 
 export function getPath(root: unknown, path: Path): Json | undefined {
