@@ -1,9 +1,8 @@
 /** Builds `dist/`: the bundles, the checked built-in rules, and the type declarations. `--quick` leaves the last out. */
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import fs, { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { BYTECODE, loadScript, SCRIPT } from '../src/cli/cached.js';
 import { BrokenRules } from '../src/language/diagnostics.js';
@@ -35,24 +34,21 @@ async function bundle(options: BuildOptions): Promise<void> {
   for (const { path, text } of outputFiles) write(path, text);
 }
 
-/** Leaves out the other commands and the cluster client, which the script never loads. */
-const offlineCheckOnly: Plugin = {
-  name: 'offline-check-only',
+/** Leaves out whatever is loaded on demand, but for `check` itself: other commands, the checker, the cluster client. */
+const usualCheckOnly: Plugin = {
+  name: 'usual-check-only',
   setup: (each) =>
-    each.onResolve({ filter: /^\.\// }, ({ importer, kind, path }) => {
-      const unused =
-        kind === 'dynamic-import' &&
-        (basename(importer) === 'main.ts' ? path !== './check.js' : path === './cluster.js');
-      return unused ? { path, external: true } : undefined;
-    }),
+    each.onResolve({ filter: /^\./ }, ({ kind, path }) =>
+      kind === 'dynamic-import' && path !== './check.js' ? { path, external: true } : undefined,
+    ),
 };
 
 /** V8 compiles a function when it first runs, so the bytecode is taken after some checks. */
 async function bytecodeOfCheck(): Promise<Buffer> {
-  const { script, main } = loadScript(pathToFileURL(join(dist, SCRIPT)).href);
+  const { script, main } = loadScript(dist);
   const samples = join(PACKAGE_ROOT, 'manifests', 'samples');
-  const print = process.stdout.write.bind(process.stdout);
-  process.stdout.write = () => true;
+  const { writeSync } = fs;
+  Object.assign(fs, { writeSync: (_: number, bytes: Buffer) => bytes.length });
   await main(['check', samples]);
   await main([
     'check',
@@ -62,7 +58,7 @@ async function bytecodeOfCheck(): Promise<Buffer> {
     '--fact',
     'hostMTU=1500',
   ]);
-  process.stdout.write = print;
+  Object.assign(fs, { writeSync });
   return script.createCachedData();
 }
 
@@ -75,7 +71,7 @@ mkdirSync(dist, { recursive: true });
 write(SNAPSHOT, encodeSnapshot(program));
 
 await bundle({
-  entryPoints: { index: 'src/index.ts', netrule: 'src/cli/netrule.ts', 'rule-lint': 'src/cli/rule-lint.ts' },
+  entryPoints: { index: 'src/index.ts', main: 'src/cli/main.ts', 'rule-lint': 'src/cli/rule-lint.ts' },
   outdir: dist,
   splitting: true,
   format: 'esm',
@@ -83,17 +79,26 @@ await bundle({
   banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
 
+const launcher = { entryPoints: ['src/cli/netrule.ts'], external: ['./main.js'] };
+await bundle({ ...launcher, outfile: join(dist, 'netrule.js'), format: 'esm' });
+await bundle({
+  ...launcher,
+  outfile: join(dist, 'netrule.cjs'),
+  format: 'cjs',
+  define: { 'import.meta.dirname': '__dirname' },
+});
+
 await bundle({
   entryPoints: ['src/cli/main.ts'],
   outfile: join(dist, SCRIPT),
   format: 'cjs',
-  banner: { js: '(function(module,require,moduleUrl){' },
+  banner: { js: '(function(module,require,distFolder){' },
   footer: { js: '})' },
-  define: { 'import.meta.url': 'moduleUrl' },
+  define: { 'import.meta.dirname': 'distFolder' },
   supported: { 'dynamic-import': false },
   // Commander loads child_process for a feature that netrule does not use, and that takes longer than the check.
   alias: { 'node:child_process': 'node:util' },
-  plugins: [offlineCheckOnly],
+  plugins: [usualCheckOnly],
 });
 write(join(dist, BYTECODE), await bytecodeOfCheck());
 

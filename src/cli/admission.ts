@@ -11,6 +11,7 @@ import { loadRules } from '../rulebook/load.js';
 import { parseFacts } from './facts.js';
 import { addJudgingOptions, print, readApplied, type JudgingOptions } from './judging.js';
 import { examples, formatOption } from './options.js';
+import { stderr, stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   mode: Publication['mode'];
@@ -51,12 +52,12 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
     return { compiled, ...admissionOf(resource, compiled, { mode, operator: operatorIn(place.namespace), record }) };
   });
   const items = results.flatMap(({ policy, binding }) => [policy, binding]);
-  process.stdout.write(
+  stdout.write(
     format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items),
   );
   for (const { policy, compiled } of results) {
     const heading = `${policy.metadata.name}: ${compiled.validations.length} validations; left to the operator:`;
-    print([heading, ...listOmissions(compiled.omissions)].map(printable).join('\n'), process.stderr);
+    print([heading, ...listOmissions(compiled.omissions)].map(printable).join('\n'), stderr);
   }
 }
 

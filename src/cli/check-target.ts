@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import type { ListenAddress } from '../controllers/runtime/listeners.js';
 import { examples } from './options.js';
+import { stdout } from './output.js';
 import { listenOption, untilStopped } from './serving.js';
 
 export function define(command: Command): void {
@@ -24,7 +25,7 @@ async function serve({ listen }: { listen: ListenAddress }): Promise<void> {
   });
   await once(server.listen(listen.port, listen.host), 'listening');
   const { address, port } = server.address() as AddressInfo;
-  process.stdout.write(`listening on port ${port} of ${address}\n`);
+  stdout.write(`listening on port ${port} of ${address}\n`);
   await stopped;
   server.close();
   server.closeAllConnections();

@@ -14,6 +14,7 @@ import {
   type JudgingOptions,
 } from './judging.js';
 import { examples } from './options.js';
+import { stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json' | 'sarif' | 'github';
@@ -45,7 +46,7 @@ async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements } = await judgeFiles(files, options);
   const annotations = () => judgements.flatMap((each) => findingsOf(each).map((finding) => annotate(each, finding)));
   const formats = {
-    text: () => verdictsOf(rules, judgements, process.stdout),
+    text: () => verdictsOf(rules, judgements, stdout),
     json: () => asJson(judgements.map(decisionJson)),
     sarif: () => toSarif(annotations(), version()),
     github: () => toGithub(annotations()),

@@ -5,7 +5,8 @@ import type { Judgement } from '../explain/judge.js';
 import { painter } from '../explain/snippet.js';
 import { decisionJson, listFindings, verdictLine } from '../explain/verdict.js';
 import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
-import { examples, useColour } from './options.js';
+import { examples } from './options.js';
+import { stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
@@ -25,7 +26,7 @@ export function define(command: Command): void {
 
 async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements } = await judgeFiles(files, options);
-  const paint = painter(useColour(process.stdout));
+  const paint = painter(stdout.colour);
   // A refused change is not rolled out, so it has no diff.
   const diffFor = (judgement: Judgement) => (isRejected(judgement) ? undefined : diffOf(rules, judgement, process.env));
   const asData = (judgement: Judgement) => {

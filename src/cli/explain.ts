@@ -8,7 +8,8 @@ import { drawRuleStory, ruleStories } from '../explain/rule-story.js';
 import { painter } from '../explain/snippet.js';
 import { loadRules } from '../rulebook/load.js';
 import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
-import { examples, useColour } from './options.js';
+import { examples } from './options.js';
+import { stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
@@ -42,7 +43,7 @@ async function run(files: string[], options: Options): Promise<void> {
 }
 
 function report(rules: Rules, judgements: Judgement[], { format, field, rule }: Options): string {
-  const style = { colour: useColour(process.stdout), named: judgements.length > 1 };
+  const style = { colour: stdout.colour, named: judgements.length > 1 };
   if (rule !== undefined) {
     const stories = ruleStories(rules, judgements, rule);
     if (format === 'json') return asJson(stories);

@@ -7,7 +7,8 @@ import { printable } from '../explain/annotation.js';
 import { drawDiagnostics } from '../explain/diagnostics.js';
 import { format } from '../language/format/index.js';
 import { openWorkspace } from '../rulebook/workspace.js';
-import { examples, EXIT, useColour } from './options.js';
+import { examples, EXIT } from './options.js';
+import { stderr, stdout } from './output.js';
 
 function rewrite(path: string, text: string): void {
   // Bytes that could not be decoded would be lost.
@@ -21,12 +22,12 @@ function fmt(folder: string | undefined, { check }: { check?: boolean }): void {
   for (const file of own.filter(({ template }) => template === undefined)) {
     const { text, diagnostics } = format(file);
     if (diagnostics) {
-      process.stderr.write(drawDiagnostics(diagnostics, useColour(process.stderr)));
+      stderr.write(drawDiagnostics(diagnostics, stderr.colour));
       status = EXIT.failed;
     } else if (text !== file.text) {
       if (check) status = Math.max(status, EXIT.findings);
       else rewrite(resolve(base, file.name), text);
-      process.stdout.write(`${check ? 'not formatted:' : 'formatted'} ${printable(file.name)}\n`);
+      stdout.write(`${check ? 'not formatted:' : 'formatted'} ${printable(file.name)}\n`);
     }
   }
   process.exitCode = status;

@@ -12,7 +12,8 @@ import { listFindings, verdictLine } from '../explain/verdict.js';
 import { loadRules } from '../rulebook/load.js';
 import { displayName, readDocuments } from './config-files.js';
 import { parseFacts } from './facts.js';
-import { EXIT, formatOption, repeatable, rulesOption, useColour } from './options.js';
+import { EXIT, formatOption, repeatable, rulesOption } from './options.js';
+import { stderr, stdout, type Output } from './output.js';
 
 export interface JudgingOptions {
   applied?: string[];
@@ -85,17 +86,17 @@ export async function readApplied(rules: Rules, paths: readonly string[]) {
 export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
 
 /** Every report leaves through here, so that none shows a password. */
-export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
-  if (text) stream.write(`${maskPasswords(text)}\n`);
+export function print(text: string, output: Output = stdout): void {
+  if (text) output.write(`${maskPasswords(text)}\n`);
   if (text.match(/kubectl patch .*/g)?.some((command) => maskPasswords(command) !== command))
-    process.stderr.write('warning: a patch shows *** for a password; put the password back before you run it\n');
+    stderr.write('warning: a patch shows *** for a password; put the password back before you run it\n');
 }
 
 /** One config's result by itself, and several as an array. */
 export const asJson = (results: object[]): string => printableJson(results.length === 1 ? results[0] : results);
 
-export function verdictsOf(rules: Rules, judgements: Judgement[], stream: NodeJS.WriteStream): string {
-  const paint = painter(useColour(stream));
+export function verdictsOf(rules: Rules, judgements: Judgement[], output: Output): string {
+  const paint = painter(output.colour);
   return judgements
     .map((each) => [verdictLine(rules, each, paint, judgements.length > 1), ...listFindings(each, paint)].join('\n'))
     .join('\n\n');

@@ -9,7 +9,8 @@ import type { Diagnostic } from '../language/diagnostics.js';
 import { checkUpgrade } from '../language/lints/upgrade.js';
 import { version } from '../rulebook/version.js';
 import { openWorkspace } from '../rulebook/workspace.js';
-import { examples, EXIT, formatOption, rulesOption, useColour } from './options.js';
+import { examples, EXIT, formatOption, rulesOption } from './options.js';
+import { stdout } from './output.js';
 
 const FORMATS = {
   text(diagnostics, files) {
@@ -17,9 +18,7 @@ const FORMATS = {
       const { length } = diagnostics.filter(({ severity }) => severity === kind);
       return length > 0 ? plural(length, kind) : [];
     });
-    return (
-      drawDiagnostics(diagnostics, useColour(process.stdout)) + (found.join(', ') || `clean: ${plural(files, 'file')}`)
-    );
+    return drawDiagnostics(diagnostics, stdout.colour) + (found.join(', ') || `clean: ${plural(files, 'file')}`);
   },
   json: (diagnostics) => printableJson(diagnostics),
   sarif: (diagnostics) => toSarif(diagnostics.map(annotate), version()),
@@ -38,7 +37,7 @@ function lint(folder: string | undefined, { rules, against, format }: Options): 
   const { program, diagnostics } = compile(files);
   if (old && program) diagnostics.push(...checkUpgrade(old, program));
   const output = FORMATS[format](diagnostics, own.length);
-  if (output) process.stdout.write(`${output}\n`);
+  if (output) stdout.write(`${output}\n`);
   process.exitCode = diagnostics.length > 0 ? EXIT.findings : EXIT.ok;
 }
 

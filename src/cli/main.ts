@@ -3,7 +3,9 @@ import { Command, CommanderError } from 'commander';
 import { drawDiagnostics } from '../explain/diagnostics.js';
 import { BrokenRules } from '../language/diagnostics.js';
 import { version } from '../rulebook/version.js';
-import { EXIT, useColour } from './options.js';
+import { isLeftOut } from './cached.js';
+import { EXIT } from './options.js';
+import { stderr, stdout } from './output.js';
 
 type Load = () => Promise<{ define: (command: Command) => void }>;
 
@@ -25,14 +27,11 @@ const COMMANDS: Record<string, Load> = {
 };
 
 export async function main(args: string[]): Promise<void> {
-  // A reader that stops early, such as `head`, is no fault of ours.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-    process.exit(error.code === 'EPIPE' ? undefined : EXIT.failed),
-  );
   const program = new Command('netrule')
     .description('Installs and guards a cluster’s networking, by rules.')
     .version(version())
     .showHelpAfterError('(add --help for usage)')
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
     .exitOverride();
   try {
     const [first = ''] = args;
@@ -41,11 +40,12 @@ export async function main(args: string[]): Promise<void> {
     }
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
+    if (isLeftOut(error)) throw error;
     if (error instanceof BrokenRules) {
       const errors = error.diagnostics.filter(({ severity }) => severity === 'error');
-      process.stderr.write(drawDiagnostics(errors, useColour(process.stderr)));
+      stderr.write(drawDiagnostics(errors, stderr.colour));
     } else if (!(error instanceof CommanderError))
-      process.stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
+      stderr.write(`error: ${error instanceof Error ? error.message : String(error)}\n`);
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.failed;
   }
 }

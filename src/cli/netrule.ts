@@ -1,7 +1,14 @@
 #!/usr/bin/env node
-import { loadCached } from './cached.js';
+/** The entry point. It is built as CommonJS too, for `bin`, since Node starts that sooner than a module. */
+import { isLeftOut, loadCached } from './cached.js';
 
-const args = process.argv.slice(2);
-const offlineCheck = args[0] === 'check' && !args.includes('--cluster');
-const { main } = offlineCheck ? loadCached(import.meta.url) : await import('./main.js');
-await main(args);
+async function start(args: string[]): Promise<void> {
+  try {
+    if (args[0] === 'check') return await loadCached(import.meta.dirname)(args);
+  } catch (error) {
+    if (!isLeftOut(error)) throw error;
+  }
+  await (await import('./main.js')).main(args);
+}
+
+void start(process.argv.slice(2));

@@ -11,6 +11,7 @@ import { SECOND } from '../kube/time.js';
 import { loadRules } from '../rulebook/load.js';
 import type { OperatorFlags } from './operator.js';
 import { EXIT } from './options.js';
+import { stdout } from './output.js';
 
 export async function runOperator(flags: OperatorFlags): Promise<void> {
   const { env } = process;
@@ -42,7 +43,7 @@ async function dryRun(): Promise<void> {
   const client = await connect();
   try {
     const { text, ok } = await previewChanges(client.with({ gate: READ_ONLY }), placeOf(process.env));
-    process.stdout.write(text);
+    stdout.write(text);
     process.exitCode = ok ? EXIT.ok : EXIT.findings;
   } finally {
     client.close();

@@ -15,5 +15,3 @@ export const formatOption = (...formats: string[]): Option =>
   new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-
-export const useColour = (stream: NodeJS.WriteStream): boolean => stream.isTTY && !process.env.NO_COLOR;

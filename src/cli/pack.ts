@@ -6,7 +6,8 @@ import { CONFIG_MAP_BYTES } from '../kube/objects.js';
 import { readFolder, rulesFolderOf } from '../rulebook/files.js';
 import { lintRules } from '../rulebook/load.js';
 import { keyFor, PACK_LABEL } from '../rulebook/pack.js';
-import { examples, EXIT, rulesOption, useColour } from './options.js';
+import { examples, EXIT, rulesOption } from './options.js';
+import { stderr, stdout } from './output.js';
 
 interface Flags {
   name?: string;
@@ -27,7 +28,7 @@ export function define(command: Command): void {
 
 async function pack(folder: string, { name, namespace, rules = [] }: Flags): Promise<void> {
   const { program, diagnostics } = await lintRules({ extra: [...rules, folder] });
-  if (diagnostics.length > 0) process.stderr.write(drawDiagnostics(diagnostics, useColour(process.stderr)));
+  if (diagnostics.length > 0) stderr.write(drawDiagnostics(diagnostics, stderr.colour));
   if (!program) {
     process.exitCode = EXIT.findings;
     return;
@@ -55,5 +56,5 @@ async function pack(folder: string, { name, namespace, rules = [] }: Flags): Pro
     metadata: { name, namespace, labels: { [PACK_LABEL]: 'true' } },
     data: Object.fromEntries(entries),
   };
-  process.stdout.write(stringify(configMap, { version: '1.1', lineWidth: 0 }));
+  stdout.write(stringify(configMap, { version: '1.1', lineWidth: 0 }));
 }

@@ -4,7 +4,8 @@ import { drawPlan, planJson } from '../explain/plan-report.js';
 import { findPlan } from '../explain/plan.js';
 import { painter } from '../explain/snippet.js';
 import { asJson, finish, judgeFiles, judgingCommand, print, type JudgingOptions } from './judging.js';
-import { examples, useColour } from './options.js';
+import { examples } from './options.js';
+import { stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json';
@@ -25,7 +26,7 @@ export function define(command: Command): void {
 async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements } = await judgeFiles(files, options);
   const plans = judgements.map((judgement) => findPlan(rules, judgement));
-  const paint = painter(useColour(process.stdout));
+  const paint = painter(stdout.colour);
   print(
     options.format === 'json'
       ? asJson(plans.map((plan) => planJson(rules, plan)))

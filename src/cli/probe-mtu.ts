@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples } from './options.js';
+import { stdout } from './output.js';
 
 export function define(command: Command): void {
   command
@@ -14,7 +15,7 @@ export function define(command: Command): void {
       ]);
       const client = await connect();
       try {
-        process.stdout.write(`${await probeMtu(client, options)}\n`);
+        stdout.write(`${await probeMtu(client, options)}\n`);
       } finally {
         client.close();
       }

@@ -6,6 +6,7 @@ import { InputError } from '../explain/input/text.js';
 import { objectsOf, toManifestYaml } from '../explain/objects.js';
 import { finish, isRejected, judgeFiles, judgingCommand, print, verdictsOf, type JudgingOptions } from './judging.js';
 import { examples, repeatable } from './options.js';
+import { stderr, stdout } from './output.js';
 
 interface Options extends JudgingOptions {
   config?: string[];
@@ -30,13 +31,13 @@ export function define(command: Command): void {
 async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements } = await judgeFiles([...(options.config ?? []), ...files], options);
   const remarked = judgements.filter(({ decision }) => decision.findings.length > 0);
-  print(verdictsOf(rules, remarked, process.stderr), process.stderr);
+  print(verdictsOf(rules, remarked, stderr), stderr);
   if (judgements.some(isRejected)) return finish(true);
 
   const items = judgements.flatMap((judgement) => objectsOf(rules, judgement, process.env));
   const text =
     options.format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items);
-  if (options.out === undefined || options.out === '-') process.stdout.write(text);
+  if (options.out === undefined || options.out === '-') stdout.write(text);
   else write(options.out, text);
 }
 

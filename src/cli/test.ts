@@ -7,7 +7,8 @@ import { coverageOf } from '../rulebook/cases/coverage.js';
 import { CASES_SUFFIX } from '../rulebook/cases/read.js';
 import { runCases } from '../rulebook/cases/run.js';
 import { openWorkspace } from '../rulebook/workspace.js';
-import { examples, EXIT, rulesOption, useColour } from './options.js';
+import { examples, EXIT, rulesOption } from './options.js';
+import { stdout } from './output.js';
 
 function test(folder: string | undefined, options: { rules?: string[]; coverage?: boolean }): void {
   const workspace = openWorkspace(folder, options.rules);
@@ -19,7 +20,7 @@ function test(folder: string | undefined, options: { rules?: string[]; coverage?
   const found = [...failures, ...(coverage ? coverage.gaps : [])];
   const summary = [`${cases - failures.length} of ${cases} cases passed`];
   if (coverage) summary.push(`${coverage.statements - coverage.gaps.length} of ${coverage.statements} rules covered`);
-  process.stdout.write(`${drawDiagnostics(found, useColour(process.stdout))}${summary.join(', ')}\n`);
+  stdout.write(`${drawDiagnostics(found, stdout.colour)}${summary.join(', ')}\n`);
   process.exitCode = found.length > 0 ? EXIT.findings : EXIT.ok;
 }
 

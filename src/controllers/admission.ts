@@ -112,7 +112,7 @@ class Publisher {
     if (!standing) return;
     const record = await this.#live<ConfigMap>(standing.record);
     // The pipeline has yet to see this record. Until it has, the policy names an older version and objects to nothing.
-    const isCurrent = record ? isEqual(specIn(record), standing.applied) : standing.forced || !standing.applied;
+    const isCurrent = record ? isEqual(appliedSpecIn(record), standing.applied) : standing.forced || !standing.applied;
     if (!isCurrent) return;
 
     const { rules } = standing;
@@ -187,7 +187,7 @@ class Publisher {
   }
 }
 
-function specIn({ data }: ConfigMap): unknown {
+function appliedSpecIn({ data }: ConfigMap): unknown {
   try {
     return JSON.parse(data?.applied ?? '');
   } catch {

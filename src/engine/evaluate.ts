@@ -22,17 +22,17 @@ import { newReading, type Problem } from './reading.js';
 import { apiVersionOf, specOf, type Rules } from './rules.js';
 import { runPhase } from './walk.js';
 
-/** Shortcuts take as long to compile as about this many evaluations take to run. */
-const WARM = 32;
+/** Generating a resource's code takes about as long as interpreting its rules this many times. */
+const WARM = 200;
 
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
   const resource = rules.resourceOf(input.config);
   if (!resource) return unrecognized(rules, input.config);
-  const { facts, findings } = readFacts(rules, resource, input.facts);
   const phases = rules.prepare(resource);
   const quick = !observe && ++phases.runs > WARM;
+  const { facts, findings } = readFacts(rules, resource, input.facts, quick);
   let pass = judge(rules, phases, input, facts, { observe, quick });
-  // Shortcuts count steps a little differently, so the walk alone says whether the limit is reached.
+  // Shortcuts count steps a little differently, so the interpreter alone says whether the limit is reached.
   if (quick && Math.min(pass.frame.work, pass.record?.frame.work ?? LIMITS.work) < LIMITS.work / 2)
     pass = judge(rules, phases, input, facts, {});
   const all = checkName(rules, resource, input.config);
@@ -80,10 +80,9 @@ interface Options extends Circumstances, Pick<Input, 'stale'> {
 function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject, options: Options): Pass {
   const { resource } = phases;
   const { applied, record, stale, partial } = options;
-  const reading = newReading();
+  const reading = newReading(options.quick);
   const given = (phases.read(spec, reading) ?? {}) as JsonObject;
   const world = newWorld(clone(given), {
-    cache: rules.terms.newCache(),
     applied,
     given: newWorld(given, { applied }),
     previous: record?.frame.now,
@@ -150,8 +149,9 @@ function readFacts(
   rules: Rules,
   resource: Resource,
   given: Input['facts'] = {},
+  quick = false,
 ): { facts: JsonObject; findings: Finding[] } {
-  const reading = newReading();
+  const reading = newReading(quick);
   const facts = (rules.readFacts(given, reading) ?? {}) as JsonObject;
   if (reading.problems.length === 0) return { facts, findings: [] };
   const findings = reading.problems

@@ -2,7 +2,7 @@
 import type { Fill } from '../language/program.js';
 import { getKey, overlap, setPath, type Json } from '../values/json.js';
 import type { Origin, Outcome } from './decision.js';
-import { pathOf, valueIn, type Frame } from './frame.js';
+import { pathOf, valueIn } from './frame.js';
 import type { Pass } from './pass.js';
 import type { Prepared } from './prepared.js';
 import { newReading } from './reading.js';
@@ -35,14 +35,14 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   }
 
   const carried = kind === 'carry' ? valueIn(frame, now.previous, place) : undefined;
-  const value = carried === undefined ? compute(frame, prepared) : plain(carried, frame)!;
+  const value = carried === undefined ? compute(pass, prepared) : plain(carried, frame)!;
   const guess = carried !== undefined && record?.guessed.find(({ pattern }) => pattern === place.pattern);
   if (guess) frame.assumed.push(...guess.needs);
   if (kind === 'normalize' && same(current, value, type, frame)) return IDLE;
 
   setPath(now.spec, path, isPresent(value) ? value : undefined);
   // A definition may have read the value that was just rewritten.
-  if (kind === 'normalize') now.cache = pass.rules.terms.newCache();
+  if (kind === 'normalize') pass.forget();
   if (!now.applied) {
     const from: Origin['from'] = kind === 'normalize' ? 'normalized' : carried === undefined ? 'default' : 'carried';
     pass.origins[pass.pathOf(prepared)] = { from, rule: rule.id };
@@ -53,10 +53,10 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
 }
 
 /** What a rule computes is read like input, so it is canonical, of the field's type, and shares nothing with the rule. */
-function compute(frame: Frame, prepared: Prepared<Fill>): Json {
-  const computed = prepared.body(frame, frame.now);
+function compute(pass: Pass, prepared: Prepared<Fill>): Json {
+  const computed = pass.run(prepared.rule.value);
   const reading = newReading();
-  const value = prepared.read(typeof computed === 'object' ? plain(computed, frame) : computed, reading);
+  const value = prepared.read(typeof computed === 'object' ? plain(computed, pass.frame) : computed, reading);
   const problem = reading.problems.find(({ kind }) => kind !== 'unknownField' && kind !== 'alias');
   if (problem || value === undefined)
     throw new Fault(`its value does not fit the field: ${problem?.message.replace(/^spec /, 'it ') ?? 'it is absent'}`);
@@ -66,7 +66,7 @@ function compute(frame: Frame, prepared: Prepared<Fill>): Json {
 function warnIfKept(pass: Pass, prepared: Prepared<Fill>, kept: Json): void {
   const { frame } = pass;
   const { rule, type } = prepared;
-  const standard = compute(frame, prepared);
+  const standard = compute(pass, prepared);
   if (same(kept, standard, type, frame)) return;
   const name = rule.place.pattern.at(-1);
   const message = `${name} is omitted, and keeps its applied value ${asText(kept, frame)} in place of the default ${asText(standard, frame)}`;

@@ -1,4 +1,4 @@
-/** The state in which compiled terms run. */
+/** The state in which terms run. */
 import { LIMITS } from '../language/limits.js';
 import type { Place } from '../language/program.js';
 import { ITEM } from '../language/types.js';
@@ -8,7 +8,7 @@ import type { Meter, Value } from './values.js';
 /** One version of the config. */
 export interface World {
   spec: JsonObject;
-  /** The values of definitions, and objects of the spec, once they are known. The compiler numbers the slots. */
+  /** The values of definitions once they are known, with null for absent. Generated code numbers them its own way. */
   cache: Value[];
   /** The same config before any fill. */
   given?: World;
@@ -29,7 +29,7 @@ export interface Cursor {
 export interface Frame extends Meter {
   /** The config being judged. */
   now: World;
-  /** The variables of a loop that runs outside the compiled code, as a template's does. */
+  /** The interpreter's variables, by slot. */
   variables: Value[];
   cursors: Cursor[];
   facts: JsonObject;
@@ -47,8 +47,8 @@ export interface Need {
   fresh: boolean;
 }
 
-export function newWorld(spec: JsonObject, more: Partial<World> = {}): World {
-  return { spec, cache: more.cache ?? [], applied: more.applied ?? false, given: more.given, previous: more.previous };
+export function newWorld(spec: JsonObject, more: Partial<Omit<World, 'spec' | 'cache'>> = {}): World {
+  return { spec, cache: [], applied: more.applied ?? false, given: more.given, previous: more.previous };
 }
 
 export function newFrame(now: World, facts: JsonObject, stale: readonly string[] = []): Frame {

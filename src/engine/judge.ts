@@ -23,7 +23,7 @@ export const COMPARING: Task<Policy> = { visit: checkChange, compares: true, all
 function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
   if (rule.reads.history && pass.recordFails(rule)) return ERRORED;
-  if (prepared.body(pass.frame, pass.frame.now)) return HELD;
+  if (pass.run(rule.condition)) return HELD;
   if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
   const excused = rule.kind === 'require' && failsAlready(pass, prepared);
   const help = excused
@@ -47,8 +47,7 @@ function waiting(pass: Pass, prepared: Prepared<Check | Policy>): Outcome {
 }
 
 /** Whether the applied record fails this `require` too, on the same values, so that a stricter rule stops no running cluster. */
-function failsAlready(pass: Pass, prepared: Prepared<Check>): boolean {
-  const { rule, steps } = prepared;
+function failsAlready(pass: Pass, { rule, steps }: Prepared<Check>): boolean {
   const { frame, record, resource } = pass;
   const { previous } = frame.now;
   if (!previous || !record || rule.reads.history || rule.reads.facts.length > 0) return false;
@@ -62,8 +61,8 @@ function failsAlready(pass: Pass, prepared: Prepared<Check>): boolean {
   const isOld = steps.every(
     (step) => !(step instanceof Each) || pathIn(frame, previous, { pattern: [ITEM], cursor: step.cursor }),
   );
-  const applied = () => steps.every((step) => step instanceof Each || pass.rules.terms.run(step.when, frame, previous));
-  return unchanged && isOld && applied() && !prepared.body(frame, previous);
+  const applied = () => steps.every((step) => step instanceof Each || pass.run(step.when, previous));
+  return unchanged && isOld && applied() && !pass.run(rule.condition, previous);
 }
 
 function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
@@ -76,7 +75,7 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   if (valueIn(frame, previous, parent) === undefined) return NO_PARENT;
   if (same(valueIn(frame, now, rule.place), valueIn(frame, previous, rule.place), type, frame))
     return rule.kind === 'freeze' ? HELD : UNCHANGED;
-  if (prepared.body(frame, now)) return HELD;
+  if (rule.condition && pass.run(rule.condition)) return HELD;
   if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
 
   // A value that is invalid is refused once, for being invalid.

@@ -1,8 +1,9 @@
-/** What compiled terms call, beside the built-in functions: the parts of loops, operators and literals. */
+/** What the interpreter and generated code share, beside the built-in functions. */
 import type { Ordering } from '../language/program.js';
 import { getKey, setKey, type Json, type JsonObject } from '../values/json.js';
+import { weight } from './cost.js';
 import type { Frame, Need } from './frame.js';
-import { Fault, isPresent, spend, type Integer, type Meter, type Value } from './values.js';
+import { ARITHMETIC, Fault, isPresent, spend, type Integer, type Meter, type Value } from './values.js';
 
 export type Collection = Json[] | JsonObject;
 
@@ -10,29 +11,27 @@ export type Collection = Json[] | JsonObject;
 export const keysInOrder = (items: Collection): string[] | undefined =>
   Array.isArray(items) ? undefined : Object.keys(items).sort();
 
-export const ORDERINGS: Record<Ordering, (a: Integer, b: Integer) => boolean> = {
+const ORDERINGS: Record<Ordering, (a: Integer, b: Integer) => boolean> = {
   '<': (a, b) => a < b,
   '<=': (a, b) => a <= b,
   '>': (a, b) => a > b,
   '>=': (a, b) => a >= b,
 };
 
+export const OPERATORS = { ...ORDERINGS, ...ARITHMETIC };
+
 export function absentBeside(operator: string): never {
   throw new Fault(`a value beside \`${operator}\` is absent`);
 }
-
-/** The steps that it takes to look at all of a value. */
-export const weight = (value: Value): number =>
-  typeof value === 'string' ? value.length >> 4 : Array.isArray(value) ? value.length : 0;
 
 export function textOf(meter: Meter, text: string): string {
   spend(meter, weight(text));
   return text;
 }
 
-export function objectOf(keys: string[], values: Value[]): JsonObject {
+export function objectOf(entries: readonly [key: string, unknown][], values: Value[]): JsonObject {
   const object: Record<string, Value> = {};
-  for (const [at, key] of keys.entries()) if (isPresent(values[at])) setKey(object, key, values[at]);
+  for (const [at, [key]] of entries.entries()) if (isPresent(values[at])) setKey(object, key, values[at]);
   return object as JsonObject;
 }
 

@@ -7,6 +7,7 @@ import type { Phases } from './phases.js';
 import { formatIn, type Placed, type Prepared } from './prepared.js';
 import type { Rules } from './rules.js';
 import { touches } from './spoils.js';
+import type { Value } from './values.js';
 
 export interface Circumstances {
   /** The pass that filled the applied record. */
@@ -14,7 +15,7 @@ export interface Circumstances {
   observe?: Observer;
   /** Whether the config is a fragment. */
   partial?: boolean;
-  /** Whether shortcuts may be taken. */
+  /** Whether generated code may be used. */
   quick?: boolean;
 }
 
@@ -25,7 +26,7 @@ export class Pass {
   /** Fields whose values cannot be known. */
   readonly spoiled: Path[] = [];
   /** By number, what each rule does with those. */
-  affected: Readonly<Uint8Array>;
+  affected?: Uint8Array;
   /** Fields that were filled from an assumed fact. */
   readonly guessed: { pattern: Path; needs: Need[] }[] = [];
   /** Rules that were skipped for a spoiled field, once for each time. */
@@ -44,16 +45,26 @@ export class Pass {
     { record, observe, partial = false, quick = false }: Circumstances,
   ) {
     this.resource = phases.resource;
-    this.affected = phases.unaffected;
     this.record = record;
     this.observe = observe;
     this.partial = partial;
     this.quick = quick;
+    this.forget();
+  }
+
+  run(term: Term, world = this.frame.now): Value {
+    const { rules, frame } = this;
+    return this.quick ? rules.compiler.run(term, frame, world) : rules.terms.run(term, frame, world);
+  }
+
+  /** Forgets what has been worked out from the config. */
+  forget(): void {
+    this.frame.now.cache = this.quick ? this.rules.compiler.newCache() : [];
   }
 
   spoil(path: Path): void {
-    if (this.spoiled.push(path) === 1) this.affected = this.affected.slice();
-    this.phases.uses.mark(path, this.affected);
+    this.spoiled.push(path);
+    this.affected = this.phases.uses.mark(path, this.affected);
   }
 
   /** Rejects if the rule needs a part of the applied record that could not be read. */
@@ -161,7 +172,7 @@ export class Pass {
     more?: Partial<Finding>,
   ): void {
     const { rule } = prepared;
-    const say = (term?: Term) => term && (this.rules.terms.run(term, this.frame) as string);
+    const say = (term?: Term) => term && (this.run(term) as string);
     const reason = say(rule.because);
     const message = `${say(rule.message) ?? fallback}${reason ? `: ${reason}` : ''}`;
     this.report(severity, prepared, message, Object.assign({ reason, help: say(rule.help) }, more));

@@ -1,13 +1,13 @@
 /** A rule, made ready to run. */
-import type { Check, Enclosure, Fill, Place, Policy, Resource, Term } from '../language/program.js';
+import type { Check, Enclosure, Fill, Place, Policy, Program, Resource, Term } from '../language/program.js';
+import { readsOf } from '../language/reads.js';
 import { fieldOf, ITEM, typeAt, type Type } from '../language/types.js';
 import { formatPath, type Json, type JsonObject, type Path } from '../values/json.js';
-import type { Frame, World } from './frame.js';
+import type { Frame } from './frame.js';
 import type { Collection } from './operations.js';
 import { readerOf } from './read.js';
 import type { Reader } from './reading.js';
-import type { TermCompiler } from './terms.js';
-import { spend, type Value } from './values.js';
+import { spend } from './values.js';
 
 /** A rule that is about one field. */
 export type Placed = Fill | Check | Policy;
@@ -49,17 +49,10 @@ export class Prepared<R extends Placed = Placed> {
     /** Its place among all the rules of its resource. */
     readonly number: number,
     readonly resource: Resource,
-    private readonly terms: TermCompiler,
+    private readonly program: Program,
   ) {
     this.steps = rule.within.map((enclosure) => stepOf(enclosure, resource.schema));
     this.type = typeAt(resource.schema, rule.place.pattern)!;
-  }
-
-  /** A fill's value, or a check's or guard's condition. A freeze never holds. */
-  body(frame: Frame, world: World): Value {
-    const rule: Placed = this.rule;
-    const term = 'value' in rule ? rule.value : rule.condition;
-    return term ? this.terms.run(term, frame, world) : false;
   }
 
   /** Reads a value as one of the rule's field. */
@@ -70,7 +63,11 @@ export class Prepared<R extends Placed = Placed> {
   /** Whether it is a fill whose value reads no field and no fact. */
   get isConstant(): boolean {
     const rule: Placed = this.rule;
-    return (this.constant ??= 'value' in rule && this.terms.readsNothing(rule.value));
+    if (this.constant === undefined && 'value' in rule) {
+      const { fields, facts } = readsOf(this.program.definitions, [rule.value]);
+      this.constant = fields.length + facts.length === 0;
+    }
+    return this.constant ?? false;
   }
 
   /** The field's path as findings give it, if it is in no `each`. */

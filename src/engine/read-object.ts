@@ -3,21 +3,13 @@ import type { Site } from '../language/source.js';
 import type { Field, ObjectType, Type } from '../language/types.js';
 import { getKey, setKey, type JsonObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
-import { js, lines, literal, MOST_NAMED, Routine, type Code } from './code.js';
+import { compileReader } from './quick/read-object.js';
 import { isBlank, show, under, type Reader, type Reading } from './reading.js';
-
-type ReadObject = (object: JsonObject, reading: Reading) => JsonObject;
-
-/** A value that passes its type's test here is its own copy. */
-const AS_IT_IS: Partial<Record<Type['kind'], Code>> = {
-  bool: js`typeof value === 'boolean'`,
-  int: js`Number.isSafeInteger(value)`,
-  string: js`typeof value === 'string'`,
-};
 
 export class ObjectReader {
   /** By name, and by alias. */
-  private readonly entries = new Map<string, { field: Field; read: Reader }>();
+  readonly entries = new Map<string, { field: Field; read: Reader }>();
+  private compiled?: ObjectReader['read'];
 
   constructor(
     private readonly type: ObjectType,
@@ -31,43 +23,13 @@ export class ObjectReader {
     }
   }
 
-  /** Code that names each field is far quicker than a loop over names. It leaves every unusual key to `readKey`. */
-  compile(): ReadObject {
-    const code = new Routine();
-    const self = code.use(this);
-    const isOrdinary = ({ name }: Field) => this.type.fields.length <= MOST_NAMED && !(name in Object.prototype);
-    const ordinary = this.type.fields.filter(isOrdinary);
-    const cases = ordinary.map(
-      ({ name, type }, number) => js`case ${number}:
-        if (!(${AS_IT_IS[type.kind] ?? js`false`})) {
-          reading.path.push(${literal(name)});
-          value = ${code.use(this.entries.get(name)!.read)}(value, reading);
-          reading.path.pop();
-        }
-        if (value !== undefined) copy[${literal(name)}] = value;
-        break;`,
-    );
-    const mayLack = this.type.fields
-      .filter(({ optional }) => !optional)
-      .reduce(
-        (any, field) => js`${any} || ${isOrdinary(field) ? js`copy[${literal(field.name)}] === undefined` : js`true`}`,
-        js`false`,
-      );
-    const numbers = new Map(ordinary.map(({ name }, number) => [name, number]));
-    return code.finish(
-      [js`object`, js`reading`],
-      js`const copy = {}, problemsBefore = reading.problems.length;
-        for (const key in object) {
-          let value = object[key];
-          if (!Object.prototype.hasOwnProperty.call(object, key) || ${code.use(isBlank)}(value)) continue;
-          switch (${code.use(numbers)}.get(key)) {
-            ${lines(cases)}
-            default: ${self}.readKey(key, object, copy, reading);
-          }
-        }
-        if (${mayLack}) ${self}.noteMissing(copy, reading, problemsBefore);
-        return copy;`,
-    );
+  read(object: JsonObject, reading: Reading): JsonObject {
+    if (reading.quick) return (this.compiled ??= compileReader(this.type, this))(object, reading);
+    const copy: JsonObject = {};
+    const problemsBefore = reading.problems.length;
+    for (const key of Object.keys(object)) if (!isBlank(object[key])) this.readKey(key, object, copy, reading);
+    this.noteMissing(copy, reading, problemsBefore);
+    return copy;
   }
 
   readKey(key: string, object: JsonObject, copy: JsonObject, reading: Reading): void {

@@ -72,10 +72,10 @@ export function readerOf(type: Type, site?: Site): Reader {
       return (value, reading) => (isObject(value) ? read(value, reading) : refuse(value, reading));
     }
     case 'object': {
-      let read: ReturnType<ObjectReader['compile']> | undefined;
+      let reader: ObjectReader | undefined;
       return (value, reading) =>
         isObject(value)
-          ? (read ??= new ObjectReader(type, site, readerOf).compile())(value, reading)
+          ? (reader ??= new ObjectReader(type, site, readerOf)).read(value, reading)
           : refuse(value, reading);
     }
     default: {

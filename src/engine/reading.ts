@@ -16,12 +16,14 @@ export interface Problem {
 export interface Reading {
   path: (string | number)[];
   problems: Problem[];
+  /** Whether generated code may be used. */
+  quick: boolean;
 }
 
 /** Gives undefined for a value that it refuses. */
 export type Reader = (value: unknown, reading: Reading) => Json | undefined;
 
-export const newReading = (): Reading => ({ path: [], problems: [] });
+export const newReading = (quick = false): Reading => ({ path: [], problems: [], quick });
 
 export function under(key: string | number, read: Reader, value: unknown, reading: Reading): Json | undefined {
   reading.path.push(key);

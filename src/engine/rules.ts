@@ -1,14 +1,16 @@
-/** Loaded rules: a checked program, whose resources are compiled when they are first used. */
+/** Loaded rules: a checked program, whose resources are prepared when they are first used. */
 import type { Program, Resource } from '../language/program.js';
 import { positionAt, type Site } from '../language/source.js';
 import { getKey, getPath, isObject } from '../values/json.js';
+import { Interpreter } from './interpreter.js';
 import { Phases } from './phases.js';
+import { Compiler } from './quick/compiler.js';
 import { readerOf } from './read.js';
 import type { Reader } from './reading.js';
-import { TermCompiler } from './terms.js';
 
 export class Rules {
-  readonly terms: TermCompiler;
+  readonly terms: Interpreter;
+  readonly compiler: Compiler;
   private readonly prepared = new Map<Resource, Phases>();
   private readonly lines = new Map<Site, number>();
   /** By kind, and then by API version. */
@@ -16,7 +18,8 @@ export class Rules {
   private factsReader?: Reader;
 
   constructor(readonly program: Program) {
-    this.terms = new TermCompiler(program);
+    this.terms = new Interpreter(program);
+    this.compiler = new Compiler(program);
     for (const resource of program.resources.filter(({ recognizedBy }) => !recognizedBy).reverse()) {
       const versions = this.byKind.get(resource.kind) ?? new Map<unknown, Resource>();
       for (const version of resource.versions) versions.set(apiVersionOf(resource, version), resource);
@@ -56,7 +59,7 @@ export class Rules {
 
   prepare(resource: Resource): Phases {
     let prepared = this.prepared.get(resource);
-    if (!prepared) this.prepared.set(resource, (prepared = new Phases(resource, this.terms)));
+    if (!prepared) this.prepared.set(resource, (prepared = new Phases(resource, this.program, this.compiler)));
     return prepared;
   }
 }

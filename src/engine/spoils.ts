@@ -24,7 +24,7 @@ const newNode = (): Node => ({ children: new Map(), whole: new Map(), within: ne
 export class Uses {
   private readonly root = newNode();
 
-  constructor(rules: readonly Prepared[]) {
+  constructor(private readonly rules: readonly Prepared[]) {
     for (const { rule, number } of rules) {
       for (const { place, world, how } of rule.reads.fields)
         if (world !== 'previous' && place.cursor === undefined) this.add(place.pattern, number, READS, how === 'value');
@@ -32,16 +32,17 @@ export class Uses {
     }
   }
 
-  /** Sets the bits of each rule that the field affects. */
-  mark(spoiled: Path, affected: Uint8Array): void {
+  /** By rule number, the bits of each rule that the field affects, added to those that are given. */
+  mark(spoiled: Path, affected: Uint8Array = new Uint8Array(this.rules.length)): Uint8Array {
     const set = (bits: number, rule: number) => (affected[rule]! |= bits);
     let node: Node | undefined = this.root;
     for (const key of spoiled) {
       node.whole.forEach(set);
       node = node.children.get(key);
-      if (!node) return;
+      if (!node) return affected;
     }
     node.within.forEach(set);
+    return affected;
   }
 
   private add(path: Path, rule: number, bit: number, isWhole: boolean): void {

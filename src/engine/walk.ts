@@ -41,7 +41,7 @@ function runRule<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task
   const { rule } = prepared;
   frame.cursors = [];
   try {
-    if (pass.affected[prepared.number]! & READS) skip(pass, rule);
+    if (pass.affected && pass.affected[prepared.number]! & READS) skip(pass, rule);
     else walk(pass, prepared, task, 0);
   } catch (error) {
     pass.reportFault(rule, error);
@@ -65,7 +65,7 @@ function walk<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task<R>
       return;
     }
     const { when: condition, own } = step;
-    const holds = Boolean(pass.rules.terms.run(condition, frame));
+    const holds = Boolean(pass.run(condition));
     if (holds && (!task.compares || own || heldBefore(pass, prepared, depth, condition))) continue;
     return pass.observe?.(rule, { status: 'skipped', because: 'when', condition, ofApplied: holds }, frame);
   }
@@ -81,7 +81,7 @@ function heldBefore(pass: Pass, { rule, steps }: Prepared, depth: number, condit
   const inNewItem = steps
     .slice(0, depth)
     .some((step) => step instanceof Each && !pathIn(frame, previous, { pattern: [], cursor: step.cursor }));
-  if (!inNewItem && pass.rules.terms.run(condition, frame, previous)) return true;
+  if (!inNewItem && pass.run(condition, previous)) return true;
   pass.recordFails(rule, true);
   return false;
 }

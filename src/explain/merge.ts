@@ -24,9 +24,9 @@ export interface Inputs {
   given?: JsonObject;
 }
 
-const specIn = ({ resource, value }: Config) => (specOf(resource, value) ?? {}) as Json;
+const writtenSpec = ({ resource, value }: Config) => (specOf(resource, value) ?? {}) as Json;
 const nameIn = ({ value }: Config) => getPath(value, ['metadata', 'name']);
-const isWhole = (config: Config) => !isFragment(config.resource, specIn(config));
+const isWhole = (config: Config) => !isFragment(config.resource, writtenSpec(config));
 const of = (resource: Resource) => (each: { resource: Resource }) => each.resource === resource;
 
 /** A cluster ignores an object of another name, so it merges with nothing. */
@@ -38,7 +38,7 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
   const { configs, live = [], observed = {}, given = {} } = inputs;
   const judgements: Judgement[] = [];
   let passedOn: JsonObject = {};
-  for (const target of targetsOf(rules)) {
+  for (const target of targetsOf(rules, configs.length > 0 ? configs : live)) {
     const facts = { ...observed[target.name], ...passedOn };
     const sets = configs.length > 0 ? setsFor(target, configs) : setsFor(target, live).map(() => []);
     const judged = sets.map((set) => {
@@ -54,9 +54,11 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
   return judgements;
 }
 
-/** The resources that copy into no other, each after those whose facts it reads. */
-function targetsOf(rules: Rules): Resource[] {
-  const pending = rules.program.resources.filter(({ copies }) => copies.length === 0);
+/** The resources that the configs end up in, each after those whose facts it reads. */
+function targetsOf(rules: Rules, configs: Config[]): Resource[] {
+  const pending = rules.program.resources.filter(
+    (resource) => configs.some((config) => feeds(resource, config)) && resource.copies.length === 0,
+  );
   const needs = ({ fills, checks, policies }: Resource, { supplies }: Resource) =>
     [...fills, ...checks, ...policies].some(({ reads }) => supplies.some(({ name }) => reads.facts.includes(name)));
   const ordered: Resource[] = [];
@@ -96,11 +98,11 @@ function caseOf(
     const standing = live.find(of(resource));
     const whole = own.find(isWhole) ?? standing;
     const fragments = own.filter((config) => !isWhole(config));
-    const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
+    const lay = (spec: Json, fragment: Config) => applyPatch(spec, writtenSpec(fragment) as JsonObject);
     const layers = whole ? [whole, ...fragments] : fragments;
     const name = layers.map(nameIn).find((each) => each !== undefined);
-    const spec = fragments.reduce(lay, whole ? specIn(whole) : base());
-    return { resource, name, layers, spec, live: standing && specIn(standing) };
+    const spec = fragments.reduce(lay, whole ? writtenSpec(whole) : base());
+    return { resource, name, layers, spec, live: standing && writtenSpec(standing) };
   };
   const sources = [...new Set([...set, ...live].filter((each) => feeds(target, each)).map(({ resource }) => resource))]
     .filter((resource) => resource !== target)

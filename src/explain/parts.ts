@@ -93,7 +93,7 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame, world = fra
     const wanted = term.name === 'any';
     if ((term.name !== 'all' && !wanted) || valueOf(term) !== wanted) return '';
     let found: unknown;
-    rules.terms.forEach(term.loop, frame, world, (item) => {
+    rules.terms.some(term.loop, frame, world, (item) => {
       found = item;
       return valueOf(term.body) === wanted;
     });

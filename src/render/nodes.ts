@@ -1,7 +1,7 @@
 /** Expands one checked template. Values are placed in the tree, never in text, so a string stays one string. */
 import { match } from 'ts-pattern';
 import type { Frame } from '../engine/frame.js';
-import type { TermCompiler } from '../engine/terms.js';
+import type { Interpreter } from '../engine/interpreter.js';
 import { asText, Fault, plain } from '../engine/values.js';
 import type { TemplateNode } from '../language/program.js';
 import { isObject, mergeObjects, setKey, type Json, type JsonObject } from '../values/json.js';
@@ -12,7 +12,7 @@ export type Expansion = (frame: Frame) => Json | undefined;
 /** A list inside a list is spliced into it, since no Kubernetes field is a list of lists. */
 const spliced = (values: (Json | undefined)[]): Json[] => values.flat().filter((value) => value !== undefined);
 
-export function compileNode(node: TemplateNode, terms: TermCompiler): Expansion {
+export function compileNode(node: TemplateNode, terms: Interpreter): Expansion {
   const compile = (child: TemplateNode) => compileNode(child, terms);
   return match(node)
     .returnType<Expansion>()
@@ -54,7 +54,7 @@ export function compileNode(node: TemplateNode, terms: TermCompiler): Expansion 
       const body = compile(repeat.body);
       return (frame) => {
         const values: (Json | undefined)[] = [];
-        terms.forEach(repeat.loop, frame, frame.now, () => void values.push(body(frame)));
+        terms.some(repeat.loop, frame, frame.now, () => void values.push(body(frame)));
         return spliced(values);
       };
     })

@@ -1,7 +1,6 @@
 /** Finds rule files and templates on disk. */
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { LIMITS } from '../language/limits.js';
 import type { SourceFile } from '../language/source.js';
 
@@ -17,7 +16,7 @@ function findRoot(from: string): string {
 }
 
 /** The package's own folder, which holds `rules/` and `templates/`. */
-export const PACKAGE_ROOT = findRoot(dirname(fileURLToPath(import.meta.url)));
+export const PACKAGE_ROOT = findRoot(import.meta.dirname);
 
 /** Paths below a folder, sorted, with `/` between their parts. Hidden entries and `node_modules` are passed over. */
 export function listFiles(folder: string, depth = 0): string[] {

@@ -4,7 +4,7 @@ import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder } from './files.js';
-import { readSnapshot } from './snapshot.js';
+import { readBuiltInProgram } from './snapshot.js';
 
 export interface LoadOptions {
   /** Folders that hold `rules/` and `templates/`. */
@@ -20,19 +20,19 @@ export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): S
     .flatMap((folder) => readFolder(folder));
 }
 
-export function sourcesOf({ extra = [], files = [] }: LoadOptions = {}): SourceFile[] {
+export function filesToLoad({ extra = [], files = [] }: LoadOptions = {}): SourceFile[] {
   return [...readBuiltIn(), ...readExtra(extra), ...files];
 }
 
 /** Checks rules and reports every diagnostic, warnings too. The parser and checker are loaded only here. */
 export async function lintRules(options?: LoadOptions): Promise<Compiled> {
-  return (await import('../language/compile.js')).compile(sourcesOf(options));
+  return (await import('../language/compile.js')).compile(filesToLoad(options));
 }
 
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
 export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
   const onlyBuiltIn = !options.extra?.length && !options.files?.length;
-  const snapshot = onlyBuiltIn ? readSnapshot() : undefined;
+  const snapshot = onlyBuiltIn ? readBuiltInProgram() : undefined;
   if (snapshot) return new Rules(snapshot);
-  return new Rules((await import('../language/compile.js')).programOf(sourcesOf(options)));
+  return new Rules((await import('../language/compile.js')).programOf(filesToLoad(options)));
 }

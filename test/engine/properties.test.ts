@@ -63,7 +63,7 @@ test('no rule fails to evaluate', (t) => {
   );
 });
 
-test('shortcuts change no decision, whatever is wrong with the config, the record or the facts', (t) => {
+test('generated code changes no decision, whatever is wrong with the config, the record or the facts', (t) => {
   const junk = fc.constantFrom(null, '', 'x', -1, 1.5, true, [null], ['10.0.0.0/33'], { a: 1 });
   const damage = fc.array(fc.tuple(fc.nat(), junk), { maxLength: 2 });
   const damaged = (spec, blows) => {

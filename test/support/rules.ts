@@ -23,7 +23,7 @@ export const diagnosticsOf = (files: Parameters<typeof filesOf>[0]) => compile(f
 
 export const rulesOf = (files: Parameters<typeof filesOf>[0]) => new Rules(programOf(filesOf(files)));
 
-/** The decision of the walk alone, which an observer forces. It fails unless the shortcuts of warm rules give the same. */
+/** The interpreter's decision, which an observer forces. It fails unless generated code gives the same. */
 export function evaluateBothWays(rules: Rules, input) {
   const walked = evaluate(rules, input, () => {});
   const resource = rules.resourceOf(input.config);

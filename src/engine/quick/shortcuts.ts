@@ -3,22 +3,23 @@
  * rules is also compiled as one function, which passes over those that hold, writes the fills that raise no question, and
  * stops at any other rule. Only the walk reports, and a property test holds the two to the same decisions.
  */
-import type { Fill, Policy } from '../language/program.js';
-import { setKey } from '../values/json.js';
+import type { Fill, Policy } from '../../language/program.js';
+import { setKey } from '../../values/json.js';
 import { js, lines, literal, MOST_NAMED, type Code } from './code.js';
-import type { Origin } from './decision.js';
-import type { Frame, World } from './frame.js';
-import { Each, parentOf, type Prepared } from './prepared.js';
-import { newReading } from './reading.js';
-import { isFixed, Translation, type Store, type Surroundings } from './translate.js';
-import { same } from './values.js';
+import { isFixed } from '../cost.js';
+import type { Origin } from '../decision.js';
+import type { Frame, World } from '../frame.js';
+import { Each, parentOf, type Prepared } from '../prepared.js';
+import { newReading } from '../reading.js';
+import { Translation, type Store, type Surroundings } from './translate.js';
+import { same } from '../values.js';
 
 /** Starts at the rule `from`, and gives the first that needs the walk, or the number of rules. */
 export type Shortcut = (
   frame: Frame,
   world: World,
   from: number,
-  affected: Uint8Array,
+  affected: Uint8Array | undefined,
   origins: Record<string, Origin>,
 ) => number;
 
@@ -30,7 +31,7 @@ export function compileShortcut(rules: readonly Prepared[], surroundings: Surrou
   const cases = rules.map(
     (prepared, at) => js`case ${at}:
       at = ${at};
-      if (affected[${prepared.number}] !== 0) ${STOP}
+      if (affected !== undefined && affected[${prepared.number}] !== 0) ${STOP}
       ${passOver(code, prepared)}
       if (f.assumed.length > 0) ${STOP}`,
   );

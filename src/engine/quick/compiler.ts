@@ -1,12 +1,11 @@
 /** Compiles a program's terms and definitions to functions, each once, when it is first needed. */
-import type { Definition, Fact, Loop, Program, Term } from '../language/program.js';
-import { readsOf } from '../language/reads.js';
-import type { Json, JsonObject, Path } from '../values/json.js';
+import type { Definition, Fact, Program, Term } from '../../language/program.js';
+import type { Path } from '../../values/json.js';
+import { costOf } from '../cost.js';
+import type { Frame, World } from '../frame.js';
+import { spend, type Value } from '../values.js';
 import { js, literal } from './code.js';
-import type { Frame, World } from './frame.js';
-import { keysInOrder, type Collection } from './operations.js';
-import { costOf, Translation, type Surroundings } from './translate.js';
-import { spend, type Value } from './values.js';
+import { Translation, type Surroundings } from './translate.js';
 
 type Compiled = (frame: Frame, world: World, ...args: Value[]) => Value;
 
@@ -23,45 +22,20 @@ class Callable {
   }
 }
 
-export class TermCompiler implements Surroundings {
+export class Compiler implements Surroundings {
   private readonly compiled = new WeakMap<Term, Compiled>();
   private readonly definitions = new Map<number, Callable>();
   private readonly objectSlots = new Map<string, number>();
-  private readonly facts: Map<string, Fact>;
   /** How many slots of a world's cache are in use. They are given out on demand, which keeps the caches small. */
   private slots = 0;
 
-  constructor(private readonly program: Program) {
-    this.facts = new Map(program.facts.map((fact) => [fact.name, fact]));
-  }
+  constructor(private readonly program: Program) {}
 
-  run(term: Term, frame: Frame, world = frame.now): Value {
-    // Most terms of a template are literals, and most conditions name a definition. Neither needs code of its own.
+  run(term: Term, frame: Frame, world: World): Value {
     if (term.op === 'value') return term.value;
-    if (term.op === 'definition' && term.args.length === 0) {
-      const definition = this.definition(term.index);
-      const known = definition.slot === undefined ? undefined : world.cache[definition.slot];
-      return known ?? definition.value(frame, world);
-    }
     let compiled = this.compiled.get(term);
     if (!compiled) this.compiled.set(term, (compiled = this.build(term)));
     return compiled(frame, world);
-  }
-
-  readsNothing(term: Term): boolean {
-    const { fields, facts } = readsOf(this.program.definitions, [term]);
-    return fields.length + facts.length === 0;
-  }
-
-  /** Calls `visit` for each item, with the loop's variables set in the frame, until it returns true. */
-  forEach({ source, item, key }: Loop, frame: Frame, world: World, visit: (item: Json) => boolean | undefined): void {
-    const items = this.run(source, frame, world) as Collection;
-    const keys = keysInOrder(items) ?? [...(items as Json[]).keys()];
-    spend(frame, keys.length + 1);
-    for (const at of keys) {
-      if (key !== undefined) frame.variables[key] = at;
-      if (visit((frame.variables[item] = (items as JsonObject)[at]!))) return;
-    }
   }
 
   /** Growing an array a slot at a time is slow, so it starts with room for all. */
@@ -70,7 +44,7 @@ export class TermCompiler implements Surroundings {
   }
 
   fact(name: string): Fact {
-    return this.facts.get(name)!;
+    return this.program.facts.find((fact) => fact.name === name)!;
   }
 
   slotOf(path: Path): number {
@@ -97,7 +71,6 @@ export class TermCompiler implements Surroundings {
     const code = new Translation(this, parameters);
     const value = when.reduceRight((inner, test) => js`(${code.term(test)} ? ${inner} : undefined)`, code.term(body));
     if (slot === undefined) return code.compile(js`(${code.call(spend, js`f`, literal(costOf(body)))}, ${value})`);
-    // A value that rests on an assumption is worked out each time, so that every rule that uses it knows.
     return code.finish(
       [js`f`, js`w`],
       js`if (w.cache[${slot}] === null) return undefined;

@@ -1,4 +1,4 @@
-/** Rules become JavaScript. `decide` runs each case by the walk and by the shortcuts, and fails if they differ. */
+/** Rules as generated code. `decide` runs each case in the interpreter too, and fails if the two differ. */
 import test from 'ava';
 import { decide, rulesOf } from '../support/rules.js';
 

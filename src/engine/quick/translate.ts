@@ -1,14 +1,15 @@
 /**
- * Translates a term to a JavaScript expression, so that evaluation walks no tree and looks up no name.
+ * Translates a term to a JavaScript expression, which does what the interpreter would.
  * In that code `f` is the frame, `w` is the world that fields are read from, and `v7` is the variable of slot 7.
  */
-import { operandsOf, type Fact, type Place, type Term } from '../language/program.js';
-import { getKey, setKey, type Json, type Path } from '../values/json.js';
-import { BUILTINS } from './builtins.js';
+import { operandsOf, type Fact, type Place, type Term } from '../../language/program.js';
+import { getKey, setKey, type Json, type Path } from '../../values/json.js';
+import { BUILTINS } from '../builtins.js';
 import { js, literal, Routine, type Code } from './code.js';
-import { belowItem, valueIn } from './frame.js';
-import { absentBeside, assumable, keysInOrder, objectOf, ORDERINGS, textOf, weight } from './operations.js';
-import { ARITHMETIC, asText, isPresent, same, spend } from './values.js';
+import { costOf, isFixed, isLookedAt, weight } from '../cost.js';
+import { belowItem, valueIn } from '../frame.js';
+import { absentBeside, assumable, keysInOrder, objectOf, OPERATORS, textOf } from '../operations.js';
+import { ARITHMETIC, asText, isPresent, same, spend } from '../values.js';
 
 type TermOf<Op extends Term['op']> = Term & { op: Op };
 
@@ -25,21 +26,7 @@ export interface Surroundings {
 export type Store = (object: Code, name: string | number, value: Code) => Code;
 
 const NO_ITEMS: Json[] = [];
-const OPERATORS = { ...ORDERINGS, ...ARITHMETIC };
-const PURE = new Set<Term['op']>(['call', 'list', 'text', 'object', 'index', '+', '-', '*', '/']);
 const MAY_BE_LIST = new Set<Term['type']>(['list', 'any', 'never']);
-const MAY_BE_LONG = new Set<Term['type']>([...MAY_BE_LIST, 'string', 'enum']);
-/** These take as long for a large argument as for a small one. */
-const INSTANT = new Set(['count', 'first', 'last', 'list', 'length']);
-
-const sizeOf = (term: Term): number => operandsOf(term).reduce((size, operand) => size + sizeOf(operand), 1);
-
-/** The steps that one run of a term is charged, so that a huge body cannot hide behind a few loop turns. */
-export const costOf = (term: Term): number => 1 + (sizeOf(term) >> 4);
-
-/** Whether a term is made of literals alone, and so has the same value every time. */
-export const isFixed = (term: Term): boolean =>
-  term.op === 'value' || (PURE.has(term.op) && operandsOf(term).every(isFixed));
 
 const variable = (slot: number) => js`v${slot}`;
 
@@ -48,7 +35,7 @@ export class Translation extends Routine {
 
   constructor(
     private readonly surroundings: Surroundings,
-    /** The variables that the code has of its own, starting with its parameters. Any other is in the frame. */
+    /** The variables that the code has, starting with its parameters. */
     private bound: readonly number[] = [],
   ) {
     super();
@@ -111,14 +98,13 @@ export class Translation extends Routine {
 
   private operation(term: Term): Code {
     const orEmpty = (code: Code) => js`(${code} ?? ${term.type === 'list' ? this.use(NO_ITEMS) : js`undefined`})`;
-    // A switch, since this runs for every term at start-up, where pattern matching was the largest cost.
     switch (term.op) {
       case 'value':
         return typeof term.value === 'object' ? this.use(term.value) : js`(${literal(term.value)})`;
       case 'field':
         return term.type === 'list' ? orEmpty(this.place(term.place)) : this.place(term.place);
       case 'variable':
-        return orEmpty(this.bound.includes(term.slot) ? variable(term.slot) : js`f.variables[${term.slot}]`);
+        return orEmpty(variable(term.slot));
       case 'cursorKey':
         return js`f.cursors[${term.cursor}].key`;
       case 'fact':
@@ -137,10 +123,8 @@ export class Translation extends Routine {
         return this.call(textOf, js`f`, this.text(term.parts));
       case 'list':
         return js`[${term.items.map(this.term)}]`;
-      case 'object': {
-        const keys = term.entries.map(([key]) => key);
-        return this.call(objectOf, this.use(keys), js`[${operandsOf(term).map(this.term)}]`);
-      }
+      case 'object':
+        return this.call(objectOf, this.use(term.entries), js`[${operandsOf(term).map(this.term)}]`);
       case 'if':
         return js`(${this.term(term.condition)} ? ${this.term(term.then)} : ${this.term(term.else)})`;
       default:
@@ -182,14 +166,14 @@ export class Translation extends Routine {
     });
   }
 
-  private builtin({ name, args }: TermOf<'call'>): Code {
+  private builtin(term: TermOf<'call'>): Code {
+    const { name, args } = term;
     const run = (...values: Code[]) => this.call(BUILTINS[name], js`f`, ...values);
     return this.borrowing(args.length, (...values) => {
       const assignments = args.map((arg, at) => js`${values[at]!} = ${this.term(arg)}`);
-      // `rank` is told what it ranks, since some texts are both a MAC and something else.
       if (name === 'rank')
         return js`((${assignments}) === undefined ? undefined : ${run(values[0]!, literal(args[0]!.type))})`;
-      const lookedAt = INSTANT.has(name) ? [] : values.filter((_, at) => at < 2 && MAY_BE_LONG.has(args[at]!.type));
+      const lookedAt = values.filter((_, at) => isLookedAt(term, at));
       const steps = lookedAt.reduce((sum, value) => js`${sum} + ${this.call(weight, value)}`, js`1`);
       return js`(${assignments}, ${this.call(spend, js`f`, steps)}, ${run(...values)})`;
     });

@@ -1,0 +1,186 @@
+/** What each kind of term means. `quick/` has the same again as generated code, and is tested against this. */
+import { operandsOf, type Fact, type Loop, type Program, type Term } from '../language/program.js';
+import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/json.js';
+import { BUILTINS } from './builtins.js';
+import { costOf, isFixed, isLookedAt, weight } from './cost.js';
+import { valueIn, type Frame, type World } from './frame.js';
+import { absentBeside, assumable, keysInOrder, objectOf, OPERATORS, textOf, type Collection } from './operations.js';
+import { ARITHMETIC, asText, isPresent, same, spend, type Integer, type Meter, type Value } from './values.js';
+
+type TermOf<Op extends Term['op']> = Term & { op: Op };
+
+export class Interpreter {
+  private readonly facts: Map<string, Fact>;
+  /** The values of terms that are made of literals alone, and null for others. */
+  private readonly fixed = new WeakMap<Term, Value>();
+
+  constructor(private readonly program: Program) {
+    this.facts = new Map(program.facts.map((fact) => [fact.name, fact]));
+  }
+
+  /** `world` is the config that fields are read from. */
+  run(term: Term, frame: Frame, world = frame.now): Value {
+    // A switch, since this runs for every term, where pattern matching was the largest cost.
+    switch (term.op) {
+      case 'value':
+        return term.value;
+      case 'field':
+        return orEmpty(term, valueIn(frame, world, term.place));
+      case 'variable':
+        return orEmpty(term, frame.variables[term.slot]);
+      case 'cursorKey':
+        return frame.cursors[term.cursor]!.key;
+      case 'fact':
+        return orEmpty(term, this.fact(term, frame));
+      case 'image':
+        return frame.image!(term.name);
+      case 'definition':
+        return this.definition(term, frame, world);
+      case 'loop':
+        return this.fold(term, frame, world);
+      case 'index': {
+        const of = this.run(term.of, frame, world);
+        return orEmpty(term, getKey(of, this.run(term.index, frame, world) as string | number));
+      }
+      case 'if':
+        return this.run(this.run(term.condition, frame, world) ? term.then : term.else, frame, world);
+      case 'call':
+      case 'text':
+      case 'list':
+      case 'object':
+        return this.once(term, frame, world);
+      default:
+        return 'of' in term ? this.unary(term, frame, world) : this.binary(term, frame, world);
+    }
+  }
+
+  /** Calls `visit` for each item, with the loop's variables set, until it returns true. Says whether it did. */
+  some(
+    loop: Loop,
+    frame: Frame,
+    world: World,
+    visit: (item: Json, key: string | number) => unknown,
+    cost = 1,
+  ): boolean {
+    const items = this.run(loop.source, frame, world) as Collection;
+    const keys = keysInOrder(items);
+    const { length } = keys ?? (items as Json[]);
+    spend(frame, length * cost + 1);
+    for (let at = 0; at < length; at++) {
+      const key = keys ? keys[at]! : at;
+      const item = (frame.variables[loop.item] = (items as JsonObject)[key]!);
+      if (loop.key !== undefined) frame.variables[loop.key] = key;
+      if (visit(item, key)) return true;
+    }
+    return false;
+  }
+
+  private once(term: TermOf<'call' | 'text' | 'list' | 'object'>, frame: Frame, world: World): Value {
+    const known = this.fixed.get(term);
+    if (known !== undefined && known !== null) return known;
+    const values = operandsOf(term).map((operand) => this.run(operand, frame, world));
+    const value = combine(term, values, frame);
+    if (known === undefined) this.fixed.set(term, isFixed(term) ? value : null);
+    return value;
+  }
+
+  private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>, frame: Frame, world: World): Value {
+    const of = (where: World) => this.run(term.of, frame, where);
+    switch (term.op) {
+      case 'not':
+        return !of(world);
+      case 'has':
+        return isPresent(of(world));
+      case 'given':
+        return of(world.given ?? world);
+      case 'previous':
+        return world.previous && of(world.previous);
+      case 'changed':
+        return world.previous !== undefined && !same(of(world), of(world.previous), term.by, frame);
+    }
+  }
+
+  private binary(term: Extract<Term, { left: Term }>, frame: Frame, world: World): Value {
+    const { op } = term;
+    const left = this.run(term.left, frame, world);
+    if (op === 'and' ? !left : op === 'or' ? left : op === '??' && isPresent(left)) return left;
+    const right = this.run(term.right, frame, world);
+    if (op === 'and' || op === 'or') return right;
+    if (op === '??') return right ?? left;
+    if (op === 'equal') return term.by ? same(left, right, term.by, frame) : left === right;
+    return left === undefined || right === undefined
+      ? absentBeside(op)
+      : OPERATORS[op](left as Integer, right as Integer);
+  }
+
+  private fact({ name, fresh = false }: TermOf<'fact'>, frame: Frame): Value {
+    const { fallback, assumed } = this.facts.get(name)!;
+    return (assumed ? assumable(frame, { fact: name, fresh }) : getKey(frame.facts, name)) ?? fallback;
+  }
+
+  private definition({ index, args }: TermOf<'definition'>, frame: Frame, world: World): Value {
+    const known = world.cache[index];
+    if (known !== undefined) return known ?? undefined;
+    const { body, when, parameters, constant } = this.program.definitions[index]!;
+    // All are worked out before any is stored, since an argument may call the same function.
+    const values = args.map((arg) => this.run(arg, frame, world));
+    parameters.forEach((slot, at) => (frame.variables[slot] = values[at]));
+    spend(frame, constant ? 1 : costOf(body));
+    const assumptions = frame.assumed.length;
+    const value = when.every((test) => this.run(test, frame, world)) ? this.run(body, frame, world) : undefined;
+    // A value that rests on an assumption is worked out each time, so that every rule that uses it knows.
+    if (constant && frame.assumed.length === assumptions) world.cache[index] = value ?? null;
+    return value;
+  }
+
+  private fold({ name, loop, body, type }: TermOf<'loop'>, frame: Frame, world: World): Value {
+    const value = () => this.run(body, frame, world);
+    const some = (visit: (item: Json, key: string | number) => unknown) =>
+      this.some(loop, frame, world, visit, costOf(body));
+    switch (name) {
+      case 'all':
+        return !some(() => !value());
+      case 'any':
+        return some(value);
+      case 'count':
+      case 'sum': {
+        let total: Integer = 0;
+        some(() => void (total = ARITHMETIC['+'](total, name === 'sum' ? (value() as Integer) : Number(value()))));
+        return total;
+      }
+      case 'map': {
+        const values: Value[] = [];
+        some(() => void values.push(value()));
+        return values.filter((each) => each !== undefined) as Json[];
+      }
+      case 'filter': {
+        const kept: Collection = type === 'map' ? {} : [];
+        some((item, key) => void (value() && (isObject(kept) ? setKey(kept, key as string, item) : kept.push(item))));
+        return kept;
+      }
+    }
+  }
+}
+
+const orEmpty = ({ type }: Term, value: Value): Value => value ?? (type === 'list' ? [] : undefined);
+
+function combine(term: TermOf<'call' | 'text' | 'list' | 'object'>, values: Value[], meter: Meter): Value {
+  switch (term.op) {
+    case 'list':
+      return values as Json[];
+    case 'object':
+      return objectOf(term.entries, values);
+    case 'text':
+      return textOf(meter, values.map((value) => asText(value, meter)).join(''));
+    case 'call': {
+      const run = BUILTINS[term.name] as (meter: Meter, ...values: Value[]) => Value;
+      // `rank` is told what it ranks, since some texts are both a MAC and something else.
+      if (term.name === 'rank') return values[0] === undefined ? undefined : run(meter, values[0], term.args[0]!.type);
+      spend(
+        meter,
+        values.reduce<number>((steps, value, at) => steps + (isLookedAt(term, at) ? weight(value) : 0), 1),
+      );
+      return run(meter, ...values);
+    }
+  }
+}
