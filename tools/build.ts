@@ -43,6 +43,16 @@ const usualCheckOnly: Plugin = {
     ),
 };
 
+/** Only the client's kubeconfig reader is used, and this lets the bundler drop the API models that come with it. */
+const withoutApiModels: Plugin = {
+  name: 'without-api-models',
+  setup: (each) =>
+    each.onResolve({ filter: /^\./ }, ({ resolveDir, path }) => {
+      const file = join(resolveDir, path);
+      return file.includes('/@kubernetes/client-node/dist/gen/') ? { path: file, sideEffects: false } : undefined;
+    }),
+};
+
 /** V8 compiles a function when it first runs, so the bytecode is taken after some checks. */
 async function bytecodeOfCheck(): Promise<Buffer> {
   const { script, main } = loadScript(dist);
@@ -74,6 +84,9 @@ await bundle({
   entryPoints: { index: 'src/index.ts', main: 'src/cli/main.ts', 'rule-lint': 'src/cli/rule-lint.ts' },
   outdir: dist,
   splitting: true,
+  plugins: [withoutApiModels],
+  // The client's node-fetch falls back on this large package only where Node has no URL class.
+  alias: { 'whatwg-url': 'node:url' },
   format: 'esm',
   // The CommonJS libraries in the bundle still call `require` for Node's own modules.
   banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },

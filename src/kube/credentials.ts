@@ -20,6 +20,9 @@ interface Loaded {
   tokenFile?: string;
 }
 
+/** Reading them costs as much as a request does, so a burst of requests reads them once. */
+const REUSE_MS = 250;
+
 /** From `kubeconfig` (a list of files, as in KUBECONFIG), else the pod's service account, else ~/.kube/config. */
 export async function loadCredentials(kubeconfig = process.env.KUBECONFIG): Promise<Credentials> {
   const files = kubeconfigFiles(kubeconfig);
@@ -31,17 +34,25 @@ export async function loadCredentials(kubeconfig = process.env.KUBECONFIG): Prom
   if (!cluster || !URL.canParse(cluster.server)) {
     throw new Error(`${files.join(', ')}: the current context names no API server`);
   }
+  async function read(): Promise<RequestOptions> {
+    const options: RequestOptions = {};
+    await loaded.config.applyToHTTPSOptions(options);
+    if (!cluster?.proxyUrl) delete options.agent;
+    if (!loaded.tokenFile) return options;
+    const token = readFileSync(loaded.tokenFile, 'utf8').trim();
+    return { ...options, headers: { ...(options.headers as object), Authorization: `Bearer ${token}` } };
+  }
+
+  let recent: { options: Promise<RequestOptions>; until: number } | undefined;
   return {
     server: new URL(cluster.server),
-    async requestOptions() {
-      const options: RequestOptions = {};
-      await loaded.config.applyToHTTPSOptions(options);
-      if (!cluster.proxyUrl) delete options.agent;
-      if (!loaded.tokenFile) return options;
-      const token = readFileSync(loaded.tokenFile, 'utf8').trim();
-      return { ...options, headers: { ...(options.headers as object), Authorization: `Bearer ${token}` } };
+    requestOptions() {
+      if (!recent || recent.until < performance.now())
+        recent = { options: read(), until: performance.now() + REUSE_MS };
+      return recent.options;
     },
     reload() {
+      recent = undefined;
       loaded = load();
     },
   };

@@ -2,6 +2,9 @@
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** The median of each column. */
+export const medians = (rows) => rows[0].map((_, column) => median(rows.map((row) => row[column])));
+
 export async function timed(action) {
   const started = performance.now();
   await action();

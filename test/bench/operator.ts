@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import groupBy from 'lodash/groupBy.js';
@@ -11,26 +12,69 @@ import { median, repeat, report, timed } from './measure.js';
 
 const SAMPLES = ['network', 'addons'].map((name) => parse(readFileSync(`manifests/samples/${name}.yaml`, 'utf8')));
 
-async function rawInstallTime() {
-  const rules = await library.loadRules();
-  const objects = SAMPLES.flatMap((config) =>
-    library.render(rules, library.evaluate(rules, { config, facts: { hostMTU: 1500, network: {} } }), {}),
-  );
+/** Gives `measure` a new control plane. */
+async function onNewCluster(measure) {
   const cluster = await startCluster({ audit: true });
   try {
-    return await timed(async () => {
-      for (const phase of Object.values(groupBy(objects, phaseOf)))
-        await eightAtOnce(phase, (object) => cluster.admin.apply(object, { fieldManager: 'raw' }));
-    });
+    return await measure(cluster);
   } finally {
     await cluster.stop();
   }
 }
 
+const rawInstallTime = (objects) => (cluster) =>
+  timed(async () => {
+    for (const phase of Object.values(groupBy(objects, phaseOf)))
+      await eightAtOnce(phase, (object) => cluster.admin.apply(object, { fieldManager: 'raw' }));
+  });
+
+/** From spawning the operator until the API server has stored the last of the objects, and until both have status. */
+const installTimes = (objects) => async (cluster) => {
+  for (const sample of SAMPLES) await cluster.admin.create(sample);
+  const [network, addons] = await Promise.all([NETWORK, ADDONS].map((ref) => follow(cluster.admin, ref)));
+  const started = Date.now();
+  const operator = startOperator(cluster);
+  try {
+    await Promise.all([network.until(isJudged), addons.until(([object]) => object.status?.containers)]);
+    const reported = Date.now() - started;
+    const applies = cluster
+      .writes()
+      .filter(({ verb, responseStatus }) => verb === 'patch' && responseStatus.code < 300);
+    const stored = [];
+    for (const object of objects) {
+      const { plural } = await cluster.admin.discovery.find(object);
+      const { name, namespace = name } = object.metadata;
+      const isIt = ({ objectRef: ref }) =>
+        ref.resource === plural && ref.name === name && (ref.namespace ?? name) === namespace;
+      assert(applies.some(isIt), `${object.kind} ${name} was not applied`);
+      stored.push(Date.parse(applies.find(isIt).stageTimestamp));
+    }
+    return { applied: Math.max(...stored) - started, reported };
+  } finally {
+    for (const watch of [network, addons]) watch.stop();
+    await operator.stop();
+  }
+};
+
+async function reportInstall() {
+  const rules = await library.loadRules();
+  const objects = SAMPLES.flatMap((config) =>
+    library.render(rules, library.evaluate(rules, { config, facts: { hostMTU: 1500, network: {} } }), {}),
+  );
+  const runs = await repeat(5, async () => ({
+    raw: await onNewCluster(rawInstallTime(objects)),
+    ...(await onNewCluster(installTimes(objects))),
+  }));
+  const [raw, applied, reported] = ['raw', 'applied', 'reported'].map((key) => median(runs.map((each) => each[key])));
+  const baseline = { name: 'sent raw', value: raw };
+  report(`process start to all ${objects.length} objects applied`, applied, 'ms', { baseline, most: 2 * raw + 1000 });
+  report('process start to both statuses written', reported, 'ms', { baseline });
+}
+
 const spread = (times) => ({ note: `median of ${times.length}; slowest ${Math.max(...times).toFixed(0)} ms` });
 
 export async function run() {
-  const raw = await rawInstallTime();
+  await reportInstall();
   const cluster = await startCluster({ audit: true });
   const { admin } = cluster;
   for (const sample of SAMPLES) await admin.create(sample);
@@ -38,14 +82,8 @@ export async function run() {
   const [network, addons, node, config] = watches;
   let operator;
   try {
-    const install = await timed(() => {
-      operator = startOperator(cluster);
-      return Promise.all([network.until(isJudged), addons.until(([object]) => object.status?.containers)]);
-    });
-    report('process start to all objects applied', install, 'ms', {
-      baseline: { name: 'sent raw', value: raw },
-      most: 2 * raw + 1000,
-    });
+    operator = startOperator(cluster);
+    await Promise.all([network.until(isJudged), addons.until(([object]) => object.status?.containers)]);
     for (const name of ['ovn-cert', 'signer-cert']) await cluster.exists({ ...OVN_CONFIG, kind: 'Secret', name });
     await cluster.rollOutAll();
 

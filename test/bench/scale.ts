@@ -94,7 +94,10 @@ async function ruleFiles(size) {
   const load = () => library.loadRules({ files: numbers(size).map(ruleFile) });
   const times = await repeat(3, () => timed(load));
   const inputs = CASES.filter(({ config, applied }) => applied && config.kind === 'Network').slice(0, 20);
-  return { 'load (ms)': median(times), 'evaluate (µs)': await evaluationTime(await load(), inputs, 11) };
+  const rules = await load();
+  // V8 takes many seconds to finish optimising the code of so many rules.
+  evaluationTime(rules, inputs, 30);
+  return { 'load (ms)': median(times), 'evaluate (µs)': median(await repeat(9, () => evaluationTime(rules, inputs))) };
 }
 
 export async function run() {

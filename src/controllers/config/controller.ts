@@ -37,6 +37,7 @@ export function configController(profile: Profile, standings: Standings, options
   const written = [builtIn.resource(profile.resource)!, ...sourcesOf(builtIn, profile.resource)];
   return {
     name: profile.name,
+    urgent: true,
     source: profile.source,
     failureReason: profile.reasons.apply,
     rules: [

@@ -25,6 +25,8 @@ export interface Controller {
   failureReason?: string;
   /** How many keys may be reconciled at once; by default one. */
   concurrency?: number;
+  /** Whether it starts ahead of the others. */
+  urgent?: boolean;
   /**
    * Declares the watches and returns the reconciler, which first runs when they have all synced. It is called anew
    * each time this process becomes the leader, so state belongs in its closure.

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import partition from 'lodash/partition.js';
 import type { Logger } from 'pino';
 import { connect, type KubeClient, READ_ONLY, type WriteGate } from '../../kube/client.js';
 import { messageOf } from '../../kube/errors.js';
@@ -34,6 +35,9 @@ export const RUNTIME_RULES: PolicyRule[] = [
 
 /** How long passes that are under way get to finish, before their requests are cut off. */
 const GRACE_MS = SECOND;
+
+/** The longest that the other controllers wait for the urgent ones. */
+const HEAD_START_MS = 2 * SECOND;
 
 interface RunOptions {
   controllers: readonly Controller[];
@@ -162,7 +166,7 @@ async function lead({ options, shared, client, gate, term, stopping, markStarted
   const workers = options.controllers.map((controller) => new Worker(controller, services, caches));
   log.info({ controllers: options.controllers.map(({ name }) => name) }, 'starting the controllers');
   metrics.leader.set(1);
-  void Promise.all(workers.map((worker) => worker.start())).then(() => signal.aborted || markStarted());
+  void startInTurn(workers, signal, stopping).then(() => signal.aborted || markStarted());
 
   if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
   await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(GRACE_MS, signal)]);
@@ -171,6 +175,14 @@ async function lead({ options, shared, client, gate, term, stopping, markStarted
   caches.stop();
   health.close();
   metrics.leader.set(0);
+}
+
+/** Opening every controller's watches at once would slow the passes that give a new cluster its network. */
+async function startInTurn(workers: Worker[], signal: AbortSignal, stopping: AbortSignal): Promise<void> {
+  const [urgent, others] = partition(workers, ({ controller }) => controller.urgent);
+  const firstPasses = Promise.all(urgent.map((worker) => worker.start()));
+  await Promise.race([firstPasses, pause(HEAD_START_MS, signal)]);
+  if (!signal.aborted && !stopping.aborted) await Promise.all([firstPasses, ...others.map((worker) => worker.start())]);
 }
 
 async function openListeners(

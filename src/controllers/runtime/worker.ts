@@ -16,7 +16,7 @@ export class Worker {
   #watchCount = 0;
 
   constructor(
-    private readonly controller: Controller,
+    readonly controller: Controller,
     services: Services,
     private readonly caches: SharedCaches,
   ) {
