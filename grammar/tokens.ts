@@ -84,7 +84,7 @@ export const CloseQuote = mark('CloseQuote', '"', { label: 'a closing `"`', pop_
 export const Text = createToken({ name: 'Text', label: 'text', pattern: /(?:[^"{\\\n]|\\["{}\\nt])+/ });
 /** A line ends any string that is still open, so that one missing quote spoils one statement. */
 export const Unclosed = createToken({ name: 'Unclosed', pattern: /\n/, pop_mode: true, line_breaks: true });
-export const Stray = createToken({ name: 'Stray', pattern: /\\.?|&&|\|\||[^\n]/, line_breaks: false });
+const Stray = createToken({ name: 'Stray', pattern: /\\.?|&&|\|\||[^\n]/, line_breaks: false });
 
 const NestedLBrace = mark('NestedLBrace', '{', { categories: LBrace, push_mode: 'hole' });
 

@@ -42,7 +42,8 @@ export function assumptions(
   }
 
   for (const { kind, place, value, within } of fills) {
-    const carried = kind === 'carry' && record?.needs.length === 0 && getPath(record.expressed, place.pattern);
+    const carried =
+      kind === 'carry' && record?.needs.length === 0 && getPath(record.expressed, place.pattern) !== undefined;
     const terms = [...conditionsIn(within), ...(carried ? [] : [value])];
     const reason = reasonOf(terms, readsOf(definitions, terms));
     if (reason) guessed.push({ pattern: place.pattern, reason });

@@ -3,7 +3,7 @@ import { belowItem, newFrame, newWorld } from '../engine/frame.js';
 import type { Rules } from '../engine/rules.js';
 import { Fault, spend, type Meter } from '../engine/values.js';
 import { FUNCTIONS, type Signature } from '../language/functions.js';
-import type { Place, Term } from '../language/program.js';
+import type { Place, Term, TermOf } from '../language/program.js';
 import { typeAt, type Type } from '../language/types.js';
 import { getKey, type Json, type JsonObject } from '../values/json.js';
 import {
@@ -73,8 +73,6 @@ export interface Scope {
   cursors: Readonly<Record<number, Cursor>>;
 }
 
-type TermOf<Op extends Term['op']> = Term & { op: Op };
-
 export const worldOf = (spec: Shape, more: Partial<World> = {}): World => ({
   applied: false,
   ...more,
@@ -107,7 +105,7 @@ export function present(term: Term, scope: Scope): Shape {
 
 export const condition = (term: Term, scope: Scope): Expression => whole(present(term, scope));
 
-export function compile(term: Term, scope: Scope): Shape {
+function compile(term: Term, scope: Scope): Shape {
   spend(scope.meter, 1);
   switch (term.op) {
     case 'value':
@@ -194,7 +192,8 @@ function fact(name: string, { rules, facts, volatile }: Scope): Shape {
 
 export function text(term: Term, scope: Scope): Expression {
   const value = present(term, scope);
-  if (value.is === 'known') return settle({ ...term, op: 'text', parts: [constant(term, value)] }, scope);
+  if (value.is === 'known')
+    return settle({ op: 'text', parts: [constant(term, value)], site: term.site, type: 'string' }, scope);
   return term.op === 'text' ? whole(value) : asText(value, term.type);
 }
 
@@ -255,17 +254,17 @@ function definition({ index, args }: TermOf<'definition'>, scope: Scope): Shape 
   const { id, body, when, parameters, constant } = scope.rules.program.definitions[index]!;
   const cached = scope.world.definitions.get(index);
   if (cached) return cached;
+  const mayHaveEntries = ['object', 'map', 'any'].includes(body.type);
   const enter = (at: number, variables: Scope['variables']): Shape => {
     const inner = { ...scope, variables };
     if (at < args.length) {
       const next = (value: Shape) => enter(at + 1, { ...variables, [parameters[at]!]: value });
       const value = compile(args[at]!, scope);
-      return value.is === 'code' && !isStructured ? bind(value, (bound) => whole(next(bound))) : next(value);
+      return value.is === 'code' && !mayHaveEntries ? bind(value, (bound) => whole(next(bound))) : next(value);
     }
     const applies = and(...when.map((each) => condition(each, inner)));
     return applies.is === 'known' && !applies.value ? ABSENT : choose(applies, compile(body, inner), ABSENT);
   };
-  const isStructured = ['object', 'map', 'any'].includes(body.type);
   const value = enter(0, scope.variables);
   const named = value.is === 'code' ? marked(value, { name: id.split('.').at(-1) }) : value;
   if (constant) scope.world.definitions.set(index, named);

@@ -1,21 +1,16 @@
 /** How many steps a term is charged against the limit on work. */
-import { operandsOf, type Term } from '../language/program.js';
+import { termsIn, type Term, type TermOf } from '../language/program.js';
 import type { Value } from './values.js';
 
-const PURE = new Set<Term['op']>(['call', 'list', 'text', 'object', 'index', '+', '-', '*', '/']);
 const MAY_BE_LONG = new Set<Term['type']>(['list', 'any', 'never', 'string', 'enum']);
 /** These take as long for a large argument as for a small one. */
 const INSTANT = new Set(['count', 'first', 'last', 'list', 'length']);
 
 const sizes = new WeakMap<Term, number>();
 
-function sizeOf(term: Term): number {
-  return operandsOf(term).reduce((size, operand) => size + sizeOf(operand), 1);
-}
-
 /** The steps for one run of a body, so that a huge one cannot hide behind a few loop turns. */
 export function costOf(body: Term): number {
-  if (!sizes.has(body)) sizes.set(body, sizeOf(body));
+  if (!sizes.has(body)) sizes.set(body, termsIn(body).length);
   return 1 + (sizes.get(body)! >> 4);
 }
 
@@ -24,9 +19,5 @@ export const weight = (value: Value): number =>
   typeof value === 'string' ? value.length >> 4 : Array.isArray(value) ? value.length : 0;
 
 /** Whether a call is charged the weight of that argument. */
-export const isLookedAt = ({ name, args }: Term & { op: 'call' }, at: number): boolean =>
+export const isLookedAt = ({ name, args }: TermOf<'call'>, at: number): boolean =>
   at < 2 && !INSTANT.has(name) && MAY_BE_LONG.has(args[at]!.type);
-
-/** Whether a term is made of literals alone. It is then worked out, and charged, only once. */
-export const isFixed = (term: Term): boolean =>
-  term.op === 'value' || (PURE.has(term.op) && operandsOf(term).every(isFixed));

@@ -1,7 +1,7 @@
 /** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
 import { LIMITS } from '../language/limits.js';
 import type { Resource } from '../language/program.js';
-import { ITEM, typeAt } from '../language/types.js';
+import { patternOf, typeAt } from '../language/types.js';
 import {
   clone,
   formatPath,
@@ -29,17 +29,26 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
   const resource = rules.resourceOf(input.config);
   if (!resource) return unrecognized(rules, input.config);
   const phases = rules.prepare(resource);
-  const quick = !observe && ++phases.runs > WARM;
+  const quick = !observe && ++phases.runs > WARM && !phases.isTooLarge;
   const { facts, findings } = readFacts(rules, resource, input.facts, quick);
-  let pass = judge(rules, phases, input, facts, { observe, quick });
-  // Shortcuts count steps a little differently, so the interpreter alone says whether the limit is reached.
-  if (quick && Math.min(pass.frame.work, pass.record?.frame.work ?? LIMITS.work) < LIMITS.work / 2)
-    pass = judge(rules, phases, input, facts, {});
+  const pass = (quick && judgeQuickly(rules, phases, input, facts)) || judge(rules, phases, input, facts, { observe });
   const all = checkName(rules, resource, input.config);
   for (const finding of findings) all.push(finding);
   for (const finding of pass.findings) all.push(finding);
   if (input.partial) all.push(...noteUnchecked(pass));
   return decide(pass, all);
+}
+
+/** Undefined where generated code might not agree with the interpreter: near the limit on work, and on a fault. */
+function judgeQuickly(rules: Rules, phases: Phases, input: Input, facts: JsonObject): Pass | undefined {
+  const isSound = ({ frame, faulted }: Pass) => !faulted && frame.work > LIMITS.work / 2;
+  try {
+    const pass = judge(rules, phases, input, facts, { quick: true });
+    return isSound(pass) && (!pass.record || isSound(pass.record)) ? pass : undefined;
+  } catch {
+    phases.isTooLarge = true;
+    return undefined;
+  }
 }
 
 function judge(rules: Rules, phases: Phases, input: Input, facts: JsonObject, { observe, quick }: Circumstances): Pass {
@@ -102,13 +111,7 @@ function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject,
 /** An applied item whose key is unreadable might be the match of any item, so none can be taken for new. */
 function widenedToList({ schema }: Resource, path: Path): Path {
   const at = path.findLastIndex((key) => typeof key === 'number');
-  const list =
-    at < 0
-      ? undefined
-      : typeAt(
-          schema,
-          path.slice(0, at).map((key) => (typeof key === 'number' ? ITEM : key)),
-        );
+  const list = at < 0 ? undefined : typeAt(schema, patternOf(schema, path.slice(0, at)));
   const hidesKey = list?.kind === 'list' && list.key !== undefined && (path[at + 1] ?? list.key) === list.key;
   return hidesKey ? path.slice(0, at) : path;
 }

@@ -40,8 +40,9 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   if (guess) frame.assumed.push(...guess.needs);
   if (kind === 'normalize' && same(current, value, type, frame)) return IDLE;
 
-  setPath(now.spec, path, isPresent(value) ? value : undefined);
-  // A definition may have read the value that was just rewritten.
+  // An empty list is absent, but an item must keep its place.
+  setPath(now.spec, path, isPresent(value) || typeof path.at(-1) === 'number' ? value : undefined);
+  // The cache may hold the value that was just rewritten, or one that was worked out from it.
   if (kind === 'normalize') pass.forget();
   if (!now.applied) {
     const from: Origin['from'] = kind === 'normalize' ? 'normalized' : carried === undefined ? 'default' : 'carried';

@@ -1,18 +1,14 @@
 /** What each kind of term means. `quick/` has the same again as generated code, and is tested against this. */
-import { operandsOf, type Fact, type Loop, type Program, type Term } from '../language/program.js';
+import { operandsOf, type Fact, type Loop, type Program, type Term, type TermOf } from '../language/program.js';
 import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/json.js';
 import { BUILTINS } from './builtins.js';
-import { costOf, isFixed, isLookedAt, weight } from './cost.js';
+import { costOf, isLookedAt, weight } from './cost.js';
 import { valueIn, type Frame, type World } from './frame.js';
 import { absentBeside, assumable, keysInOrder, objectOf, OPERATORS, textOf, type Collection } from './operations.js';
 import { ARITHMETIC, asText, isPresent, same, spend, type Integer, type Meter, type Value } from './values.js';
 
-type TermOf<Op extends Term['op']> = Term & { op: Op };
-
 export class Interpreter {
   private readonly facts: Map<string, Fact>;
-  /** The values of terms that are made of literals alone, and null for others. */
-  private readonly fixed = new WeakMap<Term, Value>();
 
   constructor(private readonly program: Program) {
     this.facts = new Map(program.facts.map((fact) => [fact.name, fact]));
@@ -48,7 +44,11 @@ export class Interpreter {
       case 'text':
       case 'list':
       case 'object':
-        return this.once(term, frame, world);
+        return combine(
+          term,
+          operandsOf(term).map((operand) => this.run(operand, frame, world)),
+          frame,
+        );
       default:
         return 'of' in term ? this.unary(term, frame, world) : this.binary(term, frame, world);
     }
@@ -73,15 +73,6 @@ export class Interpreter {
       if (visit(item, key)) return true;
     }
     return false;
-  }
-
-  private once(term: TermOf<'call' | 'text' | 'list' | 'object'>, frame: Frame, world: World): Value {
-    const known = this.fixed.get(term);
-    if (known !== undefined && known !== null) return known;
-    const values = operandsOf(term).map((operand) => this.run(operand, frame, world));
-    const value = combine(term, values, frame);
-    if (known === undefined) this.fixed.set(term, isFixed(term) ? value : null);
-    return value;
   }
 
   private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>, frame: Frame, world: World): Value {
@@ -145,7 +136,7 @@ export class Interpreter {
       case 'count':
       case 'sum': {
         let total: Integer = 0;
-        some(() => void (total = ARITHMETIC['+'](total, name === 'sum' ? (value() as Integer) : Number(value()))));
+        some(() => void (total = ARITHMETIC['+'](total, name === 'sum' ? (value() as Integer) : value() ? 1 : 0)));
         return total;
       }
       case 'map': {

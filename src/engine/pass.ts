@@ -31,6 +31,8 @@ export class Pass {
   readonly guessed: { pattern: Path; needs: Need[] }[] = [];
   /** Rules that were skipped for a spoiled field, once for each time. */
   readonly unchecked: string[] = [];
+  /** Whether a rule could not be evaluated. */
+  faulted = false;
 
   readonly resource: Resource;
   readonly record: Pass | undefined;
@@ -103,6 +105,7 @@ export class Pass {
 
   reportFault(rule: Placed, error: unknown): void {
     const { frame } = this;
+    this.faulted = true;
     const cause = error instanceof Error ? error.message : String(error);
     const path = rule.place.cursor === undefined || frame.cursors[rule.place.cursor] ? pathOf(frame, rule.place) : [];
     // Once the work is spent every later rule fails too, and only the first is to blame.

@@ -13,21 +13,28 @@ import { spend } from './values.js';
 export type Placed = Fill | Check | Policy;
 
 /** A `when` around a rule. With `own`, it is the statement's and not its block's. */
-export interface Condition {
+interface Condition {
   when: Term;
   own?: boolean;
 }
 
 /** An `each` around a rule. */
 export class Each {
+  /** Whether null is a valid item. In any other list it stands for one that the reader refused. */
+  readonly takesNull: boolean;
+  /** The field by which the list's items are matched, if it has one. */
+  private readonly keyField: string | undefined;
+
   constructor(
     readonly list: Place,
     readonly cursor: number,
-    /** The field by which the list's items are matched, if it has one. */
-    private readonly keyField: string | undefined,
-  ) {}
+    type: Type | undefined,
+  ) {
+    this.keyField = type?.kind === 'list' ? type.key : undefined;
+    this.takesNull = type?.kind === 'list' && type.of.kind === 'any';
+  }
 
-  /** Puts the frame at one item. It is null if it is invalid. */
+  /** Puts the frame at one item, and gives it. */
   enter(frame: Frame, items: Collection, key: string | number): Json {
     const item = (items as JsonObject)[key]!;
     spend(frame, 1);
@@ -78,8 +85,7 @@ export class Prepared<R extends Placed = Placed> {
 
 function stepOf(enclosure: Enclosure, schema: Type): Condition | Each {
   if ('when' in enclosure) return enclosure;
-  const list = typeAt(schema, enclosure.each.pattern);
-  return new Each(enclosure.each, enclosure.cursor, list?.kind === 'list' ? list.key : undefined);
+  return new Each(enclosure.each, enclosure.cursor, typeAt(schema, enclosure.each.pattern));
 }
 
 /** A path below `spec`, as findings give it. */

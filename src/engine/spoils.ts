@@ -9,7 +9,7 @@ export const touches = ({ how }: Reads['fields'][number], path: Path, spoiled: P
 
 /** What a rule does with a spoiled field outside any `each`, as bits. */
 export const READS = 1;
-export const FILLS = 2;
+const FILLS = 2;
 
 interface Node {
   children: Map<string | number, Node>;

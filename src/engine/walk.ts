@@ -58,7 +58,8 @@ function walk<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task<R>
     if (step instanceof Each) {
       const items = (valueIn(frame, frame.now, step.list) ?? []) as Collection;
       for (const key of Array.isArray(items) ? items.keys() : Object.keys(items)) {
-        const isBad = step.enter(frame, items, key) === null || readsSpoiled(pass, rule, step.cursor);
+        const isBad =
+          (step.enter(frame, items, key) === null && !step.takesNull) || readsSpoiled(pass, rule, step.cursor);
         if (isBad) skip(pass, rule, step.cursor);
         else walk(pass, prepared, task, depth + 1);
       }

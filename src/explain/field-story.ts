@@ -2,7 +2,7 @@
 import { originOf } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
 import type { Policy, Resource } from '../language/program.js';
-import { fieldsOf, formatPattern, ITEM } from '../language/types.js';
+import { fieldsOf, formatPattern, ITEM, patternOf, type Pattern } from '../language/types.js';
 import { formatPath, getPath, overlap, parsePath, startsWith, type Json, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import { locationOf, printable, type Note } from './annotation.js';
@@ -25,8 +25,6 @@ interface FieldStory {
   notes: Note[];
 }
 
-const patternOf = (path: Path) => path.map((key) => (typeof key === 'number' ? ITEM : key));
-
 /** The fields that a path names: in full, by its last keys, or by its name in a source. Those with a value come first. */
 export function fieldsNamed({ target, sources, decision }: Judgement, written: string): Path[] {
   const keys = parsePath(written);
@@ -36,7 +34,7 @@ export function fieldsNamed({ target, sources, decision }: Judgement, written: s
   const copy = sources.flatMap(({ resource }) => resource.copies).find(({ from }) => startsWith(wanted, from));
   if (copy) return [[...copy.to, ...wanted.slice(copy.from.length)]];
 
-  const ending = patternOf(wanted);
+  const ending = wanted.map((key) => (typeof key === 'number' ? ITEM : key));
   const found = [...fieldsOf(target.resource.schema)]
     .filter(([pattern]) => ending.every((key, at) => key === pattern.at(at - ending.length)))
     .flatMap(([pattern]) => expand(decision.expressed, pattern.slice(0, -ending.length)))
@@ -74,7 +72,7 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
 
   let story = `${name} ${showValue(value)}: ${originNow(judgement, field)}`;
   const notes: Note[] = [['field', path]];
-  const pattern = formatPattern(patternOf(field));
+  const pattern = formatPattern(patternOf(target.resource.schema, field));
   const [, declared] = [...fieldsOf(target.resource.schema)].find(([each]) => formatPattern(each) === pattern) ?? [];
   if (declared?.doc) notes.push(['about', ...declared.doc.split('\n')]);
   if (fill && 'value' in fill.rule && from !== 'carried') {
@@ -90,14 +88,15 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
   }
   if (fill) notes.push(['rule', locationOf(rules.locate(fill.rule.site))]);
   if (applied) notes.push(['was', valueBefore(rules, judgement, field, previous)]);
-  const policies = target.resource.policies.flatMap((policy) => describePolicy(rules, policy, field, visits));
+  const policies = target.resource.policies.flatMap((policy) =>
+    describePolicy(rules, policy, patternOf(target.resource.schema, field), visits),
+  );
   if (policies.length > 0) notes.push(['change', ...policies]);
   return { path, value, previous, story, notes };
 }
 
-function describePolicy(rules: Rules, policy: Policy, field: Path, visits: Visit[]): string[] {
+function describePolicy(rules: Rules, policy: Policy, pattern: Pattern, visits: Visit[]): string[] {
   const { kind, place, below, within, because, condition, id, site } = policy;
-  const pattern = patternOf(field);
   const covers = startsWith(pattern, place.pattern) && (below || pattern.length === place.pattern.length);
   const frame = visits[0]?.frame;
   if (!covers || !frame) return [];

@@ -1,8 +1,8 @@
 /** A fragment often gives the options of a choice, and leaves the choice itself to another file. */
+import { formatIn } from '../engine/prepared.js';
 import type { Rules } from '../engine/rules.js';
 import { fieldsOf, ITEM, type Pattern } from '../language/types.js';
-import { clone, formatPath, getPath, isObject, setPath, startsWith } from '../values/json.js';
-import { specPathOf } from './input/configs.js';
+import { clone, getPath, isObject, setPath, startsWith } from '../values/json.js';
 import { isFragment, judge, type Case, type Judgement, type PartFinding } from './judge.js';
 
 /** Judges a lone fragment with the choice that its options are for, where only one has rules for them. */
@@ -20,7 +20,7 @@ export function withChoiceAssumed(rules: Rules, judgement: Judgement): Judgement
     const note: PartFinding = {
       severity: 'note',
       rule: 'input.assumed',
-      path: formatPath([...specPathOf(resource), ...pattern]),
+      path: formatIn(resource, pattern),
       message: `${pattern.at(-1)} is taken to be ${best.value}, since the fragment sets its options`,
       source: rules.locate(site),
       resource: resource.name,

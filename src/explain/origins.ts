@@ -1,11 +1,11 @@
 /** Where values came from, in words. */
 import { originOf, type Decision } from '../engine/decision.js';
 import { evaluate, restore } from '../engine/evaluate.js';
+import { formatIn } from '../engine/prepared.js';
 import type { Rules } from '../engine/rules.js';
-import { formatPath, getPath, type Json, type Path } from '../values/json.js';
+import { getPath, type Json, type Path } from '../values/json.js';
 import { locationOf } from './annotation.js';
 import { equal } from './edits.js';
-import { specPathOf } from './input/configs.js';
 import { ownerOf, type Judgement } from './judge.js';
 import { showValue } from './summary.js';
 import { locateField } from './verdict.js';
@@ -15,8 +15,7 @@ import { documentOf, without } from './written.js';
 export const restored = (rules: Rules, { target, applied, known, given }: Judgement): Decision | undefined =>
   applied && restore(rules, target.resource, applied.spec, { ...(applied.facts ?? known), ...given });
 
-export const fieldName = ({ target }: Judgement, field: Path): string =>
-  formatPath([...specPathOf(target.resource), ...field]);
+export const fieldName = ({ target }: Judgement, field: Path): string => formatIn(target.resource, field);
 
 /** How the expressed config got its value of a field. */
 export function originNow(judgement: Judgement, field: Path): string {

@@ -1,12 +1,11 @@
 /** Judges a case again, and keeps each rule's outcome with a frame in which its terms can still be run. */
 import type { Outcome } from '../engine/decision.js';
 import { pathOf, type Frame } from '../engine/frame.js';
+import { formatIn } from '../engine/prepared.js';
 import type { Rules } from '../engine/rules.js';
 import type { Value } from '../engine/values.js';
 import { LIMITS } from '../language/limits.js';
 import type { Check, Fill, Policy, Resource, Term } from '../language/program.js';
-import { formatPath } from '../values/json.js';
-import { specPathOf } from './input/configs.js';
 import { judge, type Case } from './judge.js';
 
 export interface Visit {
@@ -24,7 +23,7 @@ export function trace(rules: Rules, subject: Case): Visit[] {
     const rule = observed as Visit['rule'];
     const { cursor } = rule.place;
     const isPlaced = cursor === undefined || live.cursors[cursor] !== undefined;
-    const path = isPlaced ? formatPath([...specPathOf(resource), ...pathOf(live, rule.place)]) : undefined;
+    const path = isPlaced ? formatIn(resource, pathOf(live, rule.place)) : undefined;
     visits.push({ resource, rule, outcome, path, frame: { ...live, cursors: [...live.cursors], assumed: [] } });
   });
   return visits;

@@ -86,23 +86,12 @@ function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K
   return outline.statements.filter((located): located is Located<StatementOf<K>> => located.statement.kind === kind);
 }
 
-/** Reports the one that was loaded later, so that a site's rule is blamed and not the built-in one. */
-function reportDuplicate(name: string, sites: [Site, Site], reporter: Reporter): void {
-  const [first, second] = sites.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  reporter.report(
-    'duplicate',
-    second,
-    `\`${name}\` is already defined`,
-    `rename this one, or the one at ${reporter.where(first)}`,
-  );
-}
-
 function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
   const { reporter, resources } = checker;
   for (const located of statementsOf(checker, 'resource')) {
     const resource = declareResource(located, reporter);
     const earlier = resources.get(resource.name);
-    if (earlier) reportDuplicate(resource.name, [earlier.site, resource.site], reporter);
+    if (earlier) reporter.duplicate(resource.name, [earlier.site, resource.site]);
     else resources.set(resource.name, resource);
   }
   for (const [source, { header }] of trees) {
@@ -130,7 +119,7 @@ function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
     const site = siteIn(block, name);
     const type = resolveType(statement.type, block.source, reporter);
     const earlier = checker.facts.get(name.text);
-    if (earlier) reportDuplicate(name.text, [earlier.site, site], reporter);
+    if (earlier) reporter.duplicate(name.text, [earlier.site, site]);
     else checker.facts.set(name.text, { type, assumed, site, hasFallback: statement.fallback !== undefined });
     const value = statement.fallback && demand(statement.fallback, checker.bareScope(block), type);
     const fallback = value && literalOf(value.term);
@@ -222,9 +211,11 @@ function reportIdleMixins(trees: Map<number, RuleFile>, { outline, reporter }: C
 function checkIds({ checks, policies, routes, images }: Resource, reporter: Reporter): void {
   const seen = new Map<string, Site>();
   const rules = [...checks, ...policies.filter(({ kind }) => kind !== 'mutable'), ...routes];
-  for (const { id, site } of [...rules, ...images.map(({ name, site }) => ({ id: name, site }))]) {
-    const earlier = seen.get(id);
-    if (earlier) reportDuplicate(id, [earlier, site], reporter);
-    else seen.set(id, site);
+  for (const rule of [...rules, ...images.map(({ name, site }) => ({ id: name, site }))]) {
+    const earlier = seen.get(rule.id);
+    const isFreeze = 'kind' in rule && rule.kind === 'freeze';
+    const advice = isFreeze ? 'a freeze is named after its field, so put the two in different rulesets' : undefined;
+    if (earlier) reporter.duplicate(rule.id, [earlier, rule.site], advice);
+    else seen.set(rule.id, rule.site);
   }
 }

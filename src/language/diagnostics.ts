@@ -117,6 +117,14 @@ export class Reporter {
   }
 
   /** `file:line`, for advice that points somewhere else. */
+  /** Reports the one that was loaded later, so that a site's rule is blamed and not the built-in one. */
+  duplicate(name: string, sites: [Site, Site], advice?: string): void {
+    const [first, second] = sites.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+    const other = this.where(first);
+    const help = advice ? `${advice}; the other is at ${other}` : `rename this one, or the one at ${other}`;
+    this.report('duplicate', second, `\`${name}\` is already defined`, help);
+  }
+
   where([index, start]: Site): string {
     const { name, text } = this.sources[index]!;
     return `${name}:${positionAt(text, start).line}`;

@@ -50,6 +50,8 @@ export type Operation =
 
 export type Term = Operation & { site: Site; type: Type['kind'] };
 
+export type TermOf<Op extends Term['op']> = Term & { op: Op };
+
 export interface Definition {
   id: string;
   parameters: number[];
@@ -67,7 +69,7 @@ export type Enclosure =
 
 /** What a statement reads, through every `let` and `def`. */
 export interface Reads {
-  /** `has` reads only whether a field is there, and `each` only how many items it has. */
+  /** `has` reads only whether a field is there, and `items` only how many it has. */
   fields: { place: Place; world: 'now' | 'previous' | 'given'; how: 'value' | 'has' | 'items' }[];
   facts: string[];
   /** Whether it looks at the applied record. */
@@ -113,7 +115,7 @@ export type TemplateNode =
   | { kind: 'term'; term: Term }
   | { kind: 'list'; items: TemplateNode[] }
   | { kind: 'map'; entries: [key: Term, value: TemplateNode][] }
-  | { kind: 'merge'; parts: TemplateNode[]; site: Site }
+  | { kind: 'merge'; parts: TemplateNode[] }
   | { kind: 'if'; condition: Term; then: TemplateNode; else?: TemplateNode }
   | { kind: 'for'; loop: Loop; body: TemplateNode };
 
@@ -212,15 +214,29 @@ export interface Program {
 }
 
 export function operandsOf(term: Term): Term[] {
-  if ('args' in term) return term.args;
-  if ('left' in term) return [term.left, term.right];
-  if ('of' in term) return term.op === 'index' ? [term.of, term.index] : [term.of];
-  if (term.op === 'text') return term.parts;
-  if (term.op === 'list') return term.items;
-  if (term.op === 'object') return term.entries.map(([, value]) => value);
-  if (term.op === 'loop') return [term.loop.source, term.body];
-  return term.op === 'if' ? [term.condition, term.then, term.else] : [];
+  switch (term.op) {
+    case 'call':
+    case 'definition':
+      return term.args;
+    case 'text':
+      return term.parts;
+    case 'list':
+      return term.items;
+    case 'object':
+      return term.entries.map(([, value]) => value);
+    case 'loop':
+      return [term.loop.source, term.body];
+    case 'if':
+      return [term.condition, term.then, term.else];
+    case 'index':
+      return [term.of, term.index];
+    default:
+      return 'left' in term ? [term.left, term.right] : 'of' in term ? [term.of] : [];
+  }
 }
+
+/** A term and every term inside it, without opening definitions. */
+export const termsIn = (term: Term): Term[] => [term, ...operandsOf(term).flatMap(termsIn)];
 
 export const conditionsIn = (within: readonly Enclosure[]): Term[] =>
   within.flatMap((each) => ('when' in each ? [each.when] : []));

@@ -28,7 +28,7 @@ export function readsOf(
     else if (term.op === 'fact') facts.add(term.name);
     else if (term.op === 'previous' || term.op === 'given') push([term.of], term.op);
     else {
-      if (term.op === 'changed') push([term.of], 'previous');
+      if (term.op === 'changed' && world !== 'previous') push([term.of], 'previous');
       if (term.op === 'definition' && !entered.has(`${term.index} ${world}`)) {
         entered.add(`${term.index} ${world}`);
         const { body, when } = definitions[term.index]!;

@@ -1,4 +1,5 @@
 /** The types of values. A resource's schema is an object type, built from its `field` statements. */
+import type { Path } from '../values/json.js';
 import { isTextKind, TEXT_TYPES, type TextKind } from '../values/scalars.js';
 import type { Site } from './source.js';
 
@@ -53,6 +54,16 @@ export function typeAt(root: Type, pattern: Pattern): Type | undefined {
   return type;
 }
 
+/** A path, with `ITEM` for each index of a list and each key of a map. */
+export function patternOf(root: Type, path: Path): Pattern {
+  let type: Type | undefined = root;
+  return path.map((key) => {
+    const name = typeof key === 'number' || type?.kind === 'map' ? ITEM : key;
+    type = type && typeAt(type, [name]);
+    return name;
+  });
+}
+
 /** Every field at or below a type, parents first. */
 export function* fieldsOf(type: Type, at: Pattern = []): Generator<[Pattern, Field]> {
   if ('of' in type) yield* fieldsOf(type.of, [...at, ITEM]);
@@ -91,7 +102,9 @@ export function assignable(from: Type, to: Type): boolean {
     return true;
   if (to.kind === 'string') return isText(from);
   if (to.kind === 'enum')
-    return to.open ? isText(from) : from.kind === 'enum' && from.values.every((value) => to.values.includes(value));
+    return to.open
+      ? isText(from)
+      : from.kind === 'enum' && !from.open && from.values.every((value) => to.values.includes(value));
   if (to.kind === 'map' && from.kind === 'object') return from.fields.every(({ type }) => assignable(type, to.of));
   if (from.kind !== to.kind) return false;
   if ('of' in from && 'of' in to) return assignable(from.of, to.of);
@@ -108,7 +121,7 @@ export function unify(a: Type, b: Type): Type | undefined {
   if (a === b || b.kind === 'never' || a.kind === 'error') return a;
   if (a.kind === 'never' || b.kind === 'error') return b;
   if (a.kind === 'any' || b.kind === 'any') return ANY;
-  if (a.kind === 'enum' && b.kind === 'enum' && a.values.join() === b.values.join()) return a;
+  if (a.kind === 'enum' && b.kind === 'enum' && a.values.join() === b.values.join()) return a.open ? a : b;
   if ([a, b].every(({ kind }) => kind === 'string' || kind === 'enum')) return STRING;
   if (a.kind === 'map' && b.kind === 'object') return assignable(b, a) ? a : undefined;
   if (a.kind === 'object' && b.kind === 'map') return unify(b, a);

@@ -1,6 +1,6 @@
 /** Finds rule files and templates on disk. */
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { LIMITS } from '../language/limits.js';
 import type { SourceFile } from '../language/source.js';
 
@@ -42,6 +42,10 @@ function readText(path: string): string {
 /** Where a folder keeps its rule files: in `rules/`, or else directly in it. */
 export const rulesFolderOf = (folder: string): string =>
   existsSync(join(folder, 'rules')) ? join(folder, 'rules') : folder;
+
+/** Naming a folder's `rules/` means the folder, with its templates. */
+export const rootOf = (folder: string): string =>
+  basename(folder) === 'rules' && rulesFolderOf(folder) === folder ? dirname(folder) : folder;
 
 /** The rule files and templates of a folder, named by their paths from `base`, or as `folder` was given. */
 export function readFolder(folder: string, base?: string): SourceFile[] {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
-import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder } from './files.js';
+import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf } from './files.js';
 import { readBuiltInProgram } from './snapshot.js';
 
 export interface LoadOptions {
@@ -15,7 +15,7 @@ export interface LoadOptions {
 
 /** Reads each folder once, however it is spelt, and passes over one that is already read. */
 export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): SourceFile[] {
-  return [...new Map(folders.map((folder) => [resolve(folder), folder])).values()]
+  return [...new Map(folders.map(rootOf).map((folder) => [resolve(folder), folder])).values()]
     .filter((folder) => !isBuiltIn(folder) && resolve(folder) !== resolve(already))
     .flatMap((folder) => readFolder(folder));
 }

@@ -1,7 +1,6 @@
 /** The rules that an author works on: one folder, among the others that it is checked with. */
-import { dirname } from 'node:path';
 import type { SourceFile } from '../language/source.js';
-import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rulesFolderOf } from './files.js';
+import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
 import { readExtra } from './load.js';
 
 export interface Workspace {
@@ -28,8 +27,7 @@ export function openWorkspace(folder: string | undefined, extra: readonly string
     const files = [...builtIn, ...readExtra(extra)];
     return { files, own: builtIn, rulesFolder: rulesFolderOf(PACKAGE_ROOT), base: PACKAGE_ROOT };
   }
-  // Naming a folder's `rules/` means the folder, with its templates.
-  const root = /(^|[\\/])rules[\\/]?$/.test(folder) && rulesFolderOf(folder) === folder ? dirname(folder) : folder;
+  const root = rootOf(folder);
   const own = readFolder(root);
   const declared = declarationsIn(builtIn);
   const isCopy = declarationsIn(own).some((each) => declared.includes(each));

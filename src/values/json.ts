@@ -68,10 +68,12 @@ export function formatPath(path: Path): string {
 }
 
 export function parsePath(text: string): Path {
-  return [...text.matchAll(/\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|([^.[\]]+)/g)].map(([, index, quoted, word]) => {
-    if (index !== undefined) return Number(index);
-    return quoted === undefined ? word! : (JSON.parse(quoted) as string);
-  });
+  return [...text.matchAll(/\[(\d+)\]|\[("(?:[ !#-[\]-\uffff]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")\]|([^.[\]]+)/g)].map(
+    ([, index, quoted, word]) => {
+      if (index !== undefined) return Number(index);
+      return quoted === undefined ? word! : (JSON.parse(quoted) as string);
+    },
+  );
 }
 
 export function startsWith(path: Path, prefix: Path): boolean {

@@ -104,6 +104,34 @@ test('an unreadable record value rejects where it is needed, and only there', (t
   t.deepEqual(judge(rulesOf(defaulted))({ items: [{ name: 'a' }] }, { items: [A, A] }), []);
 });
 
+test('an unreadable key in the record lifts no freeze, below a map too', (t) => {
+  const rules = rulesOf(`field spec.groups: map<object>  mutable spec.groups.*
+    each group in spec.groups {
+      field group.items: list<object> key name
+      each item in group.items { field item.name: string required  field item.port: int  freeze item.port because "x" }
+    }`);
+  const holding = (item) => ({ groups: { g: { items: [item] } } });
+  t.deepEqual(judge(rules)(holding(B), holding({ name: 5, port: 1 })), ['error record.invalid']);
+});
+
+test('a null item of a list that takes anything is still judged', (t) => {
+  const rules = rulesOf(`field spec.list: list<any>  mutable spec.*
+    each item in spec.list { require given: has(json(toJSON([item][0] ?? 0))) message "x" }`);
+  t.deepEqual(judge(rules)({ list: [{}, null] }), ['error a.given']);
+});
+
+test('an item that is normalized to an empty list keeps its place', (t) => {
+  const rules = rulesOf(`field spec.rows: list<list<int>>  mutable spec.*
+    each row in spec.rows { normalize row = filter(cell in row: cell > 1) }`);
+  t.deepEqual(decide(rules, { rows: [[1], [2]] }).expressed, { rows: [[], [2]] });
+});
+
+test('a costly term of literals costs the same each time', (t) => {
+  const costly = (name) => `require ${name}: not matches("${'b'.repeat(10_000)}", 'a{1000}') message "x"`;
+  const verdicts = judge(rulesOf(`${costly('one')} ${costly('two')}`));
+  t.deepEqual([verdicts({}), verdicts({})], [['error a.two'], ['error a.two']]);
+});
+
 test('an evaluation error rejects and names its rule, even a warn', (t) => {
   const { verdict, findings } = decide(rulesOf(`${FREE}warn odd: 1 / (spec.n - 1) > 0 message "x"`), {});
   t.is(verdict, 'rejected');
@@ -174,6 +202,7 @@ test('__proto__ and constructor are ordinary keys', (t) => {
 
 const TRUTHS = [
   '1 + 2 * 3 == 7 and -7 / 2 == -3 and -7 % 2 == -1 and 9007199254740993 - 1 == 9007199254740992',
+  '-(1m + 30s) == -90s and -(1 + 2) == -3',
   '90s == 1m30s and 1h / 2 == 30m and int(1ms) == 1000000 and not has(duration(lower("7D")))',
   'mac("02:00:00:00:00:ff") + 1 == "02:00:00:00:01:00" and ip("10.0.0.2") < "10.0.0.10"',
   'subnets("10.0.0.0/8", 10) == 4 and subnets("10.0.0.0/8", 7) == 0 and size("::/0") / size("::/1") == 2',

@@ -50,3 +50,14 @@ test('a fault before the first item names no item of an earlier rule', (t) => {
   });
   t.like(decide(rules, { list: [1, 2] }).findings, [{ rule: 'b.positive', path: 'spec' }]);
 });
+
+test('nested `changed` does not double the code at each level', (t) => {
+  const nested = `${'changed('.repeat(40)}spec.n${')'.repeat(40)}`;
+  const rules = rulesOf(`field spec.n: int  mutable spec.*  warn deep: not ${nested} message "x"`);
+  t.like(decide(rules, { n: 1 }, { applied: { n: 2 } }).findings, [{ rule: 'a.deep' }]);
+});
+
+test('rules with very many values run', (t) => {
+  const many = `require many: count([${'{},'.repeat(35_000)}]) > 0 message "x"`;
+  t.is(decide(rulesOf({ 'a.rule': many, 'b.rule': many }), {}).verdict, 'accepted');
+});

@@ -231,6 +231,18 @@ const UPGRADES = [
     `${PORT}def f(n: int) = n + 2\ndefault spec.port = f(1)`,
     ['default-changed'],
   ],
+  [
+    'a change in the fallback of a fact that a default uses',
+    `${PORT}fact usual: int = 1\ndefault spec.port = facts.usual`,
+    `${PORT}fact usual: int = 2\ndefault spec.port = facts.usual`,
+    ['default-changed'],
+  ],
+  [
+    'another name for the record',
+    'resource Gadget {group: "a.b", versions: ["v1"], record: "one"}',
+    'resource Gadget {group: "a.b", versions: ["v1"], record: "two"}',
+    ['freeze-loosened'],
+  ],
   ['an enum value that goes', MODE, MODE.replace(', "Slow"', ''), ['field-retyped']],
   ['a field that becomes required', PORT, PORT.replace('int', 'int required'), ['field-retyped']],
   ['a freeze that gets a condition', FROZEN, `${FROZEN}  when facts.size > 1\nmutable spec.port`, ['freeze-loosened']],

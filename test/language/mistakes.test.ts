@@ -34,6 +34,13 @@ const MISTAKES = [
   ['list<object>', 'list<object', 'syntax', 'key'],
   ['double < twice(1000)', '1 < double < 5', 'syntax', '<'],
 
+  ['.period > previous(.period)', 'all(p in .peers: not changed(p.range))', 'misplaced', 'p.range'],
+  ['.period > previous(.period)', 'all(p in .peers: p.name == previous(p.name))', 'misplaced', 'p.name'],
+  ['n: int) = n * 2', 'n: int) = if changed(n) then 1 else 2', 'misplaced', 'n'],
+  ['mutable .note', 'mutable .note\nfield .far: {port: int}\nmutable .far', 'no-change-policy', undefined],
+  ['mutable .note', 'mutable .note\nroute r: true\n  step "x"\n    unset spec', 'misplaced', 'spec'],
+  ['metadata:\n  name: link', 'metadata: { name: link, labels }', 'bad-template', 'labels'],
+
   ['carry .port', 'carry .prot', 'unknown-field', 'prot'],
   ['default .period', 'default .peroid', 'unknown-field', 'peroid'],
   ['default peer.range', 'default peer.rang', 'unknown-field', 'rang'],
@@ -123,6 +130,11 @@ const MISTAKES = [
     [SCRIPT, '- $with: { who: "a${{ peer.name }}" }\n          $if: "true"\n          $then: agent ${{ who }}'],
     [COMMAND, 'command: [/usr/bin/env, bash, -euo, pipefail, -c, "agent ${{ peer.name }}"]'],
     [COMMAND, 'command: [bash, -c, -o, pipefail, "agent ${{ peer.name }}"]'],
+    [COMMAND, 'command: [bash, -ceo, pipefail, "agent ${{ peer.name }}"]'],
+    [
+      COMMAND,
+      '$with: { run: \'${{ {command: ["sh", "-c", peer.name]} }}\' }\n      livenessProbe:\n        exec: ${{ run }}',
+    ],
     [COMMAND, 'command: [chroot, /host, /bin/sh, -Eec, --, "agent ${{ peer.name }}"]'],
     [COMMAND, 'command: ${{ ["sh", "-c"] + ["agent {peer.name}"] }}'],
     [COMMAND, 'command: ${{ if .port > 1 then ["agent"] else ["sh", "-c", peer.name] }}'],

@@ -52,9 +52,10 @@ export class Routine {
   finish<F>(parameters: readonly Code[], statements: Code): F {
     const declare = (names: Code[]) => (names.length > 0 ? js`let ${names};` : js``);
     const run = js`function (${parameters}) { ${declare(this.temporaries)} ${statements} }`;
-    const source = js`'use strict'; ${declare(this.kept)} return (${run});`;
+    const references = [...this.references.values()].map((name, at) => js`const ${name} = references[${at}];`);
+    const source = js`'use strict'; ${lines(references)} ${declare(this.kept)} return (${run});`;
     // eslint-disable-next-line @typescript-eslint/no-implied-eval -- only `js` and `literal` wrote this
-    const make = new Function(...this.references.values(), source) as (...references: unknown[]) => F;
-    return make(...this.references.keys());
+    const make = new Function('references', source) as (references: unknown[]) => F;
+    return make([...this.references.keys()]);
   }
 }

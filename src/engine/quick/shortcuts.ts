@@ -4,14 +4,14 @@
  * stops at any other rule. Only the walk reports, and a property test holds the two to the same decisions.
  */
 import type { Fill, Policy } from '../../language/program.js';
+import { isStructured } from '../../language/types.js';
 import { setKey } from '../../values/json.js';
 import { js, lines, literal, MOST_NAMED, type Code } from './code.js';
-import { isFixed } from '../cost.js';
 import type { Origin } from '../decision.js';
 import type { Frame, World } from '../frame.js';
 import { Each, parentOf, type Prepared } from '../prepared.js';
 import { newReading } from '../reading.js';
-import { Translation, type Store, type Surroundings } from './translate.js';
+import { isFixed, Translation, type Store, type Surroundings } from './translate.js';
 import { same } from '../values.js';
 
 /** Starts at the rule `from`, and gives the first that needs the walk, or the number of rules. */
@@ -23,7 +23,6 @@ export type Shortcut = (
   origins: Record<string, Origin>,
 ) => number;
 
-const STRUCTURED = new Set(['list', 'map', 'object', 'any']);
 const STOP = js`return at;`;
 
 export function compileShortcut(rules: readonly Prepared[], surroundings: Surroundings): Shortcut {
@@ -86,7 +85,7 @@ function isFilled(code: Translation, prepared: Prepared<Fill>): Code {
   const { kind, place } = rule;
   const field = () => code.place(place);
   const isIdle = kind === 'normalize' ? js`(${field()} === undefined)` : js`(${field()} !== undefined)`;
-  if (STRUCTURED.has(type.kind)) return isIdle;
+  if (isStructured(type)) return isIdle;
   const store: Store = (object, name, value) =>
     prepared.resource.fills.length > MOST_NAMED || name in Object.prototype
       ? code.call(setKey, object, literal(name), value)

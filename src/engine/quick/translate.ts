@@ -2,16 +2,14 @@
  * Translates a term to a JavaScript expression, which does what the interpreter would.
  * In that code `f` is the frame, `w` is the world that fields are read from, and `v7` is the variable of slot 7.
  */
-import { operandsOf, type Fact, type Place, type Term } from '../../language/program.js';
+import { operandsOf, type Fact, type Place, type Term, type TermOf } from '../../language/program.js';
 import { getKey, setKey, type Json, type Path } from '../../values/json.js';
 import { BUILTINS } from '../builtins.js';
 import { js, literal, Routine, type Code } from './code.js';
-import { costOf, isFixed, isLookedAt, weight } from '../cost.js';
+import { costOf, isLookedAt, weight } from '../cost.js';
 import { belowItem, valueIn } from '../frame.js';
 import { absentBeside, assumable, keysInOrder, objectOf, OPERATORS, textOf } from '../operations.js';
 import { ARITHMETIC, asText, isPresent, same, spend } from '../values.js';
-
-type TermOf<Op extends Term['op']> = Term & { op: Op };
 
 /** What a term needs from the program around it. */
 export interface Surroundings {
@@ -28,10 +26,16 @@ export type Store = (object: Code, name: string | number, value: Code) => Code;
 const NO_ITEMS: Json[] = [];
 const MAY_BE_LIST = new Set<Term['type']>(['list', 'any', 'never']);
 
+/** Whether a term is a literal, or a list or an object of them. Those take no steps, so their values can be kept. */
+export const isFixed = (term: Term): boolean =>
+  term.op === 'value' || ((term.op === 'list' || term.op === 'object') && operandsOf(term).every(isFixed));
+
 const variable = (slot: number) => js`v${slot}`;
 
 export class Translation extends Routine {
   private world = js`w`;
+  /** Whether that world may have a previous one. Knowing that it has none keeps nested `changed` from doubling the code. */
+  private hasPast = true;
 
   constructor(
     private readonly surroundings: Surroundings,
@@ -54,12 +58,12 @@ export class Translation extends Routine {
   term = (term: Term): Code =>
     term.op !== 'value' && isFixed(term) ? js`(${this.keep()} ??= ${this.operation(term)})` : this.operation(term);
 
-  /** What `write` translates reads its fields from another world. */
+  /** What `write` translates reads its fields from the applied record, or from the config as it was given. */
   inWorld(world: Code, write: () => Code): Code {
-    const outer = this.world;
-    this.world = world;
+    const outer = [this.world, this.hasPast] as const;
+    [this.world, this.hasPast] = [world, false];
     const code = write();
-    this.world = outer;
+    [this.world, this.hasPast] = outer;
     return code;
   }
 
@@ -78,7 +82,10 @@ export class Translation extends Routine {
   place(place: Place): Code {
     const { pattern, cursor } = place;
     if (cursor === undefined) return this.field(pattern);
-    const here = belowItem(place).reduce<Code>((of, name) => this.member(of, name), js`f.cursors[${cursor}].item`);
+    const here = belowItem(place).reduce<Code>(
+      (of, name) => this.member(of, name),
+      js`(f.cursors[${cursor}].item ?? undefined)`,
+    );
     return js`(${this.world} === f.now ? ${here} : ${this.call(valueIn, js`f`, this.world, this.use(place))})`;
   }
 
@@ -143,6 +150,7 @@ export class Translation extends Routine {
   private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>): Code {
     if (term.op === 'not') return js`(!${this.term(term.of)})`;
     if (term.op === 'has') return this.isPresent(term.of, this.term(term.of));
+    if (term.op !== 'given' && !this.hasPast) return term.op === 'changed' ? js`false` : js`undefined`;
     return this.borrowing(1, (other) => {
       const there = this.inWorld(other, () => this.term(term.of));
       if (term.op === 'given') return js`(${other} = ${this.world}.given ?? ${this.world}, ${there})`;
@@ -197,6 +205,7 @@ export class Translation extends Routine {
   private loop(term: TermOf<'loop'>): Code {
     const { name, loop, body, type } = term;
     const inner = new Translation(this.surroundings, this.bound);
+    inner.hasPast = this.hasPast;
     const items = inner.term(loop.source);
     const [item, key] = [inner.bind(loop.item), loop.key === undefined ? js`key` : inner.bind(loop.key)];
     const value = inner.term(body);

@@ -1,7 +1,7 @@
 /** Tells documents apart by their content: configs, applied records, and everything else. */
 import { apiVersionOf, type Rules } from '../../engine/rules.js';
 import type { Resource } from '../../language/program.js';
-import { fieldOf, type Type } from '../../language/types.js';
+import { fieldOf, patternOf, typeAt, type Type } from '../../language/types.js';
 import { formatPath, getPath, isObject, type Json, type JsonObject, type Path } from '../../values/json.js';
 import { nearest } from '../../values/spelling.js';
 import { holdsPassword } from '../passwords.js';
@@ -24,12 +24,8 @@ export function nameOf(rules: Rules, { name, kind, group, recognizedBy }: Resour
 export const specPathOf = ({ recognizedBy }: Resource): Path => (recognizedBy ? [] : ['spec']);
 
 /** The type of the value at a path below `spec`, if the rules declare it. */
-export function declaredType({ schema }: Resource, path: Path): Type | undefined {
-  return path.reduce<Type | undefined>(
-    (type, key) => type && ('of' in type ? type.of : fieldOf(type, String(key))?.type),
-    schema,
-  );
-}
+export const declaredType = ({ schema }: Resource, path: Path): Type | undefined =>
+  typeAt(schema, patternOf(schema, path));
 
 /** A registry login, a private key, or a setting with a password in it. */
 const CREDENTIALS = /"auths?"|PRIVATE KEY|passw(or)?d"?\s*[:=]/i;

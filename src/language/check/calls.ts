@@ -4,6 +4,7 @@ import { LOOPS, type Expr, type ExprOf, type Span } from '../../../grammar/tree.
 import { isTextKind } from '../../values/scalars.js';
 import { FUNCTIONS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
+import { termsIn } from '../program.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
@@ -74,6 +75,20 @@ const noPast = (span: Span, scope: Scope) =>
     'move this out of the enclosing `previous` or `given`',
   );
 
+/** A variable holds one value, so looking back at it would silently find no change. */
+function readsOnlyVariables({ term }: Checked): boolean {
+  const operations = new Set(termsIn(term).map(({ op }) => op));
+  return operations.has('variable') && !operations.has('field') && !operations.has('definition');
+}
+
+const variableHasNoPast = (span: Span, scope: Scope) =>
+  misplaced(
+    span,
+    scope,
+    'a loop variable or a parameter has no applied value',
+    'name the field itself, with `each` if it is in a list',
+  );
+
 const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scope: Scope) => Checked> = {
   has(arg, span, scope) {
     const of = infer(arg, scope);
@@ -87,6 +102,7 @@ const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scop
   previous(arg, span, scope) {
     if (scope.world !== 'now') return noPast(span, scope);
     const of = infer(arg, { ...scope, world: 'previous' });
+    if (readsOnlyVariables(of)) return variableHasNoPast(arg, scope);
     const applied = scope.known.has(APPLIED);
     const more = { ...of, optional: of.optional || !applied, ifPresent: [...of.ifPresent, APPLIED] };
     return checked(scope, span, { op: 'previous', of: of.term }, of.type, of.key, more);
@@ -94,6 +110,7 @@ const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scop
   changed(arg, span, scope) {
     if (scope.world !== 'now') return noPast(span, scope);
     const of = infer(arg, scope);
+    if (readsOnlyVariables(of)) return variableHasNoPast(arg, scope);
     const key = `changed(${of.key})`;
     return checked(scope, span, { op: 'changed', of: of.term, by: comparedBy(of.type) }, BOOL, key, {
       ifTrue: [key, APPLIED],

@@ -49,7 +49,7 @@ export function infer(expr: Expr, scope: Scope, hint?: Type): Checked {
       if (operand.kind === 'int') return integer(`-${operand.text}`, expr, scope);
       if (operand.kind === 'duration') return textLiteral('duration', `-${operand.text}`, expr, scope);
       return checkBinary(
-        { kind: 'binary', operator: '-', left: { kind: 'int', text: '0', start, end }, right: operand, start, end },
+        { kind: 'binary', operator: '*', left: operand, right: { kind: 'int', text: '-1', start, end }, start, end },
         scope,
       );
     })

@@ -16,7 +16,7 @@ export interface Block {
   resource?: string;
   /** The block around it at run time. */
   parent?: Block;
-  /** The block whose names it sees. A mixin sees none of its includer's. */
+  /** The block whose names it sees. A mixin reaches its includer's only as qualified names, which need no prefix without `as`. */
   lexical?: Block;
   at?: { place: Place; written: Expr; in: Block };
   when?: Expr;
@@ -91,20 +91,12 @@ class Outliner {
     for (const [source, file] of files) {
       const { name } = file.header;
       const earlier = this.byName.get(name.text);
-      if (earlier) this.duplicate(siteIn({ source }, name), name.text, siteIn(earlier, earlier.file.header.name));
+      if (earlier)
+        this.reporter.duplicate(name.text, [siteIn({ source }, name), siteIn(earlier, earlier.file.header.name)]);
       else this.byName.set(name.text, { source, file });
     }
     // By name, so that the order of files decides nothing.
     for (const name of [...this.byName.keys()].sort()) this.ruleset(this.byName.get(name)!);
-  }
-
-  private duplicate(site: Site, name: string, earlier: Site): void {
-    this.reporter.report(
-      'duplicate',
-      site,
-      `\`${name}\` is already defined`,
-      `rename this one, or the one at ${this.reporter.where(earlier)}`,
-    );
   }
 
   private ruleset({ source, file }: { source: number; file: RuleFile }): void {
@@ -181,7 +173,7 @@ class Outliner {
     const defined = { ...named, id: `${block.prefix}.${name.text}`, site: siteIn(named.block, name) };
     const shared = block.depth === 0 && named.kind !== 'argument';
     const earlier = block.names.get(name.text) ?? (shared ? this.result.qualified.get(defined.id) : undefined);
-    if (earlier) return this.duplicate(defined.site, name.text, earlier.site);
+    if (earlier) return this.reporter.duplicate(name.text, [defined.site, earlier.site]);
     if ((named.kind === 'def' ? SPECIAL_FORMS : BUILT_IN_NAMES).some((each) => each === name.text))
       return this.reporter.report('duplicate', defined.site, `\`${name.text}\` is built in`, 'choose another name');
     block.names.set(name.text, defined);

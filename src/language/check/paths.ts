@@ -1,5 +1,5 @@
 /** Names and paths: what each refers to, and whether it is sure to be there. */
-import { dottedName, type Expr, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
+import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
 import type { Place } from '../program.js';
 import {
@@ -127,20 +127,18 @@ function atPlace({ pattern, cursor }: Place, span: Span, scope: Scope): Checked 
   return value;
 }
 
-function fact(name: Name, span: Span, scope: Scope): Checked {
+/** Reports the fact if it is not declared. */
+export function factNamed(name: Name, scope: Scope) {
   const { facts, reporter } = scope.checker;
-  const found = facts.get(name.text);
-  if (!found) {
-    reporter.unknown(
-      'unknown-fact',
-      siteIn(scope, name),
-      'fact',
-      name.text,
-      [...facts.keys()],
-      `declare it: \`fact ${name.text}: TYPE\``,
-    );
-    return faulty(scope, span);
-  }
+  const advice = `declare it: \`fact ${name.text}: TYPE\``;
+  if (!facts.has(name.text))
+    reporter.unknown('unknown-fact', siteIn(scope, name), 'fact', name.text, [...facts.keys()], advice);
+  return facts.get(name.text);
+}
+
+function fact(name: Name, span: Span, scope: Scope): Checked {
+  const found = factNamed(name, scope);
+  if (!found) return faulty(scope, span);
   const optional = !found.hasFallback && found.type.kind !== 'list';
   return checked(scope, span, { op: 'fact', name: name.text }, found.type, `facts.${name.text}`, { optional });
 }
@@ -207,7 +205,8 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
 export function checkIndex(expr: ExprOf<'index'>, scope: Scope): Checked {
   const of = infer(expr.of, scope);
   const text = literalText(expr.index);
-  if (text !== undefined && of.type.kind !== 'list') return member(of, { ...spanOf(expr.index), text }, expr, scope);
+  if (text !== undefined && of.type.kind !== 'list')
+    return member(of, { start: expr.index.start, end: expr.index.end, text }, expr, scope);
   const { type } = of;
   if (type.kind === 'error') return faulty(scope, expr);
   if (!('of' in type) && type.kind !== 'any') {
@@ -221,5 +220,3 @@ export function checkIndex(expr: ExprOf<'index'>, scope: Scope): Checked {
   const more = { optional: item.kind !== 'list', origin, ifPresent: of.ifPresent };
   return checked(scope, expr, { op: 'index', of: of.term, index: index.term }, item, `${of.key}[${index.key}]`, more);
 }
-
-const spanOf = ({ start, end }: Expr): Span => ({ start, end });

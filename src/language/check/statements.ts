@@ -9,13 +9,14 @@ import type { Checker, Setting } from './checker.js';
 import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
 import { clauseOf, siteIn, type Located } from './outline.js';
+import { factNamed } from './paths.js';
 import { knowing, type Checked, type Scope } from './scope.js';
 import type { Templates } from './templates.js';
 
 const WORDED: ClauseWord[] = ['when', 'message', 'help', 'because'];
 
 /** The clauses that each statement may have. Any other takes only `when`. */
-const CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
+const ALLOWED_CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
   ...{ resource: [], field: [], fact: [], let: [], def: [], mutable: [], copy: [], route: [] },
   require: [...WORDED, 'on'],
   warn: [...WORDED, 'on'],
@@ -34,7 +35,7 @@ const NOT_IN_EACH = ['resource', 'fact', 'def', 'image', 'supply', 'deploy', 'co
 export function checkShape({ statement, block }: Located, { reporter }: Checker): boolean {
   const { kind, clauses, start } = statement;
   const before = reporter.errors;
-  const allowed = CLAUSES[kind] ?? ['when'];
+  const allowed = ALLOWED_CLAUSES[kind] ?? ['when'];
   const head = siteIn(block, { start, end: start + kind.length });
   for (const [at, clause] of clauses.entries()) {
     const site = siteIn(block, { start: clause.start, end: clause.start + clause.word.length });
@@ -118,6 +119,14 @@ export class StatementChecker {
     return undefined;
   }
 
+  /** A field that a route or a copy writes. */
+  private written(path: Expr, scope = this.setting.scope): (Checked & { place: Place }) | undefined {
+    const target = this.target(path, scope);
+    if (target?.place.pattern.length !== 0) return target;
+    this.checker.reporter.report('misplaced', siteIn(scope, path), 'this is the whole config', 'name a field below it');
+    return undefined;
+  }
+
   private fill({ kind, path, value: written }: StatementOf<'default' | 'carry' | 'normalize'>): void {
     const target = this.target(path);
     if (!target) return;
@@ -189,11 +198,7 @@ export class StatementChecker {
   }
 
   private factType(name: Name): Type | undefined {
-    const { facts, reporter } = this.checker;
-    const advice = `declare it: \`fact ${name.text}: TYPE\``;
-    if (!facts.has(name.text))
-      reporter.unknown('unknown-fact', siteIn(this.located.block, name), 'fact', name.text, [...facts.keys()], advice);
-    return facts.get(name.text)?.type;
+    return factNamed(name, this.setting.scope)?.type;
   }
 
   private named({ kind, name, value: written }: StatementOf<'image' | 'supply'>): void {
@@ -227,7 +232,7 @@ export class StatementChecker {
       );
     }
     const from = this.target(path);
-    const to = this.target(target, this.checker.bareScope({ ...block, resource: resource.text, at: undefined }));
+    const to = this.written(target, this.checker.bareScope({ ...block, resource: resource.text, at: undefined }));
     if (!from || !to) return;
     if (!assignable(from.type, to.type)) {
       reporter.report(
@@ -258,7 +263,7 @@ export class StatementChecker {
             value: demand(action.value, scope, this.factType(action.name)).term,
           });
         else {
-          const target = this.target(action.path);
+          const target = this.written(action.path);
           const value: Term =
             action.kind === 'set'
               ? conform(infer(action.value, scope, target?.type), action.value, scope, target?.type, true).term

@@ -110,7 +110,7 @@ export class Templates {
     const paths = isSeq(included) ? included.items : included ? [included] : [];
     const parts = [...paths.map((path) => this.include(path, node, spot)), ...given];
     if (entries.length > 0 || parts.length === 0) parts.push(folded({ kind: 'map', entries }, node, spot));
-    return parts.length === 1 ? parts[0]! : { kind: 'merge', parts, site: siteIn(spot.scope, spanOf(node)) };
+    return parts.length === 1 ? parts[0]! : { kind: 'merge', parts };
   }
 
   private include(path: unknown, at: Node, spot: Spot): TemplateNode {
@@ -140,11 +140,12 @@ export class Templates {
 function hasSoundKeys(node: YAMLMap, spot: Spot): boolean {
   const { reporter } = spot.scope.checker;
   const before = reporter.errors;
-  for (const { key } of node.items) {
+  for (const { key, value } of node.items) {
     if (!isScalar(key)) {
       const advice = 'a hole is `${{ … }}`, and needs quotes inside `{…}` or `[…]`';
       fault(node, spot, 'a key here is not a single value', advice);
     } else if (key.source === '<<') fault(key, spot, 'templates do not take merge keys', 'use `$include`');
+    else if (value === null) fault(key, spot, 'this key has no value', 'give it one, or remove it');
     else if (/^\$\w+$/.test(key.source!) && !DIRECTIVES.includes(key.source!)) {
       const advice = `the directives are: ${DIRECTIVES.join(', ')}`;
       reporter.unknown('bad-template', siteIn(spot.scope, spanOf(key)), 'directive', key.source!, DIRECTIVES, advice);

@@ -3,7 +3,8 @@ import { startsWith } from '../../values/json.js';
 import type { Claims } from '../check/knowledge.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Policy, Resource } from '../program.js';
-import { fieldsOf, formatPattern, type Pattern } from '../types.js';
+import type { Site } from '../source.js';
+import { fieldsOf, formatPattern, ITEM, type Pattern } from '../types.js';
 import type { ConditionsOf } from './fill-order.js';
 import { PatternIndex } from './pattern-index.js';
 
@@ -19,7 +20,13 @@ export function checkChangePolicies(
   if (!resource.record) return;
   const policies = new PatternIndex(resource.policies);
   let reported: Pattern | undefined;
-  for (const [pattern, { site }] of fieldsOf(resource.schema)) {
+  const sites = new Map<string, Site | undefined>();
+  for (const [pattern, field] of fieldsOf(resource.schema)) {
+    // A member of a record has no statement of its own, and neither has an object that only holds declared fields.
+    const above = pattern.slice(0, pattern.findLastIndex((name, at) => at < pattern.length - 1 && name !== ITEM) + 1);
+    const nearest = field.site ?? sites.get(formatPattern(above));
+    sites.set(formatPattern(pattern), nearest);
+    const site = field.type.kind === 'object' ? field.site : nearest;
     if (reported && startsWith(pattern, reported)) continue;
     // In a file with other errors, the policy may be the very statement that is misspelt.
     if (!site || reporter.hadErrorsIn(site[0])) continue;

@@ -100,7 +100,9 @@ class CommandLine {
     const resolved = this.resolve(word);
     const text = literalPart(resolved);
     if (stage === 'start') return SHELL.test(text) ? 'shell' : stage;
-    if (stage === 'shell') return COMMAND_FLAG.test(text) ? 'script' : stage;
+    if (stage === 'shell' && !COMMAND_FLAG.test(text)) return stage;
+    // In `-ceo pipefail`, the next word is the option's.
+    if (stage === 'shell') return /^-\w*o/i.test(text) ? 'option' : 'script';
     if (stage === 'option') return 'script';
     if (resolved.op === 'value' && /^[-+][\w-]*$/.test(text)) return /o$/i.test(text) ? 'option' : stage;
     this.scripts.add(word);
@@ -113,10 +115,17 @@ const union = (...stages: Stage[][]) => [...new Set(stages.flat())];
 
 export class ShellLint {
   private readonly tainted = new Map<number, boolean>();
+  private readonly opened = new Set<number>();
 
   constructor(private readonly checker: Checker) {}
 
   check(node: TemplateNode): void {
+    for (const term of itemsOf(node).flatMap(termsOf)) {
+      // A container may be written in a `let`, which is checked once however often it is used.
+      if (term.op !== 'definition' || this.opened.has(term.index)) continue;
+      this.opened.add(term.index);
+      this.check(nodeOf(this.checker.definitions[term.index]!.body));
+    }
     for (const entries of itemsOf(node).map(entriesOf)) {
       this.checkCommand(entries);
       for (const [key, value] of entries) {

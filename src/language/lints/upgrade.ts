@@ -9,7 +9,7 @@ import type { Field, Pattern, Type } from '../types.js';
 import { covers } from './change-policy.js';
 
 /** Tells whether terms of two programs do the same, wherever they are written and whatever their parts are called. */
-function fingerprinter({ definitions }: Program): (term: Term) => string {
+function fingerprinter({ definitions, facts }: Program): (term: Term) => string {
   const known = new Map<number, string>();
   const ofDefinition = (index: number): string => {
     const { parameters, when, body } = definitions[index]!;
@@ -20,6 +20,8 @@ function fingerprinter({ definitions }: Program): (term: Term) => string {
     const slots = [...parameters];
     const text = JSON.stringify(subject, function (this: Partial<Term>, key, value: unknown) {
       if (key === 'value') return JSON.stringify(value);
+      if (key === 'name' && this.op === 'fact')
+        return JSON.stringify([value, facts.find(({ name }) => name === value)?.fallback]);
       if (key === 'site' || key === 'by') return undefined;
       if (typeof value === 'number' && this.op === 'definition') return ofDefinition(value);
       if (typeof value === 'number' && ['slot', 'item', 'key'].includes(key))
@@ -76,6 +78,10 @@ class Upgrade {
     if (!after) {
       const message = `the resource \`${before.name}\` is gone, but clusters may still have one`;
       return this.reporter.report('field-removed', this.inOld(before.site), message, 'keep it');
+    }
+    if (before.record && before.record !== after.record) {
+      const message = `\`${before.name}\` no longer reads the applied record \`${before.record}\`, so every cluster would count as new`;
+      this.reporter.report('freeze-loosened', after.site, message, `keep \`record: "${before.record}"\``);
     }
     this.broken = [];
     for (const [pattern, field] of fieldsOf(before.schema))

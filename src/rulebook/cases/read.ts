@@ -29,7 +29,7 @@ export interface Case {
   supplied: Expected[];
 }
 
-const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', 'uniqueKey']
+const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', 'uniqueKey', 'fact']
   .map((kind) => `schema.${kind}`)
   .concat('record.invalid');
 
@@ -114,6 +114,8 @@ class CaseReader {
       if (path.length === 0) throw entry.mistake('this is the whole config', 'name its fields one by one');
       if (path.some((key, at) => typeof key === 'number' && getPath(copy, path.slice(0, at + 1)) === undefined))
         throw entry.mistake('the list has no such item', 'give the whole list');
+      if (typeof path.at(-1) === 'number' && entry.value === null)
+        throw entry.mistake('an item cannot be removed', 'give the whole list');
       setPath(copy, path, entry.value ?? undefined);
     }
     return copy;

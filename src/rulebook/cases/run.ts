@@ -1,5 +1,5 @@
 /** Runs a folder's test cases through the real engine. */
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Decision } from '../../engine/decision.js';
 import { evaluate } from '../../engine/evaluate.js';
@@ -25,7 +25,8 @@ interface Results {
 export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Results {
   const open = (name: string) => {
     const path = resolve(base ?? '.', name);
-    return existsSync(path) ? { name: name.replaceAll(sep, '/'), text: readFileSync(path, 'utf8') } : undefined;
+    const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+    return isFile ? { name: name.replaceAll(sep, '/'), text: readFileSync(path, 'utf8') } : undefined;
   };
   const cases = listFiles(rulesFolder)
     .filter((path) => path.endsWith(CASES_SUFFIX))
