@@ -1,9 +1,9 @@
 /** Writes the files that are derived from the grammar and the rules. With `--check`, lists those that are stale instead. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, getFileInfo, resolveConfig } from 'prettier';
+import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { fields } from './generators/fields.js';
 import { railroad } from './generators/railroad.js';
 import { textmate } from './generators/textmate.js';
@@ -14,11 +14,11 @@ type Files = Record<string, string>;
 
 const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests];
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
-
 /** Lays the text out as `prettier --check` wants it, so that the two checks cannot disagree. */
 async function tidy(filepath: string, text: string): Promise<string> {
-  const { ignored, inferredParser } = await getFileInfo(filepath, { ignorePath: join(ROOT, '.prettierignore') });
+  const { ignored, inferredParser } = await getFileInfo(filepath, {
+    ignorePath: join(PACKAGE_ROOT, '.prettierignore'),
+  });
   if (ignored || inferredParser === null) return text;
   return format(text, { ...(await resolveConfig(filepath)), filepath });
 }
@@ -27,7 +27,7 @@ const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 
 for (const generate of GENERATORS) {
   for (const [name, draft] of Object.entries(await generate())) {
-    const path = join(ROOT, name);
+    const path = join(PACKAGE_ROOT, name);
     const text = await tidy(path, draft);
     if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
     if (check) {

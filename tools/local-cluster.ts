@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { PROBED_AT } from '../src/controllers/mtu/measure.js';
 import { OPERATOR_NAMESPACE } from '../src/controllers/runtime/run.js';
 import { CONFIG_MAP } from '../src/kube/objects.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
@@ -10,7 +11,7 @@ import type { ControlPlane } from './control-plane/index.js';
 export const NETRULE = join(PACKAGE_ROOT, 'dist', 'netrule.cjs');
 export const ACCOUNT = { namespace: OPERATOR_NAMESPACE, name: 'netrule' };
 
-/** Applies `manifests/` as the README says, and returns a kubeconfig for the operator's own ServiceAccount. */
+/** Applies `manifests/` as docs/install.md says, and returns a kubeconfig for the operator's own ServiceAccount. */
 export async function install(plane: ControlPlane): Promise<string> {
   await plane.kubectl(['apply', '--server-side', '-k', join(PACKAGE_ROOT, 'manifests')]);
   await plane.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
@@ -22,7 +23,7 @@ export async function answerProbe({ admin }: ControlPlane, mtu: number | string)
   const metadata = {
     namespace: OPERATOR_NAMESPACE,
     name: 'mtu',
-    annotations: { 'netrule.io/probed-at': new Date().toISOString() },
+    annotations: { [PROBED_AT]: new Date().toISOString() },
   };
   await admin.apply({ ...CONFIG_MAP, metadata, data: { mtu: String(mtu) } }, { fieldManager: 'stand-in', force: true });
 }

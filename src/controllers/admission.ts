@@ -1,4 +1,4 @@
-/** Keeps an admission policy and its binding current for each guarded resource. Its troubles never degrade the cluster. */
+/** Keeps an admission policy and its binding current for each guarded resource. Its failures to do so do not degrade the cluster. */
 import isEqual from 'lodash/isEqual.js';
 import pick from 'lodash/pick.js';
 import { type Compiled, compileResource } from '../admission/compile.js';

@@ -23,7 +23,7 @@ interface Labels {
   unset?: string[];
 }
 
-/** Labels the host-network namespace as the routers' own while they run on the hosts' network. It never degrades. */
+/** Labels the host-network namespace as the routers' own while they run on the hosts' network. Failing to does not degrade the cluster. */
 export const ingressController = (rules: () => Rules): Controller => ({
   name: 'ingress-config',
   rules: [

@@ -5,7 +5,7 @@ import type { KubeClient } from './client.js';
 import type { KubeObject, Metadata } from './objects.js';
 
 /** Holds a digest of what was last applied, which is how a field that is no longer wanted is noticed. */
-export const APPLIED_HASH = 'netrule.io/applied-hash';
+const APPLIED_HASH = 'netrule.io/applied-hash';
 
 /** A copy of the object that carries its own digest. */
 export function withHash<T extends KubeObject>(desired: T, annotation = APPLIED_HASH): T {
@@ -66,8 +66,5 @@ export async function applyObject(
   { live, fieldManager }: { live: KubeObject | undefined; fieldManager: string },
 ): Promise<KubeObject> {
   const stamped = withHash(desired);
-  const others = live?.metadata.managedFields?.filter(
-    ({ manager, subresource }) => manager !== fieldManager && !subresource,
-  );
-  return live && matches(live, stamped, others) ? live : client.apply(stamped, { fieldManager, force: true });
+  return live && matches(live, stamped) ? live : client.apply(stamped, { fieldManager, force: true });
 }

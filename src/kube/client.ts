@@ -30,14 +30,10 @@ interface WriteOptions {
   subresource?: string;
   /** The server checks the write and stores nothing. It passes a shut gate. */
   dryRun?: boolean;
-  /** Unknown and repeated fields are refused unless this is false. */
-  strict?: boolean;
 }
 
 interface DeleteOptions {
   uid?: string;
-  resourceVersion?: string;
-  propagation?: 'Background' | 'Foreground' | 'Orphan';
   dryRun?: boolean;
 }
 
@@ -211,10 +207,10 @@ export class KubeClient {
   }
 
   /** Returns whether the object was there. A failed precondition throws a conflict. */
-  async delete(ref: Ref, { uid, resourceVersion, propagation, dryRun }: DeleteOptions = {}): Promise<boolean> {
+  async delete(ref: Ref, { uid, dryRun }: DeleteOptions = {}): Promise<boolean> {
     const body = {
-      preconditions: { uid, resourceVersion },
-      propagationPolicy: propagation ?? 'Background',
+      preconditions: { uid },
+      propagationPolicy: 'Background',
       ...(dryRun && { dryRun: ['All'] }),
     };
     const call: Call = { method: 'DELETE', verb: 'delete', body, beforeSend: () => this.#checkGate(dryRun) };
@@ -226,12 +222,12 @@ export class KubeClient {
     this.transport.close();
   }
 
-  #write<T>(target: Target, call: Call, { fieldManager, subresource, dryRun, strict }: WriteOptions): Promise<T> {
+  #write<T>(target: Target, call: Call, { fieldManager, subresource, dryRun }: WriteOptions): Promise<T> {
     const query = {
       ...call.query,
       fieldManager,
       dryRun: dryRun ? 'All' : undefined,
-      fieldValidation: strict === false ? undefined : 'Strict',
+      fieldValidation: 'Strict',
     };
     return this.#json({ ...target, subresource }, { ...call, query, beforeSend: () => this.#checkGate(dryRun) });
   }

@@ -9,7 +9,7 @@ import { messageOf } from './errors.js';
 /** Where the API server is, and how to prove who we are. */
 export interface Credentials {
   server: URL;
-  /** TLS material and headers for one request. It holds an agent only if the kubeconfig names a proxy. */
+  /** TLS material and headers, which are shared and must not be changed. It holds an agent only if the kubeconfig names a proxy. */
   requestOptions(): Promise<RequestOptions>;
   /** Reads everything again, after the server has refused what we had. */
   reload(): void;

@@ -5,7 +5,7 @@ export interface Status {
   code?: number;
   reason?: string;
   message?: string;
-  details?: { name?: string; kind?: string; retryAfterSeconds?: number };
+  details?: { name?: string; kind?: string };
 }
 
 /** The server answered, and the answer was no. */

@@ -1,12 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 
+/** `host:6443` is a URL too, whose scheme is `host`. */
+export const isServerUrl = (text: unknown): text is string =>
+  typeof text === 'string' && /^https?:\/\//i.test(text) && URL.canParse(text);
+
 /**
  * A pod is told the address of the `kubernetes` Service, which does not work until the network is up. This puts the
  * real one in its place: NETRULE_API_SERVER, else what `file` names, else port 6443 of the node that the pod is on.
  */
 export function useRealApiServer(env: NodeJS.ProcessEnv, file?: string): void {
   const given = env.NETRULE_API_SERVER;
-  if (given && !URL.canParse(given))
+  if (given && !isServerUrl(given))
     throw new Error('NETRULE_API_SERVER is not a URL; write it like https://api.example:6443');
   if (!env.KUBERNETES_SERVICE_HOST) return;
   const text = file && existsSync(file) ? readFileSync(file, 'utf8') : '';

@@ -1,6 +1,9 @@
 /** The life of one OVN cluster, in order: each test starts where the last one ended. */
 import anyTest from 'ava';
+import { previewChanges } from '../../src/controllers/config/dry-run.js';
+import { placeOf } from '../../src/controllers/config/profiles.js';
 import { evaluate, loadRules, render } from '../../src/index.js';
+import { READ_ONLY } from '../../src/kube/client.js';
 import { refOf } from '../../src/kube/objects.js';
 import { answerProbe } from '../../tools/local-cluster.js';
 import { createNamespace } from '../support/cluster.js';
@@ -127,6 +130,26 @@ test('while Degraded, a deleted or edited object is repaired to the last applied
   await eventually(async () => !(await admin.get(OVN_NODE)).spec.template.spec.nodeSelector.nowhere);
   await admin.patch(OVN_NODE, { metadata: { labels: { 'netrule.io/managed': null } } });
   await eventually(async () => (await admin.get(OVN_NODE)).metadata.labels['netrule.io/managed']);
+});
+
+test('so is a removed `false`, and a repair that fails is told beside the refusal', async (t) => {
+  const checker = {
+    apiVersion: 'apps/v1',
+    kind: 'DaemonSet',
+    namespace: 'openshift-network-diagnostics',
+    name: 'network-check-target',
+  };
+  const path = '/spec/template/spec/containers/0/securityContext/allowPrivilegeEscalation';
+  const patch = JSON.stringify([{ op: 'remove', path }]);
+  await cluster.kubectl(['patch', '-n', checker.namespace, `daemonset/${checker.name}`, '--type=json', '-p', patch]);
+  const contextOf = async () => (await admin.get(checker)).spec.template.spec.containers[0].securityContext;
+  await eventually(async () => (await contextOf()).allowPrivilegeEscalation === false);
+
+  await admin.patch(OVN_CONFIG, { data: { 'ovnkube.conf': 'stuck' }, immutable: true });
+  await eventually(async () => /NotEnforced.*ovnkube-config/.test(await cluster.kubectl(['get', 'events'])));
+  t.is((await cluster.condition(NETWORK, 'Degraded', 'True')).reason, 'InvalidOperatorConfig');
+  await admin.delete(OVN_CONFIG);
+  await eventually(async () => (await admin.get(OVN_CONFIG))?.data['ovnkube.conf'].includes('6081'));
 });
 
 test('undoing the edit clears Degraded, and lets the rest through', async (t) => {
@@ -266,6 +289,9 @@ test('Network.config overwrites the pools, gets status, and is named in a refusa
   await cluster.condition(NETWORK, 'Degraded', 'True', /^network.config cluster: .*serviceNetwork/);
   await cluster.edit(NETWORK_CONFIG, { serviceNetwork: ['10.128.0.0/16'] });
   t.is((await cluster.condition(NETWORK, 'Degraded', 'True', /overlap/)).reason, 'InvalidClusterConfig');
+  const preview = await previewChanges(admin.with({ gate: READ_ONLY }), placeOf({}));
+  t.false(preview.ok);
+  t.regex(preview.text, /error +network.config cluster: .*overlap/);
 
   await cluster.rollOutAll();
   await cluster.edit(NETWORK_CONFIG, { ...POOLS, clusterNetwork: wider });

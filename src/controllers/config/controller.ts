@@ -3,6 +3,7 @@ import omit from 'lodash/omit.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
+import { isConflict, messageOf, WriteRefusedError } from '../../kube/errors.js';
 import { CONFIG_MAP, type KubeObject, refOf } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE } from '../../kube/time.js';
@@ -122,13 +123,15 @@ class Pipeline {
     const verdictOutcome = this.#outcomeOf(planned.verdict, change, situation, observed);
     if (verdictOutcome?.kind === 'refused') this.#reports.refusal(verdictOutcome, KEY);
     else if (!verdictOutcome) this.#reports.noRefusal(KEY);
-    const outcome = await this.#carryOut(planned, situation, observed);
-    if (!verdictOutcome) return outcome;
-    this.#reports.enforcement(
-      outcome,
-      verdictOutcome.kind === 'refused' && situation.measuredSince ? FRESH_FOR_MS : RESYNC_MS,
-      KEY,
-    );
+    this.#reports.stopRetrying();
+    const carriedOut = this.#carryOut(planned, situation, observed);
+    if (!verdictOutcome) return carriedOut;
+    const outcome = await carriedOut.catch((error: unknown): Outcome => {
+      if (context.signal.aborted || isConflict(error) || error instanceof WriteRefusedError) throw error;
+      return { kind: 'failed', reason: profile.reasons.apply, message: messageOf(error) };
+    });
+    const againMs = verdictOutcome.kind === 'refused' && situation.measuredSince ? FRESH_FOR_MS : RESYNC_MS;
+    this.#reports.enforcement(outcome, owner, againMs, KEY);
     return verdictOutcome;
   }
 

@@ -11,7 +11,7 @@ import { identify, type Manifest, phaseOf } from '../../render/objects.js';
 import { getPath } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { LiveObjects } from './live-objects.js';
-import { hashAnnotation, idOf, isMarked, isPermanent } from './manifests.js';
+import { hashAnnotation, idOf, isMarked, isPermanent, isSomeoneElses } from './manifests.js';
 import { ALL_CRDS, unlessUnserved } from './observed.js';
 import type { Profile } from './profiles.js';
 
@@ -55,12 +55,6 @@ async function attemptEach<T>(
   };
   await Promise.all(Array.from({ length: AT_ONCE }, worker));
   return failures.sort((a, b) => (a.id < b.id ? -1 : 1));
-}
-
-/** An optional object has a name and a namespace of the user's choosing, where another may be in use. */
-function isSomeoneElses(live: KubeObject, wanted: KubeObject): boolean {
-  const [owner] = wanted.metadata.ownerReferences ?? [];
-  return !live.metadata.ownerReferences?.some(({ kind, name }) => kind === owner?.kind && name === owner.name);
 }
 
 export class Deployer {

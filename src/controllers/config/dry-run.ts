@@ -7,7 +7,7 @@ import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/objects.js';
 import { getPath } from '../../values/json.js';
 import { findLeftovers } from './leftovers.js';
-import { idOf, isMarked, isPermanent, MANAGED_LABEL } from './manifests.js';
+import { idOf, isMarked, isPermanent, isSomeoneElses, MANAGED_LABEL } from './manifests.js';
 import { unlessUnserved } from './observed.js';
 import { missingPacks } from './pack-keeper.js';
 import { plan } from './plan.js';
@@ -35,7 +35,12 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
   const snapshot = await readSnapshot(client, profile, place);
   const { rules, resource, config, records, sources } = snapshot;
   const title = titleOf(resource);
-  if (!config) return { text: `${title}: does not exist, so there is nothing to do`, ok: true };
+  const ofSources = sources.flatMap(({ resource: source, decision }) =>
+    decision.findings.map((finding) => line(finding.severity, describeFinding(finding, source, []))),
+  );
+  const sourcesOk = sources.every(({ decision }) => decision.verdict === 'accepted');
+  if (!config)
+    return { text: [`${title}: does not exist, so there is nothing to do`, ...ofSources].join('\n'), ok: sourcesOk };
   if (config.spec.managementState === 'Unmanaged')
     return { text: `${title}: is Unmanaged, so there is nothing to do`, ok: true };
   const missing = missingPacks(rules, snapshot);
@@ -49,18 +54,13 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
       : verdict.kind === 'held'
         ? ` until ${verdict.facts.join(', ')} has been measured`
         : '';
-  const lines = [`${title}: ${verdict.kind}${why}`];
-  for (const source of sources)
-    lines.push(
-      ...source.decision.findings.map((finding) =>
-        line(finding.severity, describeFinding(finding, source.resource, [])),
-      ),
-    );
+  const lines = [`${title}: ${verdict.kind}${why}`, ...ofSources];
+  const accepted = sourcesOk && verdict.kind !== 'refused';
   for (const finding of findings)
     if (finding.severity === 'warning') lines.push(line('warning', describeFinding(finding, resource, sources)));
   if (pendingCopies(rules, snapshot))
     lines.push(line('copy', `the fields of ${sources.map((source) => titleOf(source.resource)).join(', ')}`));
-  if (!target) return { text: lines.join('\n'), ok: verdict.kind !== 'refused' };
+  if (!target) return { text: lines.join('\n'), ok: accepted };
 
   const { decision, objects } = target;
   if ((verdict.kind === 'accepted' || target.amendsRecord) && !isEqual(records.applied, decision.expressed))
@@ -80,7 +80,7 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
     ...leftovers.map((id) => line('leave', `${id} (upstream's; left running, and not managed)`)),
     `  ${changes.filter(([action]) => action === 'same').length} objects are already as they should be`,
   );
-  return { text: lines.join('\n'), ok: verdict.kind !== 'refused' && changes.every(([action]) => action !== 'fail') };
+  return { text: lines.join('\n'), ok: accepted && changes.every(([action]) => action !== 'fail') };
 }
 
 const content = (object: KubeObject) =>
@@ -96,6 +96,8 @@ async function changeTo(
   if (isMarked(object, 'createWait') || (live && isMarked(object, 'createOnly')))
     return ['hold', `${id} (until its turn in the rollout)`];
   if (!live) return ['create', id];
+  if (isMarked(object, 'optional') && isSomeoneElses(live, object))
+    return ['fail', `${id}: it already exists and is not netrule’s`];
   if (object.kind === 'CustomResourceDefinition' && !live.metadata.labels?.[MANAGED_LABEL])
     return ['keep', `${id} (its own schema stays)`];
   try {

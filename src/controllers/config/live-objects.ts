@@ -23,12 +23,12 @@ function withoutNoise(object: KubeObject): KubeObject {
 }
 
 const kindKey = ({ apiVersion, kind }: Kind) => `${apiVersion} ${kind}`;
-const versionOf = (object: KubeObject | undefined) => Number(object?.metadata.resourceVersion ?? 0);
+const revisionOf = (object: KubeObject | undefined) => Number(object?.metadata.resourceVersion ?? 0);
 
 export class LiveObjects {
   readonly #caches = new Map<string, WatchCache>();
   /** Pairs that are known to agree, although `matches` may not see it, as when the server respells a quantity. */
-  readonly #agreed = new Map<string, { hash: string | undefined; version: number }>();
+  readonly #agreed = new Map<string, { hash: string | undefined; version: number; generation: number }>();
   /** The newest version seen of each kind. */
   readonly #seen = new Map<string, number>();
   readonly #progress = new Alarm();
@@ -58,7 +58,7 @@ export class LiveObjects {
     const cache = this.context.watch(
       { apiVersion, kind, labelSelector: MANAGED_LABEL, transform: withoutNoise },
       ({ current, previous }) => {
-        this.#seen.set(name, Math.max(this.#seen.get(name) ?? 0, versionOf(current)));
+        this.#seen.set(name, Math.max(this.#seen.get(name) ?? 0, revisionOf(current)));
         this.#progress.ring();
         if (!current && previous) this.#agreed.delete(identify(previous));
         // What has just appeared with our label is our own doing.
@@ -86,8 +86,10 @@ export class LiveObjects {
     const live = this.get(desired);
     if (!live) return false;
     const agreed = this.#agreed.get(identify(desired));
-    if (agreed?.version === versionOf(live) && agreed.hash === desired.metadata.annotations?.[this.hashAnnotation])
+    if (agreed?.version === revisionOf(live) && agreed.hash === desired.metadata.annotations?.[this.hashAnnotation])
       return true;
+    // A `false` that someone has removed looks like one that the server left out, but it raises the generation.
+    if (agreed && (live.metadata.generation ?? 0) > agreed.generation) return false;
     const current = matches(live, desired, live.metadata.managedFields);
     if (current) this.#agree(live);
     return current;
@@ -96,13 +98,14 @@ export class LiveObjects {
   #agree(live: KubeObject): void {
     this.#agreed.set(identify(live), {
       hash: live.metadata.annotations?.[this.hashAnnotation],
-      version: versionOf(live),
+      version: revisionOf(live),
+      generation: live.metadata.generation ?? 0,
     });
   }
 
   wrote(stored: KubeObject): void {
     this.#agree(stored);
-    this.#written.set(kindKey(stored), Math.max(this.#written.get(kindKey(stored)) ?? 0, versionOf(stored)));
+    this.#written.set(kindKey(stored), Math.max(this.#written.get(kindKey(stored)) ?? 0, revisionOf(stored)));
   }
 
   /** Waits until the watches have seen this pass's writes, so that the next pass does not repeat them. */

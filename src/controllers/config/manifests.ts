@@ -36,6 +36,12 @@ export function ownerReferenceTo({ apiVersion, kind, metadata }: KubeObject): Ow
   return { apiVersion, kind, name: metadata.name, uid: metadata.uid!, controller: true, blockOwnerDeletion: true };
 }
 
+/** An optional object has a name and a namespace of the user's choosing, where another may be in use. */
+export function isSomeoneElses(live: KubeObject, wanted: KubeObject): boolean {
+  const [owner] = wanted.metadata.ownerReferences ?? [];
+  return !live.metadata.ownerReferences?.some(({ kind, name }) => kind === owner?.kind && name === owner.name);
+}
+
 /** Most passes render what the last one did, so each resource's latest objects are kept. They must not be changed. */
 const latest = new WeakMap<Rules, Map<string, { inputs: unknown; objects: Manifest[] }>>();
 

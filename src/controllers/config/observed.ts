@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import type { KubeClient } from '../../kube/client.js';
 import { NotServedError } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
+import { isServerUrl } from '../../kube/real-address.js';
 import type { WatchSpec } from '../../kube/watch-cache.js';
 import { WORKLOADS } from '../../render/objects.js';
 import { type Pack, PACK_LABEL } from '../../rulebook/pack.js';
@@ -80,6 +81,7 @@ const platformOf = (object: KubeObject) => ({
   apiServer: getPath(object, ['status', 'apiServerInternalURI']),
 });
 
+/** During an upgrade there is a list for each version. A gate counts if either has it on. */
 function gatesOf(object: KubeObject): string[] {
   const versions = (getPath(object, ['status', 'featureGates']) ?? []) as { enabled?: { name: string }[] }[];
   return versions.flatMap(({ enabled = [] }) => enabled.map(({ name }) => name));
@@ -164,9 +166,7 @@ export function hostMtuOf([measurement]: Measurement[]): number | undefined {
 export function factsOf(observed: Observed, place: Place, ownServer: URL): JsonObject {
   const { crds, controlPlaneNodes, masterNodes, infrastructure, workloads } = observed;
   const addresses = [place.env.NETRULE_API_SERVER, infrastructure[0]?.apiServer, ...observed.clusterInfo];
-  const server = new URL(
-    addresses.find((url): url is string => typeof url === 'string' && URL.canParse(url)) ?? ownServer,
-  );
+  const server = new URL(addresses.find(isServerUrl) ?? ownServer);
   const openshift = OPENSHIFT_CRDS.some((name) => crds.includes(name));
   const useMaster =
     masterNodes.length > controlPlaneNodes.length || (openshift && masterNodes.length === controlPlaneNodes.length);

@@ -8,6 +8,7 @@ import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/objects.js';
 import { RenderError } from '../../render/render.js';
+import { listSome } from '../findings.js';
 import { PROBED_FACT } from '../mtu/probe.js';
 import { idOf, manifestsOf } from './manifests.js';
 import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
@@ -15,8 +16,6 @@ import type { Place, Profile } from './profiles.js';
 import { Records, type State } from './records.js';
 import type { Snapshot } from './snapshot.js';
 import { describeFinding } from './sources.js';
-
-const MOST_FINDINGS = 10;
 
 export type Verdict =
   | { kind: 'accepted' }
@@ -52,11 +51,12 @@ export interface Situation {
 export function plan(situation: Situation): Plan {
   const { rules, profile, snapshot, measuredSince } = situation;
   const { records, config, facts } = snapshot;
-  const fallBack = (verdict: Verdict, findings: Finding[] = []): Plan => ({
-    verdict,
-    findings,
-    target: lastApplied(situation),
-  });
+  const fallBack = (verdict: Verdict, findings: Finding[] = []): Plan => {
+    const target = lastApplied(situation);
+    if (target || !records.previous || verdict.kind !== 'refused') return { verdict, findings, target };
+    const message = `${verdict.message}\nthe last applied config cannot be rendered either, so nothing is repaired`;
+    return { verdict: { ...verdict, message }, findings };
+  };
   if (records.stateFault) {
     const message = `${records.stateFault}. Nothing is changed until it is mended, or deleted so that netrule writes it anew`;
     return { verdict: { kind: 'refused', reason: profile.reasons.record, message }, findings: [] };
@@ -83,9 +83,8 @@ export function plan(situation: Situation): Plan {
 
 function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources, records } }: Situation): Verdict {
   const errors = findings.filter(({ severity }) => severity === 'error');
-  const lines = errors.slice(0, MOST_FINDINGS).map((finding) => describeFinding(finding, resource, sources));
-  if (errors.length > MOST_FINDINGS)
-    lines.push(`and ${errors.length - MOST_FINDINGS} more; netrule explain --cluster shows them all`);
+  const described = errors.map((finding) => describeFinding(finding, resource, sources));
+  const lines = [listSome(described, '; netrule explain --cluster shows them all')];
   if (records.forced)
     lines.push(`ConfigMap ${keyOf(records.recordRef)} is deleted, so the next valid config is forced through`);
   const cause = errors.some(({ rule }) => rule === 'record.invalid')

@@ -2,21 +2,13 @@
 import type { Finding } from '../../engine/decision.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { backoffDelay, type Cancel, SECOND } from '../../kube/time.js';
+import { listSome, MOST_LISTED } from '../findings.js';
 import type { Context, Outcome } from '../runtime/controller.js';
 import type { HealthSource, Report } from '../runtime/health.js';
 import type { Failure } from './deployer.js';
 import type { Profile } from './profiles.js';
 import type { Snapshot, Source } from './snapshot.js';
 import { describeFinding } from './sources.js';
-
-const MOST_LISTED = 10;
-
-function listSome(lines: string[]): string {
-  return [
-    ...lines.slice(0, MOST_LISTED),
-    ...(lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : []),
-  ].join('\n');
-}
 
 export const listFailures = (failures: Failure[]): string =>
   listSome(failures.map(({ id, message }) => `${id}: ${message}`));
@@ -65,7 +57,6 @@ export class Reports {
     const { events, log, metrics } = this.context;
     const generation = `${owner.metadata.uid} ${owner.metadata.generation}`;
     if (this.#said.generation !== generation) this.#said = { generation, lines: new Set() };
-    this.#wake?.();
     const worst = (['error', 'warning'] as const).flatMap((severity) =>
       findings.filter((finding) => finding.severity === severity),
     );
@@ -95,12 +86,20 @@ export class Reports {
       health.clear(source, key);
   }
 
+  /** A pass has begun, so the timer that would have asked for one is not needed. */
+  stopRetrying(): void {
+    this.#wake?.();
+  }
+
   /** A refused config is not retried, but the enforcement of the last one is, so that has a timer of its own. */
-  enforcement(outcome: Outcome, atLatestMs: number, key: string): void {
+  enforcement(outcome: Outcome, owner: KubeObject, atLatestMs: number, key: string): void {
     const { context } = this;
     this.#failedEnforcements = outcome.kind === 'failed' ? this.#failedEnforcements + 1 : 0;
-    if (outcome.kind === 'failed')
-      context.log.warn({ detail: outcome.message }, 'could not enforce the last applied config');
+    if (outcome.kind === 'failed') {
+      const what = 'could not enforce the last applied config';
+      context.log.warn({ detail: outcome.message }, what);
+      void context.events.warning(owner, 'NotEnforced', `${what}: ${outcome.message}`);
+    }
     const backoff =
       this.#failedEnforcements > 0
         ? backoffDelay({ firstMs: 100, maxMs: 30 * SECOND }, this.#failedEnforcements)

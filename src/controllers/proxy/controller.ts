@@ -1,5 +1,4 @@
 import isEqual from 'lodash/isEqual.js';
-import once from 'lodash/once.js';
 import { parseDocument } from 'yaml';
 import type { Decision } from '../../engine/decision.js';
 import { evaluate } from '../../engine/evaluate.js';
@@ -55,7 +54,8 @@ export const proxyController = (rules: () => Rules, options: ProxyOptions = {}):
       key === `${USER_BUNDLES.namespace}/${trustedCA() as string}` ? [KEY] : [],
     );
     const outputs = context.watch(TRUSTED_BUNDLE, KEY);
-    const system = once(() => systemBundle(options.systemBundles ?? SYSTEM_BUNDLES));
+    let systemCAs: ReturnType<typeof systemBundle> | undefined;
+    const system = () => (systemCAs ??= systemBundle(options.systemBundles ?? SYSTEM_BUNDLES));
     const checkReadiness = readinessGate(context, options);
 
     return async () => {

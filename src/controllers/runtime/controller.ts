@@ -72,8 +72,6 @@ export interface Services {
   namespace: string;
   release: string;
   env: Readonly<Record<string, string | undefined>>;
-  /** Whether the client refuses every write that is not itself a dry run. */
-  dryRun: boolean;
   events: EventRecorder;
   metrics: Metrics;
   health: HealthBoard;

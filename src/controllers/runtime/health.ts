@@ -8,7 +8,6 @@ const HEALTH_SOURCES = [
   'operatorConfig',
   'proxy',
   'caInjector',
-  'machineConfig',
   'pki',
   'egressRouter',
   'workloads',

@@ -3,7 +3,7 @@ import { once, setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import partition from 'lodash/partition.js';
 import type { Logger } from 'pino';
-import { connect, type KubeClient, READ_ONLY, type WriteGate } from '../../kube/client.js';
+import { connect, type KubeClient } from '../../kube/client.js';
 import { messageOf } from '../../kube/errors.js';
 import { EventRecorder } from '../../kube/events.js';
 import { Election, type LeaseOptions, type Term } from '../../kube/lease.js';
@@ -50,8 +50,6 @@ interface RunOptions {
   clock?: Clock;
   /** False runs the controllers without an election. */
   lease?: false | Partial<LeaseOptions>;
-  /** Takes no lease, and refuses every write. */
-  dryRun?: boolean;
   /** Where to serve /healthz and /readyz; nowhere by default. */
   healthAddress?: ListenAddress;
   /** Where to serve /metrics; nowhere by default. */
@@ -77,14 +75,7 @@ interface Running {
 
 /** Runs the controllers whenever this process is the leader. After losing the lease it stands by again. */
 export async function runControllers(options: RunOptions): Promise<Running> {
-  const {
-    log,
-    release,
-    namespace = OPERATOR_NAMESPACE,
-    env = process.env,
-    clock = systemClock,
-    dryRun = false,
-  } = options;
+  const { log, release, namespace = OPERATOR_NAMESPACE, env = process.env, clock = systemClock } = options;
   const metrics = new Metrics();
   const health = new HealthBoard(clock);
   const client = await connect({
@@ -93,7 +84,7 @@ export async function runControllers(options: RunOptions): Promise<Running> {
     onRequest: (record) => metrics.recordRequest(record),
   });
   const lease = { namespace, name: LEASE_NAME, identity: `${hostname()}_${randomUUID()}`, ...options.lease };
-  const election = dryRun || options.lease === false ? undefined : new Election(client, lease, log);
+  const election = options.lease === false ? undefined : new Election(client, lease, log);
 
   const stopping = new AbortController();
   const requestStop = () => stopping.abort();
@@ -104,15 +95,14 @@ export async function runControllers(options: RunOptions): Promise<Running> {
 
   let markStarted!: () => void;
   const started = new Promise<void>((resolve) => (markStarted = resolve));
-  const shared = { log, release, namespace, env, clock, dryRun, metrics, health };
+  const shared = { log, release, namespace, env, clock, metrics, health };
 
   async function run(): Promise<void> {
     while (!stopping.signal.aborted) {
       if (election) log.info({ lease: lease.name, identity: lease.identity }, 'standing by for the lease');
       const term = await election?.campaign(stopping.signal);
       if (election && !term) return;
-      const gate = dryRun ? READ_ONLY : term?.gate;
-      await lead({ options, shared, client, gate, term, stopping: stopping.signal, markStarted });
+      await lead({ options, shared, client, term, stopping: stopping.signal, markStarted });
       if (term?.ended.aborted) log.warn({ cause: messageOf(term.ended.reason) }, 'lost the lease');
       // A lease that was lost is left to run out, which gives any write still on its way time to land first.
       else await term?.release();
@@ -145,14 +135,13 @@ interface Leadership {
   options: RunOptions;
   shared: Omit<Services, 'client' | 'events' | 'signal'>;
   client: KubeClient;
-  gate: WriteGate | undefined;
   term: Term | undefined;
   stopping: AbortSignal;
   markStarted: () => void;
 }
 
 /** Runs the controllers until the term ends or a stop is asked for. Nothing of theirs outlives it. */
-async function lead({ options, shared, client, gate, term, stopping, markStarted }: Leadership): Promise<void> {
+async function lead({ options, shared, client, term, stopping, markStarted }: Leadership): Promise<void> {
   const { log, clock, metrics, health } = shared;
   const over = new AbortController();
   const { signal } = over;
@@ -160,7 +149,7 @@ async function lead({ options, shared, client, gate, term, stopping, markStarted
   term?.ended.addEventListener('abort', () => over.abort());
 
   health.open();
-  const gated = client.with({ gate, signal });
+  const gated = client.with({ gate: term?.gate, signal });
   const services = { ...shared, client: gated, events: new EventRecorder(gated, clock, log), signal };
   const caches = new SharedCaches(client, { log, watchSeconds: options.timeouts?.watchSeconds });
   const workers = options.controllers.map((controller) => new Worker(controller, services, caches));

@@ -40,6 +40,7 @@ export function networkStatusController(standings: Standings): Controller {
     setup(context) {
       const { client, health, clock, release } = context;
       const wake = () => context.enqueue(KEY);
+      wake();
       health.subscribe(wake);
       standings.subscribe(wake, context.signal);
       context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);

@@ -1,6 +1,7 @@
 /** Follows a resource's workloads over time: which are progressing, which have hung, and which crash. */
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
+import { messageOf } from '../../kube/errors.js';
 import { type KubeObject, keyOf, timestamp } from '../../kube/objects.js';
 import { MINUTE, SECOND } from '../../kube/time.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
@@ -10,7 +11,7 @@ import { type Profile, RELEASE_ANNOTATION } from '../config/profiles.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
 import { hasRolledOut, HUNG, NON_CRITICAL, type Workload } from './workload.js';
 
-export const HUNG_AFTER_MS = 10 * MINUTE;
+const HUNG_AFTER_MS = 10 * MINUTE;
 const LOOK_AT_PODS_MS = 30 * SECOND;
 export const STATUS_MANAGER = 'cluster-network-operator/status-manager';
 
@@ -72,6 +73,11 @@ export class Rollouts {
     const live = new Map(this.#caches.flatMap((cache) => cache.values()).map((workload) => [workload.id, workload]));
     const result: Assessment = { progressing: [], hung: [], crashing: [], atLevel: true };
     const recheck = (ms: number) => (result.recheckMs = Math.min(result.recheckMs ?? Infinity, ms));
+    // These requests are likeliest to fail in an outage, which is when status matters most.
+    const goOn = (error: unknown) => {
+      this.context.log.warn({ error: messageOf(error) }, 'could not mark or inspect a workload');
+      recheck(LOOK_AT_PODS_MS);
+    };
     const sightings = new Map<string, Sighting>();
     for (const id of ids) {
       const workload = live.get(id);
@@ -100,11 +106,10 @@ export class Rollouts {
           );
         else if (critical) recheck(left + SECOND);
       }
-      await this.#mark(workload, hung);
+      await this.#mark(workload, hung).catch(goOn);
       if (critical && workload.unavailable > 0) {
-        result.crashing.push(
-          ...(await this.#crashing(workload)).map((pod) => `${titleOf(workload)} pod ${pod} is in CrashLoopBackOff`),
-        );
+        const pods = (await this.#crashing(workload).catch(goOn)) ?? this.#crashes.get(id)?.pods ?? [];
+        result.crashing.push(...pods.map((pod) => `${titleOf(workload)} pod ${pod} is in CrashLoopBackOff`));
         recheck(LOOK_AT_PODS_MS);
       } else this.#crashes.delete(id);
     }

@@ -156,18 +156,28 @@ test.serial('runtime: failures stay with their controller, and reach the health 
   t.is((await fetch(`${metricsUrl}/constructor`)).status, 404);
 });
 
-test.serial('runtime: a dry run sends no write and takes no lease', async (t) => {
-  const { namespace, proxy, kubeconfig } = await scene(t);
-  const contexts = [];
+test.serial('runtime: an urgent controller starts first, and holds no other up for long', async (t) => {
+  const { namespace } = await scene(t);
+  const order = [];
+  let release;
+  const stuck = new Promise((resolve) => (release = resolve));
+  const controller = (name, urgent) => ({
+    ...{ name, urgent, rules: [] },
+    setup(context) {
+      context.enqueue('once');
+      return async () => {
+        order.push(name);
+        if (urgent) await stuck;
+        else release();
+        return DONE;
+      };
+    },
+  });
+  const controllers = [controller('other', false), controller('urgent', true)];
   await (
-    await run(t, { kubeconfig, namespace, dryRun: true, controllers: [signer('dry', contexts)] })
+    await run(t, { namespace, lease: false, controllers })
   ).started;
-  await contexts[0].events.normal({ ...CONFIG_MAP, metadata: { namespace, name: 'a' } }, 'Seen', 'nothing');
-  t.true(proxy.requests.some(({ path }) => path.endsWith('/signed')));
-  t.deepEqual(
-    proxy.requests.filter(({ method, path }) => method !== 'GET' || path.includes('/leases')),
-    [],
-  );
+  t.deepEqual(order, ['urgent', 'other']);
 });
 
 test.serial('runtime: is alive but not ready while the API server is out of reach', async (t) => {

@@ -3,14 +3,23 @@ import { once } from 'node:events';
 import tls from 'node:tls';
 import test from 'ava';
 import { OPERATOR_PKI, pkiController } from '../../../src/controllers/pki/controller.js';
-import { loadRules } from '../../../src/index.js';
 import { CONFIG_MAP, refOf, SECRET } from '../../../src/kube/objects.js';
 import { DAY, HOUR } from '../../../src/kube/time.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
-import { admin, decode, encode, eventsAbout, foreignAuthority, RELEASE, run, tlsSecret, verifies } from './scene.js';
+import {
+  admin,
+  decode,
+  encode,
+  eventsAbout,
+  foreignAuthority,
+  RELEASE,
+  rules,
+  run,
+  tlsSecret,
+  verifies,
+} from './scene.js';
 
-const rules = await loadRules();
 const controller = pkiController(() => rules);
 
 const TYPE = 'auth.openshift.io/managed-certificate-type';

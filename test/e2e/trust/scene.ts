@@ -4,12 +4,15 @@ import { join } from 'node:path';
 import test from 'ava';
 import { DEBOUNCE_MS } from '../../../src/controllers/runtime/health.js';
 import { runControllers, RUNTIME_RULES } from '../../../src/controllers/runtime/run.js';
+import { loadRules } from '../../../src/index.js';
 import { SECRET } from '../../../src/kube/objects.js';
 import { startControlPlane } from '../../../tools/control-plane/index.js';
 import { TestClock } from '../../support/clock.js';
 import { createAccount, testLog as log } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 
+// Here, since AVA takes no test that is declared after a later wait.
+export const rules = await loadRules();
 export const plane = await startControlPlane();
 export const { admin } = plane;
 test.after.always(() => plane.stop());
