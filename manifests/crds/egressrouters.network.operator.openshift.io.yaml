@@ -61,7 +61,7 @@ spec:
                             type: integer
                         x-kubernetes-preserve-unknown-fields: true
                     fallbackIP:
-                      description: Where traffic that matches no rule goes.
+                      description: Passed to the plugin, which has no such setting. A last rule with no port catches all other traffic.
                       type: string
                   x-kubernetes-preserve-unknown-fields: true
                 networkInterface:

@@ -204,7 +204,7 @@ spec:
                                     description: The pool's addresses.
                                     type: string
                                   hostPrefix:
-                                    description: The prefix length of each node's subnet.
+                                    description: 'Not acted on: each node gets a /24, or a /64 in IPv6.'
                                     type: integer
                                 x-kubernetes-preserve-unknown-fields: true
                             hybridOverlayVXLANPort:

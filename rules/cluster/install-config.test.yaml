@@ -13,3 +13,7 @@ cases:
   the platform is named by its key:
     config: { spec.platform: { vsphere: { password: unread } } }
     supplied: { platform: VSphere }
+
+  an unknown platform is not taken for None:
+    config: { spec.platform: { ovirt: {} } }
+    supplied: { platform: ovirt }

@@ -27,6 +27,11 @@ cases:
     verdict: rejected
     fires: notWithOvn
 
+  options of a proxy that does not run:
+    config: { spec.defaultNetwork.type: Calico, spec.deployKubeProxy: false, .iptablesSyncPeriod: 1m }
+    verdict: accepted
+    fires: idleOptions
+
   it must sync:
     config: { spec.defaultNetwork.type: Calico, .iptablesSyncPeriod: 0s }
     verdict: rejected
