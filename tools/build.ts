@@ -1,4 +1,4 @@
-/** Builds `dist/`: the bundles, the checked built-in rules, and the type declarations. `--quick` leaves the last out. */
+/** Builds `dist/`: the bundles, the checked built-in rules, and the type declarations. */
 import { execFileSync } from 'node:child_process';
 import fs, { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -115,11 +115,9 @@ await bundle({
 });
 write(join(dist, BYTECODE), await bytecodeOfCheck());
 
-if (!process.argv.includes('--quick')) {
-  for (const name of readdirSync(dist)) if (!written.has(name)) rmSync(join(dist, name), { recursive: true });
-  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  execFileSync(process.execPath, [tsc, '--project', 'tools/tsconfig.types.json'], {
-    cwd: PACKAGE_ROOT,
-    stdio: 'inherit',
-  });
-}
+for (const name of readdirSync(dist)) if (!written.has(name)) rmSync(join(dist, name), { recursive: true });
+const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+execFileSync(process.execPath, [tsc, '--project', 'tools/tsconfig.types.json'], {
+  cwd: PACKAGE_ROOT,
+  stdio: 'inherit',
+});
