@@ -4,7 +4,7 @@ import { ITEM, typeAt } from '../language/types.js';
 import type { Outcome } from './decision.js';
 import { pathIn, valueIn } from './frame.js';
 import type { Pass } from './pass.js';
-import { Each, parentOf, type Prepared } from './prepared.js';
+import { Each, type Prepared } from './prepared.js';
 import { same } from './values.js';
 import type { Task } from './walk.js';
 
@@ -67,9 +67,8 @@ function failsAlready(pass: Pass, { rule, steps }: Prepared<Check>): boolean {
 
 function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const { frame } = pass;
-  const { rule, type } = prepared;
+  const { rule, type, parent } = prepared;
   const [now, previous] = [frame.now, frame.now.previous!];
-  const parent = parentOf(rule.place, pass.resource.schema);
   if (valueIn(frame, now, parent) === undefined) return NO_PARENT;
   if (pass.recordFails(rule, true)) return ERRORED;
   if (valueIn(frame, previous, parent) === undefined) return NO_PARENT;

@@ -47,6 +47,7 @@ export class Prepared<R extends Placed = Placed> {
   /** What lies around it, outermost first. */
   readonly steps: (Condition | Each)[];
   readonly type: Type;
+  private parentPlace?: Place;
   private reader?: Reader;
   private formatted?: string;
   private constant?: boolean;
@@ -60,6 +61,10 @@ export class Prepared<R extends Placed = Placed> {
   ) {
     this.steps = rule.within.map((enclosure) => stepOf(enclosure, resource.schema));
     this.type = typeAt(resource.schema, rule.place.pattern)!;
+  }
+
+  get parent(): Place {
+    return (this.parentPlace ??= parentOf(this.rule.place, this.resource.schema));
   }
 
   /** Reads a value as one of the rule's field. */

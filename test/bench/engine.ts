@@ -3,19 +3,22 @@ import { fileURLToPath } from 'node:url';
 import { findProgram } from '../../tools/control-plane/programs.js';
 import { NETRULE } from '../../tools/local-cluster.js';
 import { CASES } from '../support/conformance.js';
-import { medians, repeat, report, timed } from './measure.js';
+import { median, medians, repeat, report, timed } from './measure.js';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** The built library, which is what users run. */
 export const library = await import(here('../../dist/index.js'));
 
+/** An observer keeps the engine in its interpreter, where every process starts. */
+export const INTERPRETED = { observe() {} };
+
 /** Microseconds for one evaluation, as the mean over all the inputs in turn for about that long. */
-export function evaluationTime(rules, inputs, seconds = 1) {
+export function evaluationTime(rules, inputs, { seconds = 1, observe = undefined } = {}) {
   const started = performance.now();
   let count = 0;
   for (; performance.now() - started < 1000 * seconds; count += inputs.length)
-    for (const input of inputs) library.evaluate(rules, input);
+    for (const input of inputs) library.evaluate(rules, input, observe);
   return (1000 * (performance.now() - started)) / count;
 }
 
@@ -32,7 +35,7 @@ export async function run() {
   const rules = await library.loadRules();
   const program = await findProgram('opa');
   const changes = CASES.filter(({ config, applied }) => applied && config.kind === 'Network');
-  evaluationTime(rules, CASES, 5);
+  evaluationTime(rules, CASES, { seconds: 5 });
   // In turn, so that a slow spell of the machine falls on all alike.
   const [opa, all, changed] = medians(
     await repeat(11, () => [program && opaTime(program), evaluationTime(rules, CASES), evaluationTime(rules, changes)]),
@@ -42,6 +45,8 @@ export async function run() {
     : { note: 'opa was not found, so there is no baseline' };
   report('warm evaluate, all conformance cases', all, 'µs', against);
   report('warm evaluate, changes to a Network only', changed, 'µs', against);
+  const interpreted = await repeat(5, () => evaluationTime(rules, CASES, INTERPRETED));
+  report('interpreted evaluate, all conformance cases', median(interpreted), 'µs');
 
   // An empty environment, since NODE_EXTRA_CA_CERTS slows every start of node and would flatter the ratio.
   const start = (args) => timed(() => execFileSync(process.execPath, args, { env: {} }));

@@ -1,12 +1,14 @@
 /** Each kind of work at one and at ten times its size. */
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../src/controllers/ca-injector.js';
 import { createNamespace } from '../support/cluster.js';
 import { CASES } from '../support/conformance.js';
 import { NETWORK, startCluster } from '../support/operator.js';
 import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
-import { evaluationTime, library } from './engine.js';
-import { median, repeat, reportScale, timed } from './measure.js';
+import { evaluationTime, INTERPRETED, library } from './engine.js';
+import { median, medians, repeat, reportScale, timed } from './measure.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => at);
 
@@ -90,18 +92,36 @@ const ruleFile = (at) => ({
     require range: .port in 1..65535 message "{.port} is not a port"`,
 });
 
-async function ruleFiles(size) {
-  const load = () => library.loadRules({ files: numbers(size).map(ruleFile) });
-  const times = await repeat(3, () => timed(load));
+setFlagsFromString('--expose-gc');
+const collectGarbage = runInNewContext('gc');
+
+function heapMiB() {
+  collectGarbage();
+  return process.memoryUsage().heapUsed / 2 ** 20;
+}
+
+/** These need no cluster, so the sizes take turns, and a slow spell of the machine falls on both alike. */
+async function ruleFiles(sizes) {
+  const inTurn = async (times, measure) => medians(await repeat(times, () => repeat(sizes.length, measure)));
+  const load = (at) => library.loadRules({ files: numbers(sizes[at]).map(ruleFile) });
   const inputs = CASES.filter(({ config, applied }) => applied && config.kind === 'Network').slice(0, 20);
-  const rules = await load();
-  // V8 takes many seconds to finish optimising the code of so many rules.
-  evaluationTime(rules, inputs, 30);
-  return { 'load (ms)': median(times), 'evaluate (µs)': median(await repeat(9, () => evaluationTime(rules, inputs))) };
+  reportScale(`${sizes[1]} rule files: load`, 'ms', await inTurn(5, (at) => timed(() => load(at))));
+
+  const loaded = [];
+  const memory = await repeat(sizes.length, async (at) => {
+    const before = heapMiB();
+    // V8 takes many seconds to finish optimising the code of so many rules.
+    evaluationTime((loaded[at] = await load(at)), inputs, { seconds: 30 });
+    return heapMiB() - before;
+  });
+  reportScale(`${sizes[1]} rule files: evaluate`, 'µs', await inTurn(11, (at) => evaluationTime(loaded[at], inputs)));
+  const interpreted = await inTurn(11, (at) => evaluationTime(loaded[at], inputs, INTERPRETED));
+  reportScale(`${sizes[1]} rule files: evaluate, interpreted`, 'µs', interpreted);
+  reportScale(`${sizes[1]} rule files: heap`, 'MiB', memory);
 }
 
 export async function run() {
-  await compare('rule files', [100, 1000], ruleFiles);
+  await ruleFiles([100, 1000]);
   await compare('additional networks', [100, 1000], onCluster(additionalNetworks));
   await compare('Nodes', [500, 5000], onCluster(nodes));
   await compare('CA bundle targets', [500, 5000], onCluster(caTargets));

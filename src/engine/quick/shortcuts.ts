@@ -9,7 +9,7 @@ import { setKey } from '../../values/json.js';
 import { js, lines, literal, MOST_NAMED, type Code } from './code.js';
 import type { Origin } from '../decision.js';
 import type { Frame, World } from '../frame.js';
-import { Each, parentOf, type Prepared } from '../prepared.js';
+import { Each, type Prepared } from '../prepared.js';
 import { newReading } from '../reading.js';
 import { isFixed, Translation, type Store, type Surroundings } from './translate.js';
 import { same } from '../values.js';
@@ -73,8 +73,8 @@ function isSettled(code: Translation, prepared: Prepared): Code {
   return 'value' in rule ? isFilled(code, prepared as Prepared<Fill>) : isUnchanged(code, prepared as Prepared<Policy>);
 }
 
-function isUnchanged(code: Translation, { rule, resource, type }: Prepared<Policy>): Code {
-  const parent = () => code.place(parentOf(rule.place, resource.schema));
+function isUnchanged(code: Translation, { rule, type, parent: above }: Prepared<Policy>): Code {
+  const parent = () => code.place(above);
   const field = () => code.place(rule.place);
   const isSame = code.call(same, field(), inRecord(code, field), code.use(type), js`f`);
   return js`(${parent()} === undefined || ${inRecord(code, parent)} === undefined || ${isSame})`;
