@@ -29,30 +29,37 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
   const resource = rules.resourceOf(input.config);
   if (!resource) return unrecognized(rules, input.config);
   const phases = rules.prepare(resource);
-  const quick = !observe && ++phases.runs > WARM && !phases.isTooLarge;
-  const { facts, findings } = readFacts(rules, resource, input.facts, quick);
-  const pass = (quick && judgeQuickly(rules, phases, input, facts)) || judge(rules, phases, input, facts, { observe });
-  const all = checkName(rules, resource, input.config);
-  for (const finding of findings) all.push(finding);
-  for (const finding of pass.findings) all.push(finding);
-  if (input.partial) all.push(...noteUnchecked(pass));
-  return decide(pass, all);
+  const quick = !observe && ++phases.runs > WARM && !phases.cannotGenerate;
+  const { pass, ofFacts } = (quick && judgeQuickly(rules, phases, input)) || judge(rules, phases, input, { observe });
+  const findings = checkName(rules, resource, input.config);
+  for (const finding of ofFacts) findings.push(finding);
+  for (const finding of pass.findings) findings.push(finding);
+  if (input.partial) findings.push(...noteUnchecked(pass));
+  return decide(pass, findings);
 }
 
+interface Judged {
+  pass: Pass;
+  ofFacts: Finding[];
+}
+
+const isSound = ({ frame, faulted }: Pass) => !faulted && frame.work > LIMITS.work / 2;
+
 /** Undefined where generated code might not agree with the interpreter: near the limit on work, and on a fault. */
-function judgeQuickly(rules: Rules, phases: Phases, input: Input, facts: JsonObject): Pass | undefined {
-  const isSound = ({ frame, faulted }: Pass) => !faulted && frame.work > LIMITS.work / 2;
+function judgeQuickly(rules: Rules, phases: Phases, input: Input): Judged | undefined {
   try {
-    const pass = judge(rules, phases, input, facts, { quick: true });
-    return isSound(pass) && (!pass.record || isSound(pass.record)) ? pass : undefined;
+    const judged = judge(rules, phases, input, { quick: true });
+    const { pass } = judged;
+    return isSound(pass) && (!pass.record || isSound(pass.record)) ? judged : undefined;
   } catch {
-    phases.isTooLarge = true;
+    phases.cannotGenerate = true;
     return undefined;
   }
 }
 
-function judge(rules: Rules, phases: Phases, input: Input, facts: JsonObject, { observe, quick }: Circumstances): Pass {
+function judge(rules: Rules, phases: Phases, input: Input, { observe, quick }: Circumstances): Judged {
   const { config, applied, force, partial, stale } = input;
+  const { facts, findings: ofFacts } = readFacts(rules, phases.resource, input.facts, quick);
   const record =
     applied === undefined || applied === null
       ? undefined
@@ -66,7 +73,7 @@ function judge(rules: Rules, phases: Phases, input: Input, facts: JsonObject, { 
     pass.frame.cursors = [];
     for (const batch of phases.policies) for (const { rule } of batch.rules) observe(rule, skipped, pass.frame);
   }
-  return pass;
+  return { pass, ofFacts };
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */

@@ -29,8 +29,8 @@ export class Phases {
   readonly checks: Batch<Check>[];
   /** How many configs they have judged. */
   runs = 0;
-  /** Whether V8 has refused their generated code. */
-  isTooLarge = false;
+  /** Whether Node has refused their generated code, for its size or by a flag. */
+  cannotGenerate = false;
   private count = 0;
   private preparedPolicies?: Batch<Policy>[];
   private index?: Uses;

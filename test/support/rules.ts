@@ -29,7 +29,7 @@ export function evaluateBothWays(rules: Rules, input) {
   const resource = rules.resourceOf(input.config);
   if (resource) rules.prepare(resource).runs = Infinity;
   const quick = evaluate(rules, input);
-  assert(!resource || !rules.prepare(resource).isTooLarge, 'the generated code did not run');
+  assert(!resource || !rules.prepare(resource).cannotGenerate, 'the generated code did not run');
   assert.deepEqual(quick, walked);
   assert.equal(JSON.stringify(quick), JSON.stringify(walked), 'the order of keys differs');
   return walked;
