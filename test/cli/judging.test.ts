@@ -171,3 +171,9 @@ test('render writes objects with the given facts and images, and nothing for a r
   t.like(refused, { status: 1, stdout: '' });
   t.regex(refused.stderr, /error\[ovn.overlay.genevePort\]/);
 });
+
+test('--rules finds the templates beside a folder that is named rules', (t) =>
+  t.like(netrule(`check ${join(folder, 'good.yaml')} --rules examples/lldp/rules`, { cwd: PACKAGE_ROOT }), {
+    status: 0,
+    stderr: '',
+  }));

@@ -22,6 +22,7 @@ const MISTAKES = {
   'config: { .wiat: 1s }, fires: []': 'unknown field `wiat`',
   'config: { wait: 1s }, fires: []': '`wait` is not a path',
   'config: { ".list[0]": 1 }, fires: []': 'the list has no such item',
+  'config: { .list: [1], ".list[0]": null }, fires: []': 'an item cannot be removed',
   'applied: null, fires: []': '`applied` takes keys and values',
   'facts: { sise: 1 }, fires: []': 'unknown fact `sise`',
   'facts: { size: big }, fires: []': 'size must be a whole number, not "big"',
