@@ -94,10 +94,10 @@ export class Interpreter {
   private binary(term: Extract<Term, { left: Term }>, frame: Frame, world: World): Value {
     const { op } = term;
     const left = this.run(term.left, frame, world);
-    if (op === 'and' ? !left : op === 'or' ? left : op === '??' && isPresent(left)) return left;
+    if (op === 'and') return left && this.run(term.right, frame, world);
+    if (op === 'or') return left || this.run(term.right, frame, world);
+    if (op === '??') return isPresent(left) ? left : (this.run(term.right, frame, world) ?? left);
     const right = this.run(term.right, frame, world);
-    if (op === 'and' || op === 'or') return right;
-    if (op === '??') return right ?? left;
     if (op === 'equal') return term.by ? same(left, right, term.by, frame) : left === right;
     return left === undefined || right === undefined
       ? absentBeside(op)

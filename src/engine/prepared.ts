@@ -12,11 +12,7 @@ import { spend } from './values.js';
 /** A rule that is about one field. */
 export type Placed = Fill | Check | Policy;
 
-/** A `when` around a rule. With `own`, it is the statement's and not its block's. */
-interface Condition {
-  when: Term;
-  own?: boolean;
-}
+type Condition = Extract<Enclosure, { when: Term }>;
 
 /** An `each` around a rule. */
 export class Each {

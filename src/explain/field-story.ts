@@ -1,6 +1,7 @@
 /** `explain --field`: how one field got its value, and how it may change. */
 import { originOf } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
+import { covers } from '../language/lints/change-policy.js';
 import type { Policy, Resource } from '../language/program.js';
 import { fieldsOf, formatPattern, ITEM, patternOf, type Pattern } from '../language/types.js';
 import { formatPath, getPath, overlap, parsePath, startsWith, type Json, type Path } from '../values/json.js';
@@ -72,8 +73,9 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
 
   let story = `${name} ${showValue(value)}: ${originNow(judgement, field)}`;
   const notes: Note[] = [['field', path]];
-  const pattern = formatPattern(patternOf(target.resource.schema, field));
-  const [, declared] = [...fieldsOf(target.resource.schema)].find(([each]) => formatPattern(each) === pattern) ?? [];
+  const pattern = patternOf(target.resource.schema, field);
+  const [, declared] =
+    [...fieldsOf(target.resource.schema)].find(([each]) => formatPattern(each) === formatPattern(pattern)) ?? [];
   if (declared?.doc) notes.push(['about', ...declared.doc.split('\n')]);
   if (fill && 'value' in fill.rule && from !== 'carried') {
     const term = fill.rule.value;
@@ -88,18 +90,15 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
   }
   if (fill) notes.push(['rule', locationOf(rules.locate(fill.rule.site))]);
   if (applied) notes.push(['was', valueBefore(rules, judgement, field, previous)]);
-  const policies = target.resource.policies.flatMap((policy) =>
-    describePolicy(rules, policy, patternOf(target.resource.schema, field), visits),
-  );
+  const policies = target.resource.policies.flatMap((policy) => describePolicy(rules, policy, pattern, visits));
   if (policies.length > 0) notes.push(['change', ...policies]);
   return { path, value, previous, story, notes };
 }
 
 function describePolicy(rules: Rules, policy: Policy, pattern: Pattern, visits: Visit[]): string[] {
-  const { kind, place, below, within, because, condition, id, site } = policy;
-  const covers = startsWith(pattern, place.pattern) && (below || pattern.length === place.pattern.length);
+  const { kind, place, within, because, condition, id, site } = policy;
   const frame = visits[0]?.frame;
-  if (!covers || !frame) return [];
+  if (!covers(policy, pattern) || !frame) return [];
   const isOff = within.some((each) => 'when' in each && !each.own && tryTerm(rules, each.when, frame)?.value === false);
   if (isOff && place.cursor === undefined) return [];
   const by = `(${id}, ${locationOf(rules.locate(site))})`;

@@ -61,3 +61,8 @@ export function isTransient(error: unknown): boolean {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message || error.name : String(error);
 }
+
+/** Whether the work was cut short and is simply to be tried again: by a stop, another writer, or the loss of the lease. */
+export function isInterruption(error: unknown, signal: AbortSignal): boolean {
+  return signal.aborted || isConflict(error) || error instanceof WriteRefusedError;
+}

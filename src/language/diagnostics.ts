@@ -116,7 +116,6 @@ export class Reporter {
     return this.settled.has(source);
   }
 
-  /** `file:line`, for advice that points somewhere else. */
   /** Reports the one that was loaded later, so that a site's rule is blamed and not the built-in one. */
   duplicate(name: string, sites: [Site, Site], advice?: string): void {
     const [first, second] = sites.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
@@ -125,6 +124,7 @@ export class Reporter {
     this.report('duplicate', second, `\`${name}\` is already defined`, help);
   }
 
+  /** `file:line`, for advice that points somewhere else. */
   where([index, start]: Site): string {
     const { name, text } = this.sources[index]!;
     return `${name}:${positionAt(text, start).line}`;

@@ -3,7 +3,7 @@ import omit from 'lodash/omit.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
-import { isConflict, messageOf, WriteRefusedError } from '../../kube/errors.js';
+import { isInterruption, messageOf } from '../../kube/errors.js';
 import { CONFIG_MAP, type KubeObject, refOf } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE } from '../../kube/time.js';
@@ -127,7 +127,7 @@ class Pipeline {
     const carriedOut = this.#carryOut(planned, situation, observed);
     if (!verdictOutcome) return carriedOut;
     const outcome = await carriedOut.catch((error: unknown): Outcome => {
-      if (context.signal.aborted || isConflict(error) || error instanceof WriteRefusedError) throw error;
+      if (isInterruption(error, context.signal)) throw error;
       return { kind: 'failed', reason: profile.reasons.apply, message: messageOf(error) };
     });
     const againMs = verdictOutcome.kind === 'refused' && situation.measuredSince ? FRESH_FOR_MS : RESYNC_MS;

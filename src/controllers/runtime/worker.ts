@@ -1,4 +1,4 @@
-import { ApiError, ConnectionError, isConflict, messageOf, WriteRefusedError } from '../../kube/errors.js';
+import { ApiError, ConnectionError, isInterruption, messageOf } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { type Next, WorkQueue } from '../../kube/queue.js';
 import type { SharedCaches } from '../../kube/shared-caches.js';
@@ -115,7 +115,7 @@ export class Worker {
 
   #outcomeOf(key: string, error: unknown): Outcome {
     const { log, signal } = this.#context;
-    if (signal.aborted || isConflict(error) || error instanceof WriteRefusedError) {
+    if (isInterruption(error, signal)) {
       log.debug({ key, error: messageOf(error) }, 'pass interrupted');
       return { kind: 'retry' };
     }
