@@ -1,5 +1,4 @@
 /** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
-import { LIMITS } from '../language/limits.js';
 import type { Resource } from '../language/program.js';
 import { patternOf, typeAt } from '../language/types.js';
 import {
@@ -22,58 +21,25 @@ import { newReading, type Problem } from './reading.js';
 import { apiVersionOf, specOf, type Rules } from './rules.js';
 import { runPhase } from './walk.js';
 
-/** Generating a resource's code takes about as long as interpreting its rules this many times. */
-const WARM = 200;
-
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
-  const resource = rules.resourceOf(input.config);
-  if (!resource) return unrecognized(rules, input.config);
-  const phases = rules.prepare(resource);
-  const quick = !observe && ++phases.runs > WARM && !phases.cannotGenerate;
-  const { pass, ofFacts } = (quick && judgeQuickly(rules, phases, input)) || judge(rules, phases, input, { observe });
-  const findings = checkName(rules, resource, input.config);
-  for (const finding of ofFacts) findings.push(finding);
-  for (const finding of pass.findings) findings.push(finding);
-  if (input.partial) findings.push(...noteUnchecked(pass));
-  return decide(pass, findings);
-}
-
-interface Judged {
-  pass: Pass;
-  ofFacts: Finding[];
-}
-
-const isSound = ({ frame, faulted }: Pass) => !faulted && frame.work > LIMITS.work / 2;
-
-/** Undefined where generated code might not agree with the interpreter: near the limit on work, and on a fault. */
-function judgeQuickly(rules: Rules, phases: Phases, input: Input): Judged | undefined {
-  try {
-    const judged = judge(rules, phases, input, { quick: true });
-    const { pass } = judged;
-    return isSound(pass) && (!pass.record || isSound(pass.record)) ? judged : undefined;
-  } catch {
-    phases.cannotGenerate = true;
-    return undefined;
-  }
-}
-
-function judge(rules: Rules, phases: Phases, input: Input, { observe, quick }: Circumstances): Judged {
   const { config, applied, force, partial, stale } = input;
-  const { facts, findings: ofFacts } = readFacts(rules, phases.resource, input.facts, quick);
+  const resource = rules.resourceOf(config);
+  if (!resource) return unrecognized(rules, config);
+  const phases = rules.prepare(resource);
+  const { facts, findings: ofFacts } = readFacts(rules, resource, input.facts);
   const record =
-    applied === undefined || applied === null
-      ? undefined
-      : express(rules, phases, applied, facts, { applied: true, quick });
-  const spec = specOf(phases.resource, config) ?? {};
-  const pass = express(rules, phases, spec, facts, { applied: false, quick, record, observe, partial, stale });
+    applied === undefined || applied === null ? undefined : express(rules, phases, applied, facts, { applied: true });
+  const spec = specOf(resource, config) ?? {};
+  const pass = express(rules, phases, spec, facts, { applied: false, record, observe, partial, stale });
   runPhase(pass, phases.checks, CHECKING);
   if (record && !force) runPhase(pass, phases.policies, COMPARING);
   else if (observe) {
     const skipped: Outcome = { status: 'skipped', because: record ? 'forced' : 'new cluster' };
     pass.frame.cursors = [];
-    for (const batch of phases.policies) for (const { rule } of batch.rules) observe(rule, skipped, pass.frame);
+    for (const { rule } of phases.policies) observe(rule, skipped, pass.frame);
   }
-  return { pass, ofFacts };
+  const ofFragment = partial ? noteUnchecked(pass) : [];
+  return decide(pass, [...checkName(rules, resource, config), ...ofFacts, ...pass.findings, ...ofFragment]);
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */
@@ -88,7 +54,7 @@ function decide({ frame, resource, origins, needs }: Pass, findings: Finding[]):
   return { verdict, findings, expressed: frame.now.spec, resource: resource.name, origins, needs, facts: frame.facts };
 }
 
-interface Options extends Circumstances, Pick<Input, 'stale'> {
+interface Options extends Circumstances, Pick<Input, 'stale' | 'partial'> {
   applied: boolean;
 }
 
@@ -96,7 +62,7 @@ interface Options extends Circumstances, Pick<Input, 'stale'> {
 function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject, options: Options): Pass {
   const { resource } = phases;
   const { applied, record, stale, partial } = options;
-  const reading = newReading(options.quick);
+  const reading = newReading();
   const given = (phases.read(spec, reading) ?? {}) as JsonObject;
   const world = newWorld(clone(given), {
     applied,
@@ -104,10 +70,11 @@ function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject,
     previous: record?.frame.now,
   });
   const frame = newFrame(world, facts, stale);
-  const pass = new Pass(rules, phases, frame, options);
+  const pass = new Pass(rules, resource, frame, options);
   for (const problem of reading.problems) {
     if (problem.kind === 'required' && isAlwaysFilled(resource, problem.path)) continue;
-    if (problem.spoils) pass.spoil(applied ? widenedToList(resource, problem.spoils) : problem.spoils);
+    if (problem.invalidates)
+      pass.markInvalid(applied ? widenedToList(resource, problem.invalidates) : problem.invalidates);
     const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
     if (!expected) pass.findings.push(describe(problem, pass));
   }
@@ -159,9 +126,8 @@ function readFacts(
   rules: Rules,
   resource: Resource,
   given: Input['facts'] = {},
-  quick = false,
 ): { facts: JsonObject; findings: Finding[] } {
-  const reading = newReading(quick);
+  const reading = newReading();
   const facts = (rules.readFacts(given, reading) ?? {}) as JsonObject;
   if (reading.problems.length === 0) return { facts, findings: [] };
   const findings = reading.problems
@@ -195,9 +161,9 @@ function checkName(rules: Rules, { singleton, kind, site }: Resource, config: un
 }
 
 function noteUnchecked(pass: Pass): Finding[] {
-  const { unchecked, spoiled, rules, resource } = pass;
+  const { unchecked, invalid, rules, resource } = pass;
   if (unchecked.length === 0) return [];
-  const missing = spoiled.filter((path) => typeAt(resource.schema, path.map(String))).map((path) => pass.format(path));
+  const missing = invalid.filter((path) => typeAt(resource.schema, path.map(String))).map((path) => pass.format(path));
   const message = `this is a fragment, so ${new Set(unchecked).size} rules were skipped: they read ${missing.slice(0, 3).join(', ')}`;
   return [
     {

@@ -12,12 +12,7 @@ import type { Task } from './walk.js';
 const IDLE: Outcome = { status: 'idle' };
 const FILLED: Outcome = { status: 'filled' };
 
-export const FILLING: Task<Fill> = {
-  visit: fill,
-  compares: false,
-  // A fill that reads a guessed field is a guess too.
-  allowsShortcut: ({ guessed, record }) => guessed.length === 0 && !record?.guessed.length,
-};
+export const FILLING: Task<Fill> = { visit: fill, compares: false };
 
 function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   const { frame, record } = pass;
@@ -27,10 +22,10 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   const current = valueIn(frame, now, place);
   if ((current === undefined) === (kind === 'normalize')) return IDLE;
   const path = pathOf(frame, place);
-  if (pass.spoiled.length > 0 && pass.spoiled.some((spoiled) => overlap(spoiled, path)))
+  if (pass.invalid.length > 0 && pass.invalid.some((invalid) => overlap(invalid, path)))
     return { status: 'skipped', because: 'bad input' };
   if (pass.recordFails(rule, false, kind === 'carry' ? place : undefined)) {
-    pass.spoil(path);
+    pass.markInvalid(path);
     return { status: 'errored' };
   }
 
@@ -43,7 +38,7 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   // An empty list is absent, but an item must keep its place.
   setPath(now.spec, path, isPresent(value) || typeof path.at(-1) === 'number' ? value : undefined);
   // The cache may hold the value that was just rewritten, or one that was worked out from it.
-  if (kind === 'normalize') pass.forget();
+  if (kind === 'normalize') now.cache = [];
   if (!now.applied) {
     const from: Origin['from'] = kind === 'normalize' ? 'normalized' : carried === undefined ? 'default' : 'carried';
     pass.origins[pass.pathOf(prepared)] = { from, rule: rule.id };

@@ -8,7 +8,7 @@ import type { Meter, Value } from './values.js';
 /** One version of the config. */
 export interface World {
   spec: JsonObject;
-  /** The values of definitions once they are known, with null for absent. Generated code keeps the spec's objects here too. */
+  /** The values of definitions once they are known, with null for absent. */
   cache: Value[];
   /** The same config before any fill. */
   given?: World;

@@ -1,11 +1,29 @@
-/** What each kind of term means. `quick/` has the same again as generated code, and is tested against this. */
+/** What each kind of term means. */
 import { operandsOf, type Fact, type Loop, type Program, type Term, type TermOf } from '../language/program.js';
 import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/json.js';
 import { BUILTINS } from './builtins.js';
 import { costOf, isLookedAt, weight } from './cost.js';
 import { valueIn, type Frame, type World } from './frame.js';
-import { absentBeside, assumable, keysInOrder, objectOf, OPERATORS, textOf, type Collection } from './operations.js';
-import { ARITHMETIC, asText, isPresent, same, spend, type Integer, type Meter, type Value } from './values.js';
+import {
+  ARITHMETIC,
+  asText,
+  Fault,
+  isPresent,
+  same,
+  spend,
+  type Collection,
+  type Integer,
+  type Meter,
+  type Value,
+} from './values.js';
+
+const OPERATORS = {
+  '<': (a: Integer, b: Integer) => a < b,
+  '<=': (a: Integer, b: Integer) => a <= b,
+  '>': (a: Integer, b: Integer) => a > b,
+  '>=': (a: Integer, b: Integer) => a >= b,
+  ...ARITHMETIC,
+};
 
 export class Interpreter {
   private readonly facts: Map<string, Fact>;
@@ -63,7 +81,7 @@ export class Interpreter {
     cost = 1,
   ): boolean {
     const items = this.run(loop.source, frame, world) as Collection;
-    const keys = keysInOrder(items);
+    const keys = Array.isArray(items) ? undefined : Object.keys(items).sort();
     const { length } = keys ?? (items as Json[]);
     spend(frame, length * cost + 1);
     for (let at = 0; at < length; at++) {
@@ -99,14 +117,16 @@ export class Interpreter {
     if (op === '??') return isPresent(left) ? left : (this.run(term.right, frame, world) ?? left);
     const right = this.run(term.right, frame, world);
     if (op === 'equal') return term.by ? same(left, right, term.by, frame) : left === right;
-    return left === undefined || right === undefined
-      ? absentBeside(op)
-      : OPERATORS[op](left as Integer, right as Integer);
+    if (left === undefined || right === undefined) throw new Fault(`a value beside \`${op}\` is absent`);
+    return OPERATORS[op](left as Integer, right as Integer);
   }
 
   private fact({ name, fresh = false }: TermOf<'fact'>, frame: Frame): Value {
     const { fallback, assumed } = this.facts.get(name)!;
-    return (assumed ? assumable(frame, { fact: name, fresh }) : getKey(frame.facts, name)) ?? fallback;
+    const value = getKey(frame.facts, name);
+    if (assumed && (value === undefined || (fresh && frame.stale.includes(name))))
+      frame.assumed.push({ fact: name, fresh });
+    return value ?? fallback;
   }
 
   private definition({ index, args }: TermOf<'definition'>, frame: Frame, world: World): Value {
@@ -160,9 +180,14 @@ function combine(term: TermOf<'call' | 'text' | 'list' | 'object'>, values: Valu
     case 'list':
       return values as Json[];
     case 'object':
-      return objectOf(term.entries, values);
-    case 'text':
-      return textOf(meter, values.map((value) => asText(value, meter)).join(''));
+      return Object.fromEntries(
+        term.entries.flatMap(([key], at) => (isPresent(values[at]) ? [[key, values[at] as Json]] : [])),
+      );
+    case 'text': {
+      const text = values.map((value) => asText(value, meter)).join('');
+      spend(meter, weight(text));
+      return text;
+    }
     case 'call': {
       const run = BUILTINS[term.name] as (meter: Meter, ...values: Value[]) => Value;
       // `rank` is told what it ranks, since some texts are both a MAC and something else.

@@ -14,11 +14,8 @@ const ERRORED: Outcome = { status: 'errored' };
 const NO_PARENT: Outcome = { status: 'skipped', because: 'no parent' };
 const UNCHANGED: Outcome = { status: 'skipped', because: 'unchanged' };
 
-/** A fragment's note counts the rules that were skipped, and a shortcut counts none. */
-const allowsShortcut = ({ partial, spoiled }: Pass) => !partial || spoiled.length === 0;
-
-export const CHECKING: Task<Check> = { visit: check, compares: false, allowsShortcut };
-export const COMPARING: Task<Policy> = { visit: checkChange, compares: true, allowsShortcut };
+export const CHECKING: Task<Check> = { visit: check, compares: false };
+export const COMPARING: Task<Policy> = { visit: checkChange, compares: true };
 
 function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
@@ -27,7 +24,7 @@ function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
   const excused = rule.kind === 'require' && failsAlready(pass, prepared);
   const help = excused
-    ? { help: 'the applied config has this fault too, so it blocks nothing; mend it when you can' }
+    ? { help: 'the applied config has this fault too, so it blocks nothing; fix it when you can' }
     : {};
   pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', help);
   return excused ? { status: 'excused' } : FAILED;

@@ -1,94 +1,74 @@
 /** What the phases share while they work on one config: what they have found, and how they report it. */
-import type { Place, Resource, Rule, Term, Wording } from '../language/program.js';
-import { overlap, type Path } from '../values/json.js';
+import type { Place, Reads, Resource, Rule, Term, Wording } from '../language/program.js';
+import { overlap, startsWith, type Path } from '../values/json.js';
 import type { Finding, Observer, Origin } from './decision.js';
 import { pathIn, pathOf, valueIn, type Frame, type Need } from './frame.js';
-import type { Phases } from './phases.js';
 import { formatIn, type Placed, type Prepared } from './prepared.js';
 import type { Rules } from './rules.js';
-import { touches } from './spoils.js';
 import type { Value } from './values.js';
 
 export interface Circumstances {
   /** The pass that filled the applied record. */
   record?: Pass;
   observe?: Observer;
-  /** Whether the config is a fragment. */
-  partial?: boolean;
-  /** Whether generated code may be used. */
-  quick?: boolean;
 }
+
+/** Whether a read, which is at `path` for now, depends on the invalid field. */
+export const touches = ({ how }: Reads['fields'][number], path: Path, invalid: Path): boolean =>
+  how === 'value' ? overlap(path, invalid) : startsWith(path, invalid);
 
 export class Pass {
   readonly findings: Finding[] = [];
   readonly origins: Record<string, Origin> = {};
   readonly needs: Need[] = [];
   /** Fields whose values cannot be known. */
-  readonly spoiled: Path[] = [];
-  /** By number, what each rule does with those. */
-  affected?: Uint8Array;
+  readonly invalid: Path[] = [];
   /** Fields that were filled from an assumed fact. */
   readonly guessed: { pattern: Path; needs: Need[] }[] = [];
-  /** Rules that were skipped for a spoiled field, once for each time. */
+  /** Rules that were skipped for an invalid field, once for each time. */
   readonly unchecked: string[] = [];
-  /** Whether a rule could not be evaluated. */
-  faulted = false;
 
-  readonly resource: Resource;
   readonly record: Pass | undefined;
   readonly observe: Observer | undefined;
-  readonly partial: boolean;
-  readonly quick: boolean;
 
   constructor(
     readonly rules: Rules,
-    private readonly phases: Phases,
+    readonly resource: Resource,
     readonly frame: Frame,
-    { record, observe, partial = false, quick = false }: Circumstances,
+    { record, observe }: Circumstances,
   ) {
-    this.resource = phases.resource;
     this.record = record;
     this.observe = observe;
-    this.partial = partial;
-    this.quick = quick;
-    this.forget();
   }
 
   run(term: Term, world = this.frame.now): Value {
-    const { rules, frame } = this;
-    return this.quick ? rules.compiler.run(term, frame, world) : rules.terms.run(term, frame, world);
+    return this.rules.terms.run(term, this.frame, world);
   }
 
-  /** Forgets what has been worked out from the config. */
-  forget(): void {
-    this.frame.now.cache = this.quick ? this.rules.compiler.newCache() : [];
-  }
-
-  spoil(path: Path): void {
-    this.spoiled.push(path);
-    this.affected = this.phases.uses.mark(path, this.affected);
+  markInvalid(path: Path): void {
+    this.invalid.push(path);
   }
 
   /** Rejects if the rule needs a part of the applied record that could not be read. */
   recordFails(rule: Placed, allReads = false, also?: Place): boolean {
     const { record, frame } = this;
-    if (!record || record.spoiled.length === 0) return false;
+    if (!record || record.invalid.length === 0) return false;
     // Whatever looks back from an item needs the applied list too, to find the item's match.
     const looksBack = also !== undefined || rule.reads.history;
     const reads = rule.reads.fields.filter(
       ({ world, how }) => allReads || world === 'previous' || (looksBack && how === 'items'),
     );
     if (also) reads.push({ place: also, world: 'previous', how: 'value' });
-    const spoiled = record.spoiled.find((each) =>
+    const invalid = record.invalid.find((each) =>
       reads.some((read) => {
         const path =
           (read.place.cursor ?? -1) < frame.cursors.length ? pathIn(frame, record.frame.now, read.place) : undefined;
         return path !== undefined && touches(read, path, each);
       }),
     );
-    if (!spoiled) return false;
+    if (!invalid) return false;
     const cause = record.findings.find(({ severity }) => severity === 'error');
-    const path = this.format(spoiled);
+    const path = this.format(invalid);
     if (!this.findings.some((finding) => finding.rule === 'record.invalid')) {
       const message = `the applied record cannot be compared with: ${cause?.message ?? `${path} is unreadable`}`;
       this.findings.push({
@@ -96,7 +76,7 @@ export class Pass {
         rule: 'record.invalid',
         path,
         message,
-        help: 'mend the record',
+        help: 'fix the record',
         source: this.rules.locate(rule.site),
       });
     }
@@ -105,13 +85,12 @@ export class Pass {
 
   reportFault(rule: Placed, error: unknown): void {
     const { frame } = this;
-    this.faulted = true;
     const cause = error instanceof Error ? error.message : String(error);
     const path = rule.place.cursor === undefined || frame.cursors[rule.place.cursor] ? pathOf(frame, rule.place) : [];
     // Once the work is spent every later rule fails too, and only the first is to blame.
     if (frame.work >= 0 || !this.findings.some(({ message }) => message.endsWith(cause))) {
       const message = `rule ${rule.id} could not be evaluated: ${cause}`;
-      const help = 'nothing is accepted while a rule cannot be evaluated; mend the rule, or shrink its input';
+      const help = 'nothing is accepted while a rule cannot be evaluated; fix the rule, or shrink its input';
       this.findings.push({
         severity: 'error',
         rule: rule.id,

@@ -4,10 +4,9 @@ import { readsOf } from '../language/reads.js';
 import { fieldOf, ITEM, typeAt, type Type } from '../language/types.js';
 import { formatPath, type Json, type JsonObject, type Path } from '../values/json.js';
 import type { Frame } from './frame.js';
-import type { Collection } from './operations.js';
 import { readerOf } from './read.js';
 import type { Reader } from './reading.js';
-import { spend } from './values.js';
+import { spend, type Collection } from './values.js';
 
 /** A rule that is about one field. */
 export type Placed = Fill | Check | Policy;
@@ -50,8 +49,6 @@ export class Prepared<R extends Placed = Placed> {
 
   constructor(
     readonly rule: R,
-    /** Its place among all the rules of its resource. */
-    readonly number: number,
     readonly resource: Resource,
     private readonly program: Program,
   ) {

@@ -3,13 +3,11 @@ import type { Site } from '../language/source.js';
 import type { Field, ObjectType, Type } from '../language/types.js';
 import { getKey, setKey, type JsonObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
-import { compileReader } from './quick/read-object.js';
 import { isBlank, show, under, type Reader, type Reading } from './reading.js';
 
 export class ObjectReader {
   /** By name, and by alias. */
-  readonly entries = new Map<string, { field: Field; read: Reader }>();
-  private compiled?: ObjectReader['read'];
+  private readonly entries = new Map<string, { field: Field; read: Reader }>();
 
   constructor(
     private readonly type: ObjectType,
@@ -24,7 +22,6 @@ export class ObjectReader {
   }
 
   read(object: JsonObject, reading: Reading): JsonObject {
-    if (reading.quick) return (this.compiled ??= compileReader(this.type, this))(object, reading);
     const copy: JsonObject = {};
     const problemsBefore = reading.problems.length;
     for (const key of Object.keys(object)) if (!isBlank(object[key])) this.readKey(key, object, copy, reading);
@@ -32,7 +29,7 @@ export class ObjectReader {
     return copy;
   }
 
-  readKey(key: string, object: JsonObject, copy: JsonObject, reading: Reading): void {
+  private readKey(key: string, object: JsonObject, copy: JsonObject, reading: Reading): void {
     const entry = this.entries.get(key);
     if (!entry) return this.noteUnknown(key, object, reading);
     const { field, read } = entry;
@@ -41,15 +38,15 @@ export class ObjectReader {
     if (value !== undefined) setKey(copy, field.name, value);
   }
 
-  noteMissing(copy: JsonObject, { path: above, problems }: Reading, problemsBefore: number): void {
+  private noteMissing(copy: JsonObject, { path: above, problems }: Reading, problemsBefore: number): void {
     for (const { name, optional, site, doc } of this.type.fields) {
       if (optional || Object.hasOwn(copy, name)) continue;
       const path = [...above, name];
       const explained = problems
         .slice(problemsBefore)
-        .some(({ spoils }) => spoils?.length === path.length && spoils.at(-1) === name);
+        .some(({ invalidates }) => invalidates?.length === path.length && invalidates.at(-1) === name);
       if (!explained)
-        problems.push({ kind: 'required', path, spoils: path, message: `${name} is required`, help: doc, site });
+        problems.push({ kind: 'required', path, invalidates: path, message: `${name} is required`, help: doc, site });
     }
   }
 
@@ -61,7 +58,14 @@ export class ObjectReader {
     if (field) {
       const { name, site = this.site } = field;
       const message = `unknown field ${show(key)}; did you mean ${name}?`;
-      problems.push({ kind: 'spelling', path, spoils: [...above, name], message, help: `rename it to ${name}`, site });
+      problems.push({
+        kind: 'spelling',
+        path,
+        invalidates: [...above, name],
+        message,
+        help: `rename it to ${name}`,
+        site,
+      });
     } else if (!this.type.open)
       problems.push({
         kind: 'unknownField',

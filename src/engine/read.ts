@@ -36,7 +36,7 @@ function causeOf(value: unknown, type: Type): string | undefined {
 export function readerOf(type: Type, site?: Site): Reader {
   const refuse = (value: unknown, { path, problems }: Reading, wanted = nounOf(type)) => {
     const message = `${nameOf(path)} must be ${wanted}, not ${show(value)}`;
-    problems.push({ kind: 'type', path: [...path], spoils: [...path], message, help: causeOf(value, type), site });
+    problems.push({ kind: 'type', path: [...path], invalidates: [...path], message, help: causeOf(value, type), site });
     return undefined;
   };
   switch (type.kind) {
@@ -109,7 +109,7 @@ function listReader({ of, key }: Type & { kind: 'list' }, site?: Site) {
         reading.problems.push({
           kind: 'uniqueKey',
           path,
-          spoils: path,
+          invalidates: path,
           message,
           help: `give each its own ${key}`,
           site,

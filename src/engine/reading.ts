@@ -10,20 +10,18 @@ export interface Problem {
   /** The declaration that it breaks. */
   site?: Site;
   /** The field whose value cannot be known because of it. */
-  spoils?: Path;
+  invalidates?: Path;
 }
 
 export interface Reading {
   path: (string | number)[];
   problems: Problem[];
-  /** Whether generated code may be used. */
-  quick: boolean;
 }
 
 /** Gives undefined for a value that it refuses. */
 export type Reader = (value: unknown, reading: Reading) => Json | undefined;
 
-export const newReading = (quick = false): Reading => ({ path: [], problems: [], quick });
+export const newReading = (): Reading => ({ path: [], problems: [] });
 
 export function under(key: string | number, read: Reader, value: unknown, reading: Reading): Json | undefined {
   reading.path.push(key);

@@ -3,14 +3,12 @@ import type { Program, Resource } from '../language/program.js';
 import { positionAt, type Site } from '../language/source.js';
 import { getKey, getPath, isObject } from '../values/json.js';
 import { Interpreter } from './interpreter.js';
-import { Phases } from './phases.js';
-import { Compiler } from './quick/compiler.js';
+import { phasesOf, type Phases } from './phases.js';
 import { readerOf } from './read.js';
 import type { Reader } from './reading.js';
 
 export class Rules {
   readonly terms: Interpreter;
-  readonly compiler: Compiler;
   private readonly prepared = new Map<Resource, Phases>();
   private readonly lines = new Map<Site, number>();
   /** By kind, and then by API version. */
@@ -19,7 +17,6 @@ export class Rules {
 
   constructor(readonly program: Program) {
     this.terms = new Interpreter(program);
-    this.compiler = new Compiler(program);
     for (const resource of program.resources.filter(({ recognizedBy }) => !recognizedBy).reverse()) {
       const versions = this.byKind.get(resource.kind) ?? new Map<unknown, Resource>();
       for (const version of resource.versions) versions.set(apiVersionOf(resource, version), resource);
@@ -59,7 +56,7 @@ export class Rules {
 
   prepare(resource: Resource): Phases {
     let prepared = this.prepared.get(resource);
-    if (!prepared) this.prepared.set(resource, (prepared = new Phases(resource, this.program, this.compiler)));
+    if (!prepared) this.prepared.set(resource, (prepared = phasesOf(resource, this.program)));
     return prepared;
   }
 }

@@ -6,6 +6,7 @@ import { getKey, setKey, type Json, type JsonObject } from '../values/json.js';
 
 export type Value = Json | bigint | undefined;
 export type Integer = number | bigint;
+export type Collection = Json[] | JsonObject;
 
 /** A rule could not be evaluated. It always rejects. */
 export class Fault extends Error {}
@@ -17,12 +18,7 @@ export interface Meter {
 export const newMeter = (): Meter => ({ work: LIMITS.work });
 
 export function spend(meter: Meter, steps: number): void {
-  if ((meter.work -= steps) < 0) exhausted();
-}
-
-/** Apart from `spend`, so that V8 finds that one small enough to inline everywhere. */
-function exhausted(): never {
-  throw new Fault(`it needs more than ${LIMITS.work} steps`);
+  if ((meter.work -= steps) < 0) throw new Fault(`it needs more than ${LIMITS.work} steps`);
 }
 
 /** An empty list is absent, as it is in a config. */
@@ -39,8 +35,8 @@ export function integer(value: bigint): Integer {
 }
 
 const exact =
-  (quick: (a: number, b: number) => number, large: (a: bigint, b: bigint) => bigint) => (a: Integer, b: Integer) => {
-    const result = typeof a === 'number' && typeof b === 'number' ? quick(a, b) + 0 : NaN;
+  (fast: (a: number, b: number) => number, large: (a: bigint, b: bigint) => bigint) => (a: Integer, b: Integer) => {
+    const result = typeof a === 'number' && typeof b === 'number' ? fast(a, b) + 0 : NaN;
     return Number.isSafeInteger(result) ? result : integer(large(BigInt(a), BigInt(b)));
   };
 

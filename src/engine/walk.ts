@@ -4,36 +4,21 @@ import { ITEM } from '../language/types.js';
 import { getPath, type Path } from '../values/json.js';
 import type { Outcome } from './decision.js';
 import { pathIn, pathOf, pathTo, valueIn } from './frame.js';
-import type { Collection } from './operations.js';
-import type { Pass } from './pass.js';
-import type { Batch } from './phases.js';
+import { touches, type Pass } from './pass.js';
 import { Each, type Placed, type Prepared } from './prepared.js';
-import { READS, touches } from './spoils.js';
+import type { Collection } from './values.js';
 
 /** What a phase does with a rule wherever it applies. */
 export interface Task<R extends Placed> {
   visit: (pass: Pass, prepared: Prepared<R>) => Outcome;
   /** Whether the conditions of the rule's blocks must hold of the applied record too. */
   compares: boolean;
-  /** Whether a shortcut would do the same as the walk, as things stand. */
-  allowsShortcut: (pass: Pass) => boolean;
 }
 
 const BAD_INPUT: Outcome = { status: 'skipped', because: 'bad input' };
 
-export function runPhase<R extends Placed>(pass: Pass, batches: readonly Batch<R>[], task: Task<R>): void {
-  const { frame, record } = pass;
-  const quick = pass.quick && !record?.spoiled.length;
-  for (const batch of batches)
-    for (let at = 0; at < batch.rules.length; at++) {
-      if (quick && task.allowsShortcut(pass)) {
-        at = batch.shortcut(frame, frame.now, at, pass.affected, pass.origins);
-        if (at === batch.rules.length) break;
-        // The walk starts this rule afresh.
-        frame.assumed = [];
-      }
-      runRule(pass, batch.rules[at]!, task);
-    }
+export function runPhase<R extends Placed>(pass: Pass, phase: readonly Prepared<R>[], task: Task<R>): void {
+  for (const prepared of phase) runRule(pass, prepared, task);
 }
 
 function runRule<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task<R>): void {
@@ -41,11 +26,11 @@ function runRule<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task
   const { rule } = prepared;
   frame.cursors = [];
   try {
-    if (pass.affected && pass.affected[prepared.number]! & READS) skip(pass, rule);
+    if (readsInvalid(pass, rule)) skip(pass, rule);
     else walk(pass, prepared, task, 0);
   } catch (error) {
     pass.reportFault(rule, error);
-    if ('value' in rule) spoilTarget(pass, rule);
+    if ('value' in rule) markTargetInvalid(pass, rule);
     pass.observe?.(rule, { status: 'errored' }, frame);
   }
   pass.noteNeeds(rule, 0);
@@ -59,7 +44,7 @@ function walk<R extends Placed>(pass: Pass, prepared: Prepared<R>, task: Task<R>
       const items = (valueIn(frame, frame.now, step.list) ?? []) as Collection;
       for (const key of Array.isArray(items) ? items.keys() : Object.keys(items)) {
         const isBad =
-          (step.enter(frame, items, key) === null && !step.takesNull) || readsSpoiled(pass, rule, step.cursor);
+          (step.enter(frame, items, key) === null && !step.takesNull) || readsInvalid(pass, rule, step.cursor);
         if (isBad) skip(pass, rule, step.cursor);
         else walk(pass, prepared, task, depth + 1);
       }
@@ -87,34 +72,34 @@ function heldBefore(pass: Pass, { rule, steps }: Prepared, depth: number, condit
   return false;
 }
 
-/** Whether the rule reads a spoiled field of the item that an `each` is at. */
-function readsSpoiled({ frame, spoiled }: Pass, rule: Placed, cursor: number): boolean {
-  if (spoiled.length === 0) return false;
+/** Whether the rule reads an invalid field: of the item that an `each` is at, or without `cursor`, outside any. */
+function readsInvalid({ frame, invalid }: Pass, rule: Placed, cursor?: number): boolean {
+  if (invalid.length === 0) return false;
   return rule.reads.fields.some((read) => {
     if (read.world === 'previous' || read.place.cursor !== cursor) return false;
     const path = pathOf(frame, read.place);
-    return spoiled.some((each) => touches(read, path, each));
+    return invalid.some((each) => touches(read, path, each));
   });
 }
 
 function skip(pass: Pass, rule: Placed, cursor?: number): void {
   pass.observe?.(rule, BAD_INPUT, pass.frame);
-  if ('value' in rule) spoilTarget(pass, rule, cursor);
+  if ('value' in rule) markTargetInvalid(pass, rule, cursor);
   else pass.unchecked.push(rule.id);
 }
 
-/** `reached` is the innermost `each` that is at an item. The fill's field is spoiled in every item below that. */
-function spoilTarget(pass: Pass, { kind, place }: Fill, reached = -1): void {
+/** `reached` is the innermost `each` that is at an item. The fill's field is invalid in every item below that. */
+function markTargetInvalid(pass: Pass, { kind, place }: Fill, reached = -1): void {
   const { frame } = pass;
   const { pattern } = place;
-  const spoilBelow = (path: Path): void => {
+  const markBelow = (path: Path): void => {
     const nextItem = pattern.indexOf(ITEM, path.length);
     const target = [...path, ...pattern.slice(path.length, nextItem < 0 ? undefined : nextItem)];
     const value = getPath(frame.now.spec, target);
     if (nextItem >= 0)
-      for (const key of Array.isArray(value) ? value.keys() : Object.keys(value ?? {})) spoilBelow([...target, key]);
-    else if (kind === 'normalize' || value === undefined) pass.spoil(target);
+      for (const key of Array.isArray(value) ? value.keys() : Object.keys(value ?? {})) markBelow([...target, key]);
+    else if (kind === 'normalize' || value === undefined) pass.markInvalid(target);
   };
   const cursor = Math.min(reached, place.cursor ?? -1);
-  spoilBelow(cursor < 0 ? [] : pathTo(frame, cursor));
+  markBelow(cursor < 0 ? [] : pathTo(frame, cursor));
 }

@@ -3,22 +3,19 @@ import { fileURLToPath } from 'node:url';
 import { findProgram } from '../../tools/control-plane/programs.js';
 import { NETRULE } from '../../tools/local-cluster.js';
 import { CASES } from '../support/conformance.js';
-import { median, medians, repeat, report, timed } from './measure.js';
+import { medians, repeat, report, timed } from './measure.js';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** The built library, which is what users run. */
 export const library = await import(here('../../dist/index.js'));
 
-/** An observer keeps the engine in its interpreter, where every process starts. */
-export const INTERPRETED = { observe() {} };
-
 /** Microseconds for one evaluation, as the mean over all the inputs in turn for about that long. */
-export function evaluationTime(rules, inputs, { seconds = 1, observe = undefined } = {}) {
+export function evaluationTime(rules, inputs, { seconds = 1 } = {}) {
   const started = performance.now();
   let count = 0;
   for (; performance.now() - started < 1000 * seconds; count += inputs.length)
-    for (const input of inputs) library.evaluate(rules, input, observe);
+    for (const input of inputs) library.evaluate(rules, input);
   return (1000 * (performance.now() - started)) / count;
 }
 
@@ -45,8 +42,6 @@ export async function run() {
     : { note: 'opa was not found, so there is no baseline' };
   report('warm evaluate, all conformance cases', all, 'µs', against);
   report('warm evaluate, changes to a Network only', changed, 'µs', against);
-  const interpreted = await repeat(5, () => evaluationTime(rules, CASES, INTERPRETED));
-  report('interpreted evaluate, all conformance cases', median(interpreted), 'µs');
 
   // An empty environment, since NODE_EXTRA_CA_CERTS slows every start of node and would flatter the ratio.
   const start = (args) => timed(() => execFileSync(process.execPath, args, { env: {} }));

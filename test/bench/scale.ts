@@ -7,7 +7,7 @@ import { createNamespace } from '../support/cluster.js';
 import { CASES } from '../support/conformance.js';
 import { NETWORK, startCluster } from '../support/operator.js';
 import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
-import { evaluationTime, INTERPRETED, library } from './engine.js';
+import { evaluationTime, library } from './engine.js';
 import { median, medians, repeat, reportScale, timed } from './measure.js';
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => at);
@@ -115,8 +115,6 @@ async function ruleFiles(sizes) {
     return heapMiB() - before;
   });
   reportScale(`${sizes[1]} rule files: evaluate`, 'µs', await inTurn(11, (at) => evaluationTime(loaded[at], inputs)));
-  const interpreted = await inTurn(11, (at) => evaluationTime(loaded[at], inputs, INTERPRETED));
-  reportScale(`${sizes[1]} rule files: evaluate, interpreted`, 'µs', interpreted);
   reportScale(`${sizes[1]} rule files: heap`, 'MiB', memory);
 }
 

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import test from 'ava';
 import { BYTECODE, loadScript } from '../../src/cli/cached.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
-import { CASES } from '../support/conformance.js';
 
 const SAMPLE = join(PACKAGE_ROOT, 'manifests/samples/network.yaml');
 
@@ -56,17 +55,6 @@ test('this Node takes the stored bytecode', (t) => {
 
 test('bytecode that it cannot use is passed over', (t) =>
   t.is(portOf(checkAfter(t, (at) => writeFileSync(at(`dist/${BYTECODE}`), 'of another version'))), 6081));
-
-test('where Node forbids generated code, the engine goes on interpreting', (t) => {
-  const script = `import { evaluate, loadRules } from 'netrule';
-    const [rules, input] = [await loadRules(), ${JSON.stringify(CASES.find(({ expect }) => expect === 'accepted'))}];
-    console.log(...new Set(Array.from({ length: 300 }, () => evaluate(rules, input).verdict)));`;
-  const flags = ['--disallow-code-generation-from-strings', '--input-type=module', '-e', script];
-  t.like(spawnSync(process.execPath, flags, { cwd: PACKAGE_ROOT, encoding: 'utf8' }), {
-    stdout: 'accepted\n',
-    stderr: '',
-  });
-});
 
 test('output is whole on a pipe that does not block', (t) => {
   const render = 'netrule render --config manifests/samples --fact hostMTU=1500';

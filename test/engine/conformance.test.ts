@@ -3,7 +3,6 @@ import { evaluate, loadRules } from '../../src/index.js';
 import { parseDuration } from '../../src/values/duration.js';
 import { getPath, parsePath, startsWith } from '../../src/values/json.js';
 import { CASES } from '../support/conformance.js';
-import { evaluateBothWays } from '../support/rules.js';
 
 const rules = await loadRules();
 const under = (finding, parent) => startsWith(parsePath(finding.path), parsePath(parent));
@@ -12,7 +11,7 @@ const meaning = (path, value) =>
 
 for (const { name, config, applied, facts, expect, paths, warns, expressed = {} } of CASES) {
   test(name, (t) => {
-    const decision = evaluateBothWays(rules, { config, applied, facts });
+    const decision = evaluate(rules, { config, applied, facts });
     const of = (severity) => decision.findings.filter((finding) => finding.severity === severity);
     t.is(decision.verdict, expect, of('error')[0]?.message);
     t.false(decision.findings.some(({ message }) => message.includes('could not be evaluated')));

@@ -7,7 +7,6 @@ import { programOf } from '../../src/language/compile.js';
 import { readBuiltIn } from '../../src/rulebook/files.js';
 import { clone, isObject, setPath } from '../../src/values/json.js';
 import { CASES } from '../support/conformance.js';
-import { evaluateBothWays } from '../support/rules.js';
 
 const rules = await loadRules();
 const RUNS = { seed: 1, numRuns: 2000 };
@@ -63,7 +62,7 @@ test('no rule fails to evaluate', (t) => {
   );
 });
 
-test('generated code changes no decision, whatever is wrong with the config, the record or the facts', (t) => {
+test('an observer changes no decision, whatever is wrong with the config, the record or the facts', (t) => {
   const junk = fc.constantFrom(null, '', 'x', -1, 1.5, true, [null], ['10.0.0.0/33'], { a: 1 });
   const damage = fc.array(fc.tuple(fc.nat(), junk), { maxLength: 2 });
   const damaged = (spec, blows) => {
@@ -76,10 +75,18 @@ test('generated code changes no decision, whatever is wrong with the config, the
     { requiredKeys: [] },
   );
   const verdicts = { accepted: 0, rejected: 0 };
+  const evaluateBothWays = (input) => {
+    const decision = evaluate(rules, input);
+    t.deepEqual(
+      evaluate(rules, input, () => {}),
+      decision,
+    );
+    return decision;
+  };
   const agree = ({ config, applied = config.spec, facts }, toConfig, toRecord, more) => {
     const input = { config: { ...config, spec: damaged(config.spec, toConfig) }, facts, ...more };
-    verdicts[evaluateBothWays(rules, input).verdict]++;
-    verdicts[evaluateBothWays(rules, { ...input, applied: damaged(applied, toRecord) }).verdict]++;
+    verdicts[evaluateBothWays(input).verdict]++;
+    verdicts[evaluateBothWays({ ...input, applied: damaged(applied, toRecord) }).verdict]++;
   };
   fc.assert(fc.property(inputs, damage, damage, flags, agree), RUNS);
   t.true(Math.min(verdicts.accepted, verdicts.rejected) > RUNS.numRuns / 4);

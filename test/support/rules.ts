@@ -1,5 +1,4 @@
 /** Small rule books, written in the test itself, for a resource that has nothing to do with the built-in ones. */
-import assert from 'node:assert/strict';
 import { evaluate } from '../../src/engine/evaluate.js';
 import { Rules } from '../../src/engine/rules.js';
 import { compile, programOf } from '../../src/language/compile.js';
@@ -23,17 +22,5 @@ export const diagnosticsOf = (files: Parameters<typeof filesOf>[0]) => compile(f
 
 export const rulesOf = (files: Parameters<typeof filesOf>[0]) => new Rules(programOf(filesOf(files)));
 
-/** The interpreter's decision, which an observer forces. It fails unless generated code gives the same. */
-export function evaluateBothWays(rules: Rules, input) {
-  const walked = evaluate(rules, input, () => {});
-  const resource = rules.resourceOf(input.config);
-  if (resource) rules.prepare(resource).runs = Infinity;
-  const quick = evaluate(rules, input);
-  assert(!resource || !rules.prepare(resource).cannotGenerate, 'the generated code did not run');
-  assert.deepEqual(quick, walked);
-  assert.equal(JSON.stringify(quick), JSON.stringify(walked), 'the order of keys differs');
-  return walked;
-}
-
 export const decide = (rules: Rules, spec: unknown, input = {}) =>
-  evaluateBothWays(rules, { config: { apiVersion: 'test.example/v1', kind: 'Widget', spec }, ...input });
+  evaluate(rules, { config: { apiVersion: 'test.example/v1', kind: 'Widget', spec }, ...input });

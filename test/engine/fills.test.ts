@@ -1,4 +1,4 @@
-/** Rules as generated code. `decide` runs each case in the interpreter too, and fails if the two differ. */
+/** What fills write, and what they refuse to write. */
 import test from 'ava';
 import { decide, rulesOf } from '../support/rules.js';
 
@@ -51,7 +51,7 @@ test('a fault before the first item names no item of an earlier rule', (t) => {
   t.like(decide(rules, { list: [1, 2] }).findings, [{ rule: 'b.positive', path: 'spec' }]);
 });
 
-test('nested `changed` does not double the code at each level', (t) => {
+test('nested `changed` does not double the work at each level', (t) => {
   const nested = `${'changed('.repeat(40)}spec.n${')'.repeat(40)}`;
   const rules = rulesOf(`field spec.n: int  mutable spec.*  warn deep: not ${nested} message "x"`);
   t.like(decide(rules, { n: 1 }, { applied: { n: 2 } }).findings, [{ rule: 'a.deep' }]);
