@@ -8,7 +8,7 @@ import { CONFIG_MAP } from '../src/kube/objects.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import type { ControlPlane } from './control-plane/index.js';
 
-export const NETRULE = join(PACKAGE_ROOT, 'dist', 'netrule.cjs');
+export const NETRULE = join(PACKAGE_ROOT, 'dist', 'netrule.js');
 export const ACCOUNT = { namespace: OPERATOR_NAMESPACE, name: 'netrule' };
 
 /** Applies `manifests/` as docs/install.md says, and returns a kubeconfig for the operator's own ServiceAccount. */

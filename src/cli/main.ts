@@ -3,7 +3,6 @@ import { Command, CommanderError } from 'commander';
 import { drawDiagnostics } from '../explain/diagnostics.js';
 import { BrokenRules } from '../language/diagnostics.js';
 import { version } from '../rulebook/version.js';
-import { isLeftOut } from './cached.js';
 import { EXIT } from './options.js';
 import { stderr, stdout } from './output.js';
 
@@ -40,7 +39,6 @@ export async function main(args: string[]): Promise<void> {
     }
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (isLeftOut(error)) throw error;
     if (error instanceof BrokenRules) {
       const errors = error.diagnostics.filter(({ severity }) => severity === 'error');
       stderr.write(drawDiagnostics(errors, stderr.colour));

@@ -1,10 +1,9 @@
-/** The short cuts by which the command starts quickly must never show: stored rules, stored bytecode, direct output. */
+/** The stored program never hides an edit to the rules, and output is whole wherever it goes. */
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import test from 'ava';
-import { BYTECODE, loadScript } from '../../src/cli/cached.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
 
 const SAMPLE = join(PACKAGE_ROOT, 'manifests/samples/network.yaml');
@@ -36,25 +35,17 @@ test('an edit to a built-in rule counts, even if the file keeps its length', (t)
   t.is(portOf(result), 6099);
 });
 
-test('so does a new rule file', (t) => {
+test('a new built-in rule file counts', (t) => {
   const text = 'ruleset added for Network\nrequire never: spec.logLevel == "Trace" message "x"';
   const { stdout } = checkAfter(t, (at) => writeFileSync(at('rules/network/added.rule'), text));
   t.true(JSON.parse(stdout).findings.some(({ rule }) => rule === 'added.never'));
 });
 
-test('and a deleted one', (t) => {
+test('a deleted built-in rule file counts', (t) => {
   const { status, stderr } = checkAfter(t, (at) => rmSync(at('rules/network/ovn/overlay.rule')));
   t.is(status, 2);
   t.regex(stderr, /genevePort/);
 });
-
-test('this Node takes the stored bytecode', (t) => {
-  const dist = join(PACKAGE_ROOT, 'dist');
-  t.false(loadScript(dist, readFileSync(join(dist, BYTECODE))).script.cachedDataRejected);
-});
-
-test('bytecode that it cannot use is passed over', (t) =>
-  t.is(portOf(checkAfter(t, (at) => writeFileSync(at(`dist/${BYTECODE}`), 'of another version'))), 6081));
 
 test('output is whole on a pipe that does not block', (t) => {
   const render = 'netrule render --config manifests/samples --fact hostMTU=1500';
