@@ -7,7 +7,7 @@ import { build, type Plugin } from 'esbuild';
 import { BrokenRules } from '../src/language/diagnostics.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { lintRules } from '../src/rulebook/load.js';
-import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/snapshot.js';
+import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
 const written = new Set<string>();

@@ -1,10 +1,10 @@
 /** `npm start`: the operator on a private control plane, shown accepting one edit and refusing another. */
 import { spawnSync } from 'node:child_process';
 import countBy from 'lodash/countBy.js';
-import { Records } from '../src/controllers/config/records.js';
-import { NETWORK, placeOf } from '../src/controllers/config/profiles.js';
-import { singletonRef } from '../src/controllers/config/snapshot.js';
-import type { WithStatus } from '../src/controllers/status/conditions.js';
+import { Records } from '../src/operator/manage/records.js';
+import { NETWORK, placeOf } from '../src/operator/manage/profiles.js';
+import { singletonRef } from '../src/operator/manage/stored.js';
+import type { WithStatus } from '../src/operator/manage/status/health-conditions.js';
 import { findCondition } from '../src/kube/conditions.js';
 import { messageOf } from '../src/kube/errors.js';
 import { loadRules } from '../src/rulebook/load.js';

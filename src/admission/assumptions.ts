@@ -5,7 +5,7 @@ import type { Program, Reads, Resource, Term } from '../language/program.js';
 import { readsOf } from '../language/reads.js';
 import type { Pattern } from '../language/types.js';
 import { getKey, getPath, overlap, type JsonObject } from '../values/json.js';
-import type { Judged } from './judge.js';
+import type { Judged } from './refusals.js';
 
 /** Returns a function that says why a rule must wait for a fact, if it must. */
 export function assumptions(

@@ -6,7 +6,7 @@ import { conditionsIn, type Copy, type Resource } from '../language/program.js';
 import { fieldOf, typeAt, type Pattern } from '../language/types.js';
 import { getPath, overlap, startsWith } from '../values/json.js';
 import { TRUE, unknown } from './cel.js';
-import type { Judged } from './judge.js';
+import type { Judged } from './refusals.js';
 import { and } from './logic.js';
 import { judgeOf, type Objection, type Situation } from './objections.js';
 import { choose, getIn, isPresent, replaced, type Shape } from './shapes.js';

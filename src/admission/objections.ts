@@ -8,10 +8,10 @@ import { ITEM, type Pattern } from '../language/types.js';
 import { overlap, type Json } from '../values/json.js';
 import { assumptions } from './assumptions.js';
 import { known, unknown, type Expression } from './cel.js';
-import { fill } from './fill.js';
-import { plainWording, refuses, wording, type Judged } from './judge.js';
+import { fill } from './cel-fills.js';
+import { plainWording, refuses, wording, type Judged } from './refusals.js';
 import { canBe } from './logic.js';
-import { read } from './read.js';
+import { read } from './cel-read.js';
 import { replaced, type Shape } from './shapes.js';
 import { withinBudget, worldOf, type Scope, type World } from './terms.js';
 

@@ -1,7 +1,7 @@
 /** The ValidatingAdmissionPolicy for a resource, and its binding. */
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import type { Compiled } from './compile.js';
+import type { Compiled } from './validations.js';
 import { recordHolder } from './copies.js';
 
 export const MODES = ['warn', 'deny', 'off'] as const;

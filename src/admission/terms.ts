@@ -21,7 +21,7 @@ import {
   unknown,
 } from './cel.js';
 import type { Expression, Known } from './cel.js';
-import { asText, FUNCTION_CODE, sorted } from './functions.js';
+import { asText, FUNCTION_CODE, sorted } from './cel-functions.js';
 import { and, either, equal, not, or } from './logic.js';
 import { same } from './same.js';
 import {

@@ -1,13 +1,13 @@
 /** `--cluster`: the live configs, records, facts and rule packs, read as the operator reads them. Nothing is written. */
 import { stringify } from 'yaml';
-import { factsOf, readObserved } from '../controllers/config/observed.js';
-import { placeOf, PROFILES } from '../controllers/config/profiles.js';
-import { loadWithPacks, readStored, type Snapshot, snapshotOf } from '../controllers/config/snapshot.js';
+import { factsOf, readObserved } from '../operator/facts/observed.js';
+import { placeOf, PROFILES } from '../operator/manage/profiles.js';
+import { loadWithPacks, readStored, type Snapshot, snapshotOf } from '../operator/manage/stored.js';
 import type { Rules } from '../engine/rules.js';
-import { printable } from '../explain/annotation.js';
-import { type AppliedRecord, type Config, nameOf } from '../explain/input/configs.js';
-import { parseDocuments } from '../explain/input/documents.js';
-import type { Inputs } from '../explain/merge.js';
+import { printable } from '../report/annotation.js';
+import { type AppliedRecord, type Config, nameOf } from '../input/configs.js';
+import { parseDocuments } from '../input/documents.js';
+import type { Inputs } from '../change/group.js';
 import { connect, READ_ONLY } from '../kube/client.js';
 import { keyOf, type KubeObject } from '../kube/objects.js';
 

@@ -1,17 +1,17 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
 import type { Rules } from '../engine/rules.js';
-import { printableJson } from '../explain/annotation.js';
-import { configsIn, nameOf, recordsIn } from '../explain/input/configs.js';
-import { InputError } from '../explain/input/text.js';
-import type { Judgement } from '../explain/judge.js';
-import { judgeAll, type Inputs } from '../explain/merge.js';
-import { maskPasswords } from '../explain/passwords.js';
-import { painter } from '../explain/snippet.js';
-import { listFindings, verdictLine } from '../explain/verdict.js';
+import { printableJson } from '../report/annotation.js';
+import { configsIn, nameOf, recordsIn } from '../input/configs.js';
+import { InputError } from '../input/text.js';
+import type { Judgement } from '../change/judge.js';
+import { judgeAll, type Inputs } from '../change/group.js';
+import { maskPasswords } from '../values/passwords.js';
+import { painter } from '../report/snippet.js';
+import { listFindings, verdictLine } from '../report/verdict.js';
 import { loadRules } from '../rulebook/load.js';
-import { displayName, readDocuments } from './config-files.js';
-import { parseFacts } from './facts.js';
+import { displayName, readDocuments } from '../input/config-files.js';
+import { parseFacts } from '../input/fact-flags.js';
 import { EXIT, formatOption, repeatable, rulesOption } from './options.js';
 import { stderr, stdout, type Output } from './output.js';
 

@@ -1,6 +1,6 @@
 /** The command line. Each command's file exports `define`, and is loaded only when it is needed. */
 import { Command, CommanderError } from 'commander';
-import { drawDiagnostics } from '../explain/diagnostics.js';
+import { drawDiagnostics } from '../report/rule-diagnostics.js';
 import { BrokenRules } from '../language/diagnostics.js';
 import { version } from '../rulebook/version.js';
 import { EXIT } from './options.js';
@@ -9,20 +9,20 @@ import { stderr, stdout } from './output.js';
 type Load = () => Promise<{ define: (command: Command) => void }>;
 
 const COMMANDS: Record<string, Load> = {
-  check: () => import('./check.js'),
-  explain: () => import('./explain.js'),
-  diff: () => import('./diff.js'),
-  plan: () => import('./plan.js'),
-  render: () => import('./render.js'),
-  admission: () => import('./admission.js'),
-  lint: () => import('./lint.js'),
-  fmt: () => import('./fmt.js'),
-  test: () => import('./test.js'),
-  pack: () => import('./pack.js'),
-  operator: () => import('./operator.js'),
-  'probe-mtu': () => import('./probe-mtu.js'),
-  'check-endpoints': () => import('./check-endpoints.js'),
-  'check-target': () => import('./check-target.js'),
+  check: () => import('./commands/check.js'),
+  explain: () => import('./commands/explain.js'),
+  diff: () => import('./commands/diff.js'),
+  plan: () => import('./commands/plan.js'),
+  render: () => import('./commands/render.js'),
+  admission: () => import('./commands/admission.js'),
+  lint: () => import('./commands/lint.js'),
+  fmt: () => import('./commands/fmt.js'),
+  test: () => import('./commands/test.js'),
+  pack: () => import('./commands/pack.js'),
+  operator: () => import('./commands/operator.js'),
+  'probe-mtu': () => import('./commands/probe-mtu.js'),
+  'check-endpoints': () => import('./commands/check-endpoints.js'),
+  'check-target': () => import('./commands/check-target.js'),
 };
 
 export async function main(args: string[]): Promise<void> {

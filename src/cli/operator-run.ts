@@ -1,15 +1,15 @@
 /** The body of `netrule operator`, apart from its flags so that `--help` does not load the cluster client. */
 import { setFlagsFromString } from 'node:v8';
 import { pino, destination } from 'pino';
-import { allControllers } from '../controllers/all.js';
-import { previewChanges } from '../controllers/config/dry-run.js';
-import { placeOf } from '../controllers/config/profiles.js';
-import { runControllers } from '../controllers/runtime/run.js';
+import { allControllers } from '../operator/controllers.js';
+import { previewChanges } from '../operator/manage/dry-run.js';
+import { placeOf } from '../operator/manage/profiles.js';
+import { runControllers } from '../operator/runtime/run-controllers.js';
 import { connect, READ_ONLY } from '../kube/client.js';
 import { useRealApiServer } from '../kube/real-address.js';
 import { SECOND } from '../kube/time.js';
 import { loadRules } from '../rulebook/load.js';
-import type { OperatorFlags } from './operator.js';
+import type { OperatorFlags } from './commands/operator.js';
 import { EXIT } from './options.js';
 import { stdout } from './output.js';
 

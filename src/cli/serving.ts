@@ -1,6 +1,6 @@
 /** What the commands that run in a pod until they are stopped share. */
 import { InvalidArgumentError, Option } from 'commander';
-import type { ListenAddress } from '../controllers/runtime/listeners.js';
+import type { ListenAddress } from '../operator/runtime/listeners.js';
 
 const LOOPBACK = '127.0.0.1';
 

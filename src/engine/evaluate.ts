@@ -14,7 +14,7 @@ import {
 import type { Decision, Finding, Input, Observer, Outcome } from './decision.js';
 import { FILLING } from './fill.js';
 import { newFrame, newWorld } from './frame.js';
-import { CHECKING, COMPARING } from './judge.js';
+import { CHECKING, COMPARING } from './checks.js';
 import { Pass, type Circumstances } from './pass.js';
 import type { Phases } from './phases.js';
 import { newReading, type Problem } from './reading.js';

@@ -1,7 +1,7 @@
 /** Operands read their files only at start, so a pod template carries a digest of the rendered ConfigMaps that it uses. */
 import { createHash } from 'node:crypto';
 import { getKey, getPath, isObject, setPath, type Json } from '../values/json.js';
-import { identify, WORKLOADS, type Manifest } from './objects.js';
+import { identify, WORKLOADS, type Manifest } from './manifest.js';
 
 const CONFIG_HASH = 'netrule.io/config-hash';
 

@@ -5,7 +5,7 @@
 import type { Resource } from '../language/program.js';
 import { fieldOf, type Type } from '../language/types.js';
 import type { JsonObject } from '../values/json.js';
-import type { Manifest } from './objects.js';
+import type { Manifest } from './manifest.js';
 
 const OPEN = { 'x-kubernetes-preserve-unknown-fields': true };
 

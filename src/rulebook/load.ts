@@ -4,7 +4,7 @@ import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf } from './files.js';
-import { readBuiltInProgram } from './snapshot.js';
+import { readBuiltInProgram } from './stored-program.js';
 
 export interface LoadOptions {
   /** Folders that hold `rules/` and `templates/`. */

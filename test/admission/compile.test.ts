@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import test from 'ava';
 import { parseAllDocuments } from 'yaml';
-import { compileResource } from '../../src/admission/compile.js';
+import { compileResource } from '../../src/admission/validations.js';
 import { loadRules } from '../../src/index.js';
 
 const rules = await loadRules();

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import groupBy from 'lodash/groupBy.js';
 import { parse } from 'yaml';
-import { phaseOf } from '../../src/render/objects.js';
+import { phaseOf } from '../../src/render/manifest.js';
 import { eventually } from '../support/eventually.js';
 import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, RECORD, startCluster } from '../support/operator.js';
 import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../src/controllers/ca-injector.js';
+import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../src/operator/openshift/ca-injector.js';
 import { createNamespace } from '../support/cluster.js';
 import { CASES } from '../support/conformance.js';
 import { NETWORK, startCluster } from '../support/operator.js';

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import test from 'ava';
 import { parseAllDocuments, stringify } from 'yaml';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
-import { addons, fragment, network, ovn, recordOf } from '../explain/scene.js';
+import { addons, fragment, network, ovn, recordOf } from '../support/judging.js';
 
 const FIELD_FILES = join(PACKAGE_ROOT, 'test/data/field-files');
 const folder = mkdtempSync(join(tmpdir(), 'netrule-cli-'));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import test from 'ava';
 import { STATEMENT_WORDS } from '../../grammar/tokens.js';
 import { MAX_NESTING } from '../../grammar/tree-parser.js';
-import { format } from '../../src/language/format/index.js';
+import { format } from '../../src/language/format/format-file.js';
 import { FUNCTIONS, SPECIAL_FORMS } from '../../src/language/functions.js';
 import { LIMITS } from '../../src/language/limits.js';
 import { CODES } from '../../src/language/diagnostics.js';

@@ -7,7 +7,7 @@ import test from 'ava';
 import { evaluate, loadRules, render } from '../../src/index.js';
 import { matches } from '../../src/kube/applier.js';
 import { refOf } from '../../src/kube/objects.js';
-import { identify } from '../../src/render/objects.js';
+import { identify } from '../../src/render/manifest.js';
 import { version } from '../../src/rulebook/version.js';
 import { ACCOUNT, answerProbe, spawnOperator } from '../../tools/local-cluster.js';
 import { eventually } from '../support/eventually.js';

@@ -1,7 +1,7 @@
 /** The life of one OVN cluster, in order: each test starts where the last one ended. */
 import anyTest from 'ava';
-import { previewChanges } from '../../src/controllers/config/dry-run.js';
-import { placeOf } from '../../src/controllers/config/profiles.js';
+import { previewChanges } from '../../src/operator/manage/dry-run.js';
+import { placeOf } from '../../src/operator/manage/profiles.js';
 import { evaluate, loadRules, render } from '../../src/index.js';
 import { READ_ONLY } from '../../src/kube/client.js';
 import { refOf } from '../../src/kube/objects.js';

@@ -1,6 +1,6 @@
 /** Each code, as an author reads it. Those of `netrule test` are in test/cli/authoring.test.ts. */
 import test from 'ava';
-import { drawDiagnostics } from '../../src/explain/diagnostics.js';
+import { drawDiagnostics } from '../../src/report/rule-diagnostics.js';
 import { programOf } from '../../src/language/compile.js';
 import { CODES } from '../../src/language/diagnostics.js';
 import { checkUpgrade } from '../../src/language/lints/upgrade.js';

@@ -2,7 +2,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import { parseRuleFile } from '../../grammar/parse.js';
 import { createLexer } from '../../grammar/tokens.js';
-import { format } from '../../src/language/format/index.js';
+import { format } from '../../src/language/format/format-file.js';
 import { readBuiltIn, readFolder } from '../../src/rulebook/files.js';
 
 const formatted = (text) => format({ name: 'a.rule', text }).text;

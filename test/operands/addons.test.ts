@@ -1,5 +1,5 @@
 import test from 'ava';
-import { identify } from '../../src/render/objects.js';
+import { identify } from '../../src/render/manifest.js';
 import { containersOf, podOf, workloadsIn } from '../support/operands.js';
 import { addons, decide, EVERY_ADDON, network, objectsOf, OPENSHIFT } from '../support/variants.js';
 import { finder } from './finder.js';

@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import test from 'ava';
 import uniqBy from 'lodash/uniqBy.js';
 import { render } from '../../src/index.js';
-import { identify } from '../../src/render/objects.js';
+import { identify } from '../../src/render/manifest.js';
 import { groupOf } from '../../src/values/api-version.js';
-import { renderDeploys } from '../../src/render/render.js';
+import { renderDeploys } from '../../src/render/render-deploys.js';
 import { findProgram } from '../../tools/control-plane/programs.js';
 import {
   containersOf,

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { runCases } from '../../src/rulebook/cases/run.js';
+import { runCases } from '../../src/rulebook/cases/run-cases.js';
 import { rulesOf } from '../support/rules.js';
 import { temporaryFolder } from '../support/snippets.js';
 

@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import type { PolicyRule } from '../../src/controllers/runtime/controller.js';
+import type { PolicyRule } from '../../src/operator/runtime/controller.js';
 import type { KubeClient } from '../../src/kube/client.js';
 import { groupOf, type Kind } from '../../src/kube/objects.js';
 import type { ControlPlane } from '../../tools/control-plane/index.js';

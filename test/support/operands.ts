@@ -1,5 +1,5 @@
 /** Ways to look into rendered objects. */
-import { WORKLOADS } from '../../src/render/objects.js';
+import { WORKLOADS } from '../../src/render/manifest.js';
 
 export const workloadsIn = (objects) => objects.filter(({ kind }) => WORKLOADS.includes(kind));
 export const podOf = (workload) => workload.spec.template.spec;

@@ -1,6 +1,6 @@
 /** A real control plane with netrule's manifests, and the operator running as its own ServiceAccount. */
-import { allControllers } from '../../src/controllers/all.js';
-import { OPERATOR_NAMESPACE, runControllers } from '../../src/controllers/runtime/run.js';
+import { allControllers } from '../../src/operator/controllers.js';
+import { OPERATOR_NAMESPACE, runControllers } from '../../src/operator/runtime/run-controllers.js';
 import { loadRules } from '../../src/index.js';
 import { findCondition } from '../../src/kube/conditions.js';
 import { CONFIG_MAP, refOf } from '../../src/kube/objects.js';

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, isScalar, parse, visit } from 'yaml';
-import { OPERATOR_NAMESPACE } from '../../src/controllers/runtime/run.js';
+import { OPERATOR_NAMESPACE } from '../../src/operator/runtime/run-controllers.js';
 import { crdOf } from '../../src/render/crd.js';
-import type { Manifest } from '../../src/render/objects.js';
+import type { Manifest } from '../../src/render/manifest.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
 import { loadRules } from '../../src/rulebook/load.js';
 import { version } from '../../src/rulebook/version.js';

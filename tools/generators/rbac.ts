@@ -1,13 +1,13 @@
 /** The operator's rights: what its controllers ask for, what it takes to manage each rendered kind, and what it grants. */
 import groupBy from 'lodash/groupBy.js';
-import { allControllers } from '../../src/controllers/all.js';
-import { isPermanent } from '../../src/controllers/config/manifests.js';
-import { probeDecision } from '../../src/controllers/mtu/probe.js';
-import type { PolicyRule } from '../../src/controllers/runtime/controller.js';
-import { RUNTIME_RULES } from '../../src/controllers/runtime/run.js';
+import { allControllers } from '../../src/operator/controllers.js';
+import { isPermanent } from '../../src/operator/manage/manifests.js';
+import { probeDecision } from '../../src/operator/facts/host-mtu.js';
+import type { PolicyRule } from '../../src/operator/runtime/controller.js';
+import { RUNTIME_RULES } from '../../src/operator/runtime/run-controllers.js';
 import { evaluate } from '../../src/engine/evaluate.js';
-import type { Manifest } from '../../src/render/objects.js';
-import { renderDeploys } from '../../src/render/render.js';
+import type { Manifest } from '../../src/render/manifest.js';
+import { renderDeploys } from '../../src/render/render-deploys.js';
 import { groupOf } from '../../src/values/api-version.js';
 import { getPath } from '../../src/values/json.js';
 import { configOf, IMAGES, OPENSHIFT, rules, type Variant, VARIANTS } from '../../test/support/variants.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { compileResource } from '../../../src/admission/compile.js';
+import { compileResource } from '../../../src/admission/validations.js';
 import type { Situation } from '../../../src/admission/objections.js';
 import { admissionOf } from '../../../src/admission/policy.js';
 import { copyInto } from '../../../src/engine/outputs.js';

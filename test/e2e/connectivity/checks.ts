@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import test from 'ava';
-import { CHECK } from '../../../src/controllers/connectivity/check.js';
-import { connectivityController, MANAGED_BY } from '../../../src/controllers/connectivity/controller.js';
-import { NAMESPACE as namespace, SOURCE } from '../../../src/controllers/connectivity/survey.js';
+import { CHECK } from '../../../src/operator/openshift/connectivity/check-api.js';
+import { connectivityController, MANAGED_BY } from '../../../src/operator/openshift/connectivity/connectivity.js';
+import { NAMESPACE as namespace, SOURCE } from '../../../src/operator/openshift/connectivity/survey.js';
 import { findCondition } from '../../../src/kube/conditions.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';

@@ -4,7 +4,7 @@ import {
   egressRouterController,
   ROUTER_ATTACHMENT,
   ROUTER_DEPLOYMENT,
-} from '../../../src/controllers/egress-router.js';
+} from '../../../src/operator/openshift/egress-router.js';
 import { findCondition } from '../../../src/kube/conditions.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';

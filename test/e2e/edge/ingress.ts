@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
-import { DEFAULT_INGRESS, HOST_NETWORK, ingressController } from '../../../src/controllers/ingress.js';
+import { DEFAULT_INGRESS, HOST_NETWORK, ingressController } from '../../../src/operator/openshift/ingress.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { admin, run } from '../trust/scene.js';

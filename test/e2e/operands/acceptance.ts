@@ -2,7 +2,7 @@
 import test from 'ava';
 import uniq from 'lodash/uniq.js';
 import uniqBy from 'lodash/uniqBy.js';
-import { identify } from '../../../src/render/objects.js';
+import { identify } from '../../../src/render/manifest.js';
 import { groupOf } from '../../../src/values/api-version.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';
 import { admin, apply, crdsIn, installCrd, OUR_CRDS, RENDERED } from './scene.js';

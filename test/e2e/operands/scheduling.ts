@@ -2,7 +2,7 @@
 import test from 'ava';
 import partition from 'lodash/partition.js';
 import { refOf } from '../../../src/kube/objects.js';
-import { identify } from '../../../src/render/objects.js';
+import { identify } from '../../../src/render/manifest.js';
 import { eventually } from '../../support/eventually.js';
 import { podOf, precedesNetwork, workloadsIn } from '../../support/operands.js';
 import { admin, apply, plane, RENDERED, schedules } from './scene.js';

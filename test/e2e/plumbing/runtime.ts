@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import test from 'ava';
-import { DONE, ownKey } from '../../../src/controllers/runtime/controller.js';
-import { DEBOUNCE_MS } from '../../../src/controllers/runtime/health.js';
-import { LEASE_NAME, runControllers, RUNTIME_RULES } from '../../../src/controllers/runtime/run.js';
+import { DONE, ownKey } from '../../../src/operator/runtime/controller.js';
+import { DEBOUNCE_MS } from '../../../src/operator/runtime/health.js';
+import { LEASE_NAME, runControllers, RUNTIME_RULES } from '../../../src/operator/runtime/run-controllers.js';
 import { connect } from '../../../src/kube/client.js';
 import { CONFIG_MAP } from '../../../src/kube/objects.js';
 import { TestClock } from '../../support/clock.js';
@@ -43,7 +43,7 @@ test.serial('election: SIGTERM frees the lease, and a standby takes it without w
   // The lease outlasts the test, so only a release can explain the takeover.
   const shared = { kubeconfig, namespace, release: '1', handleSignals: true };
   const script = `import { pino } from 'pino';
-    import { runControllers } from './src/controllers/runtime/run.ts';
+    import { runControllers } from './src/operator/runtime/run-controllers.ts';
     await runControllers({ ...JSON.parse(process.argv[1]), controllers: [], log: pino({ level: 'silent' }) });`;
   const settings = JSON.stringify({ ...shared, lease: { identity: 'first', durationSeconds: 3600 } });
   const leader = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script, settings], {

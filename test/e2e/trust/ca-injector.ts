@@ -1,5 +1,5 @@
 import test from 'ava';
-import { caInjectorController, INJECT_LABEL, TRUSTED_BUNDLE } from '../../../src/controllers/ca-injector.js';
+import { caInjectorController, INJECT_LABEL, TRUSTED_BUNDLE } from '../../../src/operator/openshift/ca-injector.js';
 import { CONFIG_MAP } from '../../../src/kube/objects.js';
 import { createNamespace } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';

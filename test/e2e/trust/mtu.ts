@@ -1,6 +1,6 @@
 import test from 'ava';
-import { PROBED_AT, publishMtu } from '../../../src/controllers/mtu/measure.js';
-import { probeDecision } from '../../../src/controllers/mtu/probe.js';
+import { PROBED_AT, publishMtu } from '../../../src/agents/measure-mtu.js';
+import { probeDecision } from '../../../src/operator/facts/host-mtu.js';
 import { loadRules, render } from '../../../src/index.js';
 import { connect } from '../../../src/kube/client.js';
 import { CONFIG_MAP } from '../../../src/kube/objects.js';

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import tls from 'node:tls';
 import test from 'ava';
-import { OPERATOR_PKI, pkiController } from '../../../src/controllers/pki/controller.js';
+import { OPERATOR_PKI, pkiController } from '../../../src/operator/openshift/pki/pki.js';
 import { CONFIG_MAP, refOf, SECRET } from '../../../src/kube/objects.js';
 import { DAY, HOUR } from '../../../src/kube/time.js';
 import { createNamespace, installOpenCrd } from '../../support/cluster.js';

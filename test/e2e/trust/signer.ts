@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import test from 'ava';
-import { SIGNER_NAME, signerController, SIGNING_REQUEST } from '../../../src/controllers/signer/controller.js';
-import { readRequest } from '../../../src/controllers/signer/request.js';
+import { SIGNER_NAME, signerController, SIGNING_REQUEST } from '../../../src/operator/openshift/signer/signer.js';
+import { readRequest } from '../../../src/operator/openshift/signer/request.js';
 import { connect } from '../../../src/kube/client.js';
 import { refOf, SECRET } from '../../../src/kube/objects.js';
 import { DAY } from '../../../src/kube/time.js';

@@ -1,0 +1,104 @@
+/** Mistakes that the engine cannot see, since they lie outside the spec or between two files. */
+import { newReading } from '../engine/reading.js';
+import type { Rules } from '../engine/rules.js';
+import { newMeter, same } from '../engine/values.js';
+import { fieldOf } from '../language/types.js';
+import { formatPath, getPath, isObject, type Json, type Path } from '../values/json.js';
+import { nearest } from '../values/spelling.js';
+import { declaredType, mayShow, nameOf, specPathOf, type Config } from '../input/configs.js';
+import { errorsOf, type Judgement, type PartFinding } from './judge.js';
+import { showValue } from '../report/summary.js';
+
+const PLACEHOLDER = /^(\$[A-Za-z_]\w*|\$\{[^{}]{1,80}\}|\{\{[^{}]{1,80}\}\}|<[\w -]{1,80}>)$/;
+
+export function withSlips(rules: Rules, judgement: Judgement): Judgement {
+  const { target, sources, decision } = judgement;
+  const layers = [target, ...sources].flatMap((part) => part.layers);
+  const isReported = ({ rule, path }: PartFinding) =>
+    rule === 'input.placeholder' &&
+    errorsOf(decision).some((each) => each.rule === 'schema.type' && each.path === path);
+  const findings = [
+    ...layers.flatMap((config) => slipsIn(rules, config)).filter((slip) => !isReported(slip)),
+    ...decision.findings,
+    ...overridden(rules, judgement),
+  ];
+  const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
+  return { ...judgement, decision: { ...decision, verdict, findings } };
+}
+
+function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding[] {
+  const slip = (rule: string, path: Path, message: string, help: string): PartFinding => {
+    const source = rules.locate(resource.site);
+    return { severity: 'error', rule, path: formatPath(path), message, help, source, resource: resource.name };
+  };
+  const zeros = octals
+    .filter((path) => mayShow(resource, path))
+    .map((path) => {
+      const message = `a leading zero makes this an octal number, ${showValue(getPath(value, path))}`;
+      return slip('input.octal', path, message, 'remove the zero');
+    });
+  // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
+  const unfilled = [...textsIn(value, [])]
+    .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
+    .map(([path, text]) =>
+      slip(
+        'input.placeholder',
+        path,
+        `${text} is a placeholder that was never filled in`,
+        'check the file after its template is expanded',
+      ),
+    );
+  if (resource.recognizedBy) return [...zeros, ...unfilled];
+
+  // Either of these would otherwise pass for a fragment that changes nothing.
+  const outside = [[], ['metadata']].flatMap((parent) =>
+    Object.keys(getPath(value, parent) ?? {}).flatMap((key) => {
+      const path = [...parent, key];
+      if (fieldOf(resource.schema, key))
+        return slip('input.misplaced', path, `${key} is outside spec, where it has no effect`, 'indent it under spec');
+      if (formatPath(path) === 'spec' || !nearest(key, ['spec'])) return [];
+      return slip('input.misplaced', path, `${formatPath(path)} has no effect`, 'write spec, with no indentation');
+    }),
+  );
+  return [...zeros, ...unfilled, ...outside];
+}
+
+function* textsIn(value: Json | undefined, path: Path): Generator<[Path, string]> {
+  if (typeof value === 'string') yield [path, value];
+  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
+  for (const [key, child] of entries) yield* textsIn(child, [...path, key]);
+}
+
+/** A value that is written in one file, and overwritten from another. */
+function overridden(rules: Rules, { target, sources, copies, decision }: Judgement): PartFinding[] {
+  const read = new Map(
+    [target, ...sources]
+      .filter(({ layers }) => copies.length > 0 && layers.length > 0)
+      .map((part) => [part, rules.prepare(part.resource).read(part.spec, newReading())]),
+  );
+  const winners = copies.filter(
+    ({ copy }, at) => copies.findIndex((each) => formatPath(each.copy.to) === formatPath(copy.to)) === at,
+  );
+  return winners.flatMap(({ copy: { to, site }, source }) => {
+    const rivals = copies.filter((each) => each.source !== source && formatPath(each.copy.to) === formatPath(to));
+    const places = [{ part: target, path: to }, ...rivals.map(({ source: part, copy }) => ({ part, path: copy.from }))];
+    return places.flatMap(({ part, path }): PartFinding[] => {
+      const whole = [...specPathOf(part.resource), ...path];
+      const [written, used] = [getPath(read.get(part), path), getPath(decision.expressed, to)];
+      const isWritten = part.layers.some(({ value }) => getPath(value, whole) !== undefined);
+      if (!isWritten || same(written, used, declaredType(target.resource, to), newMeter())) return [];
+      const winner = nameOf(rules, source.resource);
+      return [
+        {
+          severity: 'warning',
+          rule: 'input.overridden',
+          path: formatPath(whole),
+          message: `${path.at(-1)} has no effect here, because ${winner} sets it to ${showValue(used)}`,
+          help: `change it in ${winner}`,
+          source: rules.locate(site),
+          resource: part.resource.name,
+        },
+      ];
+    });
+  });
+}

@@ -1,0 +1,136 @@
+/** Judges objects together, as the operator does: sources first, then the resource that they copy into. */
+import type { Decision, Finding, Input, Observer } from '../engine/decision.js';
+import { evaluate } from '../engine/evaluate.js';
+import { copyInto, supplied } from '../engine/outputs.js';
+import type { Rules } from '../engine/rules.js';
+import type { Copy, Resource } from '../language/program.js';
+import {
+  getPath,
+  isObject,
+  overlap,
+  parsePath,
+  startsWith,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../values/json.js';
+import { mayShow, specPathOf, type AppliedRecord, type Config } from '../input/configs.js';
+import { documentOf } from './written.js';
+
+/** One object, as it would stand in the cluster. */
+export interface Part {
+  resource: Resource;
+  name?: Json;
+  spec: Json;
+  /** The documents that it was made from, each laid over the one before. */
+  layers: Config[];
+  /** The spec of the cluster's own object, where one was read. */
+  live?: Json;
+}
+
+export interface Applied extends Omit<AppliedRecord, 'resource'> {
+  /** Where it is an earlier version of the config: the spec that a fragment is laid over. */
+  written?: JsonObject;
+}
+
+/** One config to be judged. */
+export interface Case {
+  target: Part;
+  /** The objects that copy into it. A later one wins. */
+  sources: Part[];
+  applied?: Applied;
+  /** What is known of the cluster. A source's `supply` overrides it. */
+  facts: JsonObject;
+  /** The facts that the user gave, which override all others. */
+  given: JsonObject;
+}
+
+export interface PartFinding extends Finding {
+  /** The resource that `path` is in. */
+  resource: string;
+}
+
+export interface Judgement extends Case {
+  decision: Omit<Decision, 'findings'> & { findings: PartFinding[] };
+  /** The target's spec, with its sources copied in. */
+  merged: Json;
+  copies: { copy: Copy; source: Part }[];
+  /** The facts that the target was judged with. */
+  known: JsonObject;
+}
+
+export const isFragment = ({ fragmentWithout }: Resource, spec: Json | undefined): boolean =>
+  fragmentWithout !== undefined &&
+  isObject(spec ?? {}) &&
+  fragmentWithout.every((key) => getPath(spec, [key]) === undefined);
+
+export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[] =>
+  findings.filter(({ severity }) => severity === 'error');
+
+export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
+  const { target, sources, applied, given } = subject;
+  const findings: PartFinding[] = [];
+  const decide = ({ resource, name, live }: Part, spec: Json, more: Pick<Input, 'facts' | 'applied' | 'force'>) => {
+    // In a cluster there is nothing more that could complete it.
+    const partial = live === undefined && isFragment(resource, spec);
+    const input = { config: documentOf(resource, spec, name), partial, ...more };
+    const decision = evaluate(rules, input, observe?.(resource));
+    return { ...decision, findings: decision.findings.map((finding) => own(resource, finding, input.config)) };
+  };
+
+  let known = { ...subject.facts, ...given };
+  let merged = target.spec;
+  const copies: Judgement['copies'] = [];
+  for (const source of sources) {
+    const decision = decide(source, source.spec, { facts: known });
+    // What a source leaves out is noted once, on the merged config.
+    findings.push(...decision.findings.filter(({ rule }) => rule !== 'schema.fragment'));
+    known = { ...known, ...supplied(rules, decision, { evenIfRejected: true }), ...given };
+    if (!isObject(merged)) continue;
+    const copied = copyInto(rules, decision, target.resource.name, merged);
+    merged = copied.spec;
+    copies.unshift(...copied.copies.map((copy) => ({ copy, source })));
+  }
+
+  const decision = decide(target, merged, { facts: known, applied: applied?.spec, force: applied?.forced });
+  const earlier = [...findings];
+  findings.push(...decision.findings.filter((finding) => !isEcho(finding, subject, earlier)));
+  const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
+  return { ...subject, decision: { ...decision, verdict, findings }, merged, copies, known };
+}
+
+/** Marks a finding with its resource, and takes out of it a value that may be a secret in the wrong place. */
+function own(resource: Resource, finding: Finding, config: Json): PartFinding {
+  const path = parsePath(finding.path);
+  const hides = finding.rule === 'schema.type' && !mayShow(resource, path, getPath(config, path));
+  const message = hides ? finding.message.replace(/, not .*/s, '') : finding.message;
+  return { ...finding, message, resource: resource.name };
+}
+
+/** A finding's path, below what rules call `spec`. Undefined where it lies outside. */
+export function belowSpec(resource: Resource, { path }: Pick<Finding, 'path'>): Path | undefined {
+  const [keys, prefix] = [parsePath(path), specPathOf(resource)];
+  return startsWith(keys, prefix) ? keys.slice(prefix.length) : undefined;
+}
+
+/** Whether the target only repeats what was said of a source, so that one mistake would give two findings. */
+function isEcho(finding: PartFinding, { target, sources }: Case, earlier: PartFinding[]): boolean {
+  const path = belowSpec(target.resource, finding);
+  if (!path?.length) return false;
+  return sources.some(({ resource }) => {
+    const said = earlier.filter((each) => each.resource === resource.name);
+    const errors = errorsOf({ findings: said });
+    const copy = resource.copies.find(({ to }) => overlap(to, path));
+    if (!copy) return false;
+    if (finding.change) return errors.some((each) => overlap(belowSpec(resource, each) ?? [], copy.from));
+    return errors.length > 0 || said.some(({ message }) => message === finding.message);
+  });
+}
+
+/** The object in which a field of the merged config is really set, and the field's path in its spec. */
+export function ownerOf({ target, copies }: Judgement, path: Path): { part: Part; path: Path } {
+  const found = copies.find(({ copy }) => startsWith(path, copy.to));
+  return found
+    ? { part: found.source, path: [...found.copy.from, ...path.slice(found.copy.to.length)] }
+    : { part: target, path };
+}

@@ -1,0 +1,85 @@
+/** Edits to a merged config, as patches on the objects that an administrator must really change. */
+import type { Rules } from '../engine/rules.js';
+import type { Resource } from '../language/program.js';
+import { clone, getPath, isObject, setPath, type JsonObject } from '../values/json.js';
+import { printable } from '../report/annotation.js';
+import { applyPatch, toPatch, type Edit } from '../values/edits.js';
+import { nameOf } from '../input/configs.js';
+import { isFragment, ownerOf, type Case, type Judgement, type Part } from './judge.js';
+
+export interface Patch {
+  resource: Resource;
+  /** A merge patch of the object's spec. */
+  spec: JsonObject;
+}
+
+/** A whole source owns its fields even where it has them wrong, and so copies nothing. */
+function withBrokenCopies(judgement: Judgement): Judgement {
+  const { sources, target, copies, decision } = judgement;
+  const broken = sources
+    .filter(({ resource, spec }) => !isFragment(resource, spec))
+    .filter(({ resource }) =>
+      decision.findings.some((finding) => finding.severity === 'error' && finding.resource === resource.name),
+    )
+    .flatMap((source) =>
+      source.resource.copies.filter((copy) => copy.resource === target.resource.name).map((copy) => ({ copy, source })),
+    );
+  return { ...judgement, copies: [...copies, ...broken] };
+}
+
+/** The merged spec with each source's values as they are written. */
+export function standingSpec(judgement: Judgement): JsonObject {
+  const spec = isObject(judgement.merged) ? clone(judgement.merged) : {};
+  for (const { copy, source } of withBrokenCopies(judgement).copies.toReversed()) {
+    if (!source.resource.recognizedBy) setPath(spec, copy.to, getPath(source.spec, copy.from));
+  }
+  return spec;
+}
+
+export function patchesFor(judgement: Judgement, edits: readonly Edit[]): Patch[] {
+  const owners = withBrokenCopies(judgement);
+  const owned = edits
+    .toSorted((a, b) => a.path.length - b.path.length)
+    .map(({ path, value }) => ({ ...ownerOf(owners, path), value }));
+  return [...judgement.sources, judgement.target].flatMap((part) => {
+    const own = owned.filter((edit) => edit.part === part);
+    return own.length > 0 ? [{ resource: part.resource, spec: toPatch(own) }] : [];
+  });
+}
+
+export function patched<C extends Case>(subject: C, patches: readonly Patch[]): C {
+  const patch = (part: Part): Part => {
+    const own = patches.find(({ resource }) => resource === part.resource);
+    return own ? { ...part, spec: applyPatch(part.spec, own.spec) } : part;
+  };
+  return { ...subject, target: patch(subject.target), sources: subject.sources.map(patch) };
+}
+
+/** Whether it is for an object of the cluster, and not for a file that is read once. */
+export const isForCluster = ({ resource }: Patch): boolean =>
+  !resource.recognizedBy && resource.singleton !== undefined;
+
+const quote = (word: string) => (/^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+export function kubectlCommand(rules: Rules, { resource, spec }: Patch): string {
+  const object = [nameOf(rules, resource).toLowerCase(), resource.singleton!].map(quote).join(' ');
+  return `kubectl patch ${object} --type=merge -p ${quote(printable(JSON.stringify({ spec })))}`;
+}
+
+export function patchJson(rules: Rules, patch: Patch): JsonObject {
+  const { kind, group, singleton: name } = patch.resource;
+  return { group, kind, name, type: 'merge', patch: { spec: patch.spec }, command: kubectlCommand(rules, patch) };
+}
+
+/** A caution for each object that was not given, and that would overwrite what the patches set. */
+export function cautionsFor(rules: Rules, { sources }: Judgement, patches: readonly Patch[]): string[] {
+  return rules.program.resources
+    .filter((resource) => !resource.recognizedBy && !sources.some((source) => source.resource === resource))
+    .flatMap((source) => {
+      const overwritten = source.copies.filter(({ resource, to }) =>
+        patches.some((patch) => patch.resource.name === resource && getPath(patch.spec, to) !== undefined),
+      );
+      const fields = overwritten.map(({ from }) => from.join('.')).join(' and ');
+      return fields ? [`where there is a ${nameOf(rules, source)}, it overwrites this: set its ${fields} too`] : [];
+    });
+}

@@ -1,0 +1,106 @@
+/** Safe steps towards a config that is refused in one, as patches that the engine has accepted in turn. */
+import type { Rules } from '../engine/rules.js';
+import { getPath, type JsonObject } from '../values/json.js';
+import { editsBetween, equal, type Edit } from '../values/edits.js';
+import { errorsOf, judge, type Case, type Judgement, type Part } from './judge.js';
+import { fieldName, restored } from '../report/origins.js';
+import { isForCluster, patched, patchesFor, standingSpec, type Patch } from './patches.js';
+import { RouteSearch, type Hop } from './routes.js';
+import { showValue } from '../report/summary.js';
+import { withoutDefaults } from './written.js';
+
+export interface Step extends Pick<Hop, 'route' | 'title' | 'waits' | 'expects'> {
+  patches: Patch[];
+}
+
+export type Plan = {
+  /** Facts that were not given, and the values that the plan takes for them. */
+  assumed: JsonObject;
+  /** The config in one step, judged on those values. */
+  direct: Judgement;
+} & (
+  | { status: 'unneeded' }
+  | { status: 'none'; reasons: string[] }
+  /** `departures` are the fields that end up other than the config has them. */
+  | { status: 'found'; steps: Step[]; departures: string[] }
+);
+
+export function findPlan(rules: Rules, judgement: Judgement): Plan {
+  // A guard that waits for a fact refuses nothing, which would make a change that needs a route look safe.
+  const guesses = rules.program.facts.filter(({ name, assumed }) => assumed && judgement.known[name] === undefined);
+  const facts = Object.fromEntries(guesses.map(({ name, fallback }) => [name, fallback]));
+  const again = judge(rules, { ...judgement, facts: { ...facts, ...judgement.facts } });
+  const isStricter = judgement.decision.verdict === 'accepted' && again.decision.verdict === 'rejected';
+  const direct = isStricter ? again : { ...again, decision: judgement.decision };
+  const used = (names: string[]) => Object.fromEntries(Object.entries(facts).filter(([name]) => names.includes(name)));
+  const needed = judgement.decision.needs.map(({ fact }) => fact);
+  const common = { assumed: used(needed), direct };
+  const none = (...reasons: string[]): Plan => ({ ...common, status: 'none', reasons });
+
+  const { applied, target, decision, known } = direct;
+  if (decision.verdict === 'accepted') return { ...common, status: 'unneeded' };
+  if (errorsOf(decision).some(({ change }) => !change) || !applied)
+    return none('the config is invalid by itself, and no order of steps mends that');
+
+  const search = new RouteSearch(rules, target.resource);
+  const desired = standingSpec(direct);
+  const hops = search.find(desired, { applied: applied.spec, facts: known });
+  if (!hops) {
+    const tried = search.deadEnds.map(({ route, cause }) => `the route ${route} does not get there: ${cause}`);
+    return tried.length > 0
+      ? none(...tried)
+      : none(
+          `the rules declare no route past ${[...new Set(errorsOf(decision).map(({ rule }) => rule))].join(' and ')}`,
+        );
+  }
+
+  const steps = stepsFor(rules, direct, hops);
+  if (!steps) return none('a route was found, but the other objects that were given do not accept its steps');
+  if (!steps.every(({ patches }) => patches.every(isForCluster)))
+    return none('a route was found, but it changes a file that is read only at installation; give the live objects');
+  const routes = target.resource.routes.filter(({ id }) => hops.some(({ route }) => route === id));
+  const read = [...routes.flatMap(({ reads }) => reads.facts), ...hops.flatMap(({ expects }) => Object.keys(expects))];
+  const departures = editsBetween(decision.expressed, hops.at(-1)!.expressed).map(({ path, value }) => {
+    return `${fieldName(direct, path)} ends as ${showValue(value)}, not ${showValue(getPath(decision.expressed, path))}`;
+  });
+  return { direct, assumed: used([...needed, ...read]), status: 'found', steps, departures };
+}
+
+/** The first patch must work from any start: the cluster may hold the refused edit, or not, or another one. */
+function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): Step[] | undefined {
+  const { applied, target, sources, known } = judgement;
+  const edited = standingSpec(judgement);
+  const untouched = applied!.written ?? withoutDefaults(rules, target.resource, applied!.spec, known);
+  const asLive = (part: Part) => ({ ...part, spec: part.live ?? part.spec });
+  const live = judge(rules, { ...judgement, target: asLive(target), sources: sources.map(asLive) });
+  const starts = [judgement, live, patched(judgement, patchesFor(judgement, editsBetween(edited, untouched)))];
+
+  const first = hops[0]!;
+  const before = restored(rules, judgement)!.expressed;
+  const certain = [edited, standingSpec(live)].flatMap((spec) => editsBetween(spec, first.spec));
+  const forward = editsBetween(untouched, first.spec);
+  const matters = ({ path }: Edit) => !equal(getPath(before, path), getPath(first.expressed, path));
+  return [forward.filter(matters), forward]
+    .map((more) =>
+      hops.map(({ route, title, waits, expects, spec }, at): Step => {
+        const edits = at === 0 ? [...certain, ...more] : editsBetween(hops[at - 1]!.spec, spec);
+        return { route, title, waits, expects, patches: patchesFor(judgement, edits) };
+      }),
+    )
+    .find((steps) => starts.every((start) => replays(rules, start, steps, hops)));
+}
+
+/** Whether the patches, applied to the objects in turn, are each accepted and give the configs that the route meant. */
+function replays(rules: Rules, start: Case, steps: Step[], hops: Hop[]): boolean {
+  let subject = start;
+  return steps.every(({ patches, expects }, at) => {
+    subject = patched(subject, patches);
+    const { verdict, expressed } = judge(rules, subject).decision;
+    subject = {
+      ...subject,
+      applied: { ...subject.applied!, spec: expressed },
+      given: { ...subject.given, ...expects },
+    };
+    return verdict === 'accepted' && equal(expressed, hops[at]!.expressed);
+  });
+}

@@ -1,0 +1,67 @@
+/** `netrule admission`: the policies that the operator would publish, and the rules that they leave to it. */
+import { type Command, Option } from 'commander';
+import groupBy from 'lodash/groupBy.js';
+import { compileResource, type Omission } from '../../admission/validations.js';
+import { admissionOf, guarded, type Publication } from '../../admission/policy.js';
+import { printable, printableJson } from '../../report/annotation.js';
+import { judgeAll } from '../../change/group.js';
+import { toManifestYaml } from '../../report/manifest-yaml.js';
+import type { Resource } from '../../language/program.js';
+import { loadRules } from '../../rulebook/load.js';
+import { parseFacts } from '../../input/fact-flags.js';
+import { addJudgingOptions, print, readApplied, type JudgingOptions } from '../judging.js';
+import { examples, formatOption } from '../options.js';
+import { stderr, stdout } from '../output.js';
+
+interface Options extends JudgingOptions {
+  mode: Publication['mode'];
+  format: 'yaml' | 'json';
+}
+
+export function define(command: Command): void {
+  addJudgingOptions(command.description('print the admission policies, and list the rules that they leave out'))
+    .addOption(
+      new Option('--mode <mode>', 'what the bindings do about a refusal').choices(['warn', 'deny']).default('warn'),
+    )
+    .addOption(formatOption('yaml', 'json'))
+    .addHelpText('after', examples('netrule admission --applied applied.yaml --fact hostMTU=1500 --mode deny'))
+    .action(run);
+}
+
+async function run({ mode, format, ...options }: Options): Promise<void> {
+  // These load the cluster client, which `--help` can do without.
+  const { operatorIn, VOLATILE_FACTS } = await import('../../operator/guard/admission-publisher.js');
+  const { placeOf, PROFILES } = await import('../../operator/manage/profiles.js');
+  const place = placeOf(process.env);
+  const rules = await loadRules({ extra: options.rules });
+  const facts = parseFacts(rules, options.fact);
+  const { records, earlier } = await readApplied(rules, options.applied ?? []);
+  const decisions = judgeAll(rules, { configs: earlier, given: facts }).map(({ decision }) => decision);
+  const appliedTo = (resource: Resource) => {
+    if (resource.record === undefined) return undefined;
+    const record = records.findLast((each) => each.resource === resource);
+    return record?.spec ?? decisions.findLast((each) => each.resource === resource.name)?.expressed;
+  };
+  const situationOf = (resource: Resource) => ({ applied: appliedTo(resource), facts, volatile: VOLATILE_FACTS });
+
+  const results = guarded(rules).map(({ resource, holder }) => {
+    const compiled = compileResource(rules, resource, situationOf);
+    const profile = PROFILES.find((each) => each.resource === holder.name);
+    const namespace = profile?.recordNamespaces(place)[0] ?? place.namespace;
+    const record = appliedTo(holder) && { namespace, name: holder.record! };
+    return { compiled, ...admissionOf(resource, compiled, { mode, operator: operatorIn(place.namespace), record }) };
+  });
+  const items = results.flatMap(({ policy, binding }) => [policy, binding]);
+  stdout.write(
+    format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items),
+  );
+  for (const { policy, compiled } of results) {
+    const heading = `${policy.metadata.name}: ${compiled.validations.length} validations; left to the operator:`;
+    print([heading, ...listOmissions(compiled.omissions)].map(printable).join('\n'), stderr);
+  }
+}
+
+function listOmissions(omissions: Omission[]): string[] {
+  const byReason = groupBy(omissions, ({ reason, partly }) => (partly ? `in part, since ${reason}` : reason));
+  return Object.entries(byReason).map(([why, some]) => `  ${some.map(({ rule }) => rule).join(', ')}: ${why}`);
+}

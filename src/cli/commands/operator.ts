@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { MODES, type Mode } from '../../admission/policy.js';
+import type { ListenAddress } from '../../operator/runtime/listeners.js';
+import { examples } from '../options.js';
+import { parseListenAddress } from '../serving.js';
+
+export interface OperatorFlags {
+  dryRun?: boolean;
+  healthAddress?: ListenAddress;
+  metricsAddress?: ListenAddress;
+  leaseSeconds?: number;
+  requestSeconds?: number;
+  apiServerFile?: string;
+  admission: Mode;
+  logLevel: string;
+}
+
+function parseSeconds(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Write a whole number of seconds.');
+  return Number(text);
+}
+
+export function define(command: Command): void {
+  command
+    .description('run the controllers, from KUBECONFIG or in the pod')
+    .option('--dry-run', 'print what would change on the cluster, and write nothing')
+    .option(
+      '--health-address <[host:]port>',
+      'serve /healthz and /readyz; on loopback unless a host is given',
+      parseListenAddress,
+    )
+    .option('--metrics-address <[host:]port>', 'serve /metrics; on loopback unless a host is given', parseListenAddress)
+    .option('--lease-seconds <seconds>', 'how long a standby waits for a silent leader', parseSeconds)
+    .option('--request-seconds <seconds>', 'the deadline of one request to the API server', parseSeconds)
+    .option(
+      '--api-server-file <file>',
+      'in a pod: a file of KUBERNETES_SERVICE_HOST= and _PORT= lines that names the real API server',
+    )
+    .addOption(
+      new Option('--admission <mode>', 'what the API server does about an edit that the rules refuse')
+        .choices(MODES)
+        .env('NETRULE_ADMISSION')
+        .default('warn'),
+    )
+    .addOption(
+      new Option('--log-level <level>', 'how much to log')
+        .choices(['error', 'warn', 'info', 'debug', 'trace'])
+        .default('info'),
+    )
+    .addHelpText('after', examples('KUBECONFIG=./kubeconfig netrule operator', 'netrule operator --dry-run'))
+    .action(async (flags: OperatorFlags) => (await import('../operator-run.js')).runOperator(flags));
+}

@@ -1,0 +1,37 @@
+/** Every controller that the operator runs. Its RBAC is generated from this list. */
+import type { Rules } from '../engine/rules.js';
+import { admissionController, type AdmissionOptions } from './guard/admission-publisher.js';
+import { caInjectorController } from './openshift/ca-injector.js';
+import { configController, type ConfigOptions } from './manage/pipeline.js';
+import { ADDONS, NETWORK } from './manage/profiles.js';
+import { Standings } from './manage/applied-state.js';
+import { connectivityController } from './openshift/connectivity/connectivity.js';
+import { egressRouterController } from './openshift/egress-router.js';
+import { ingressController } from './openshift/ingress.js';
+import { pkiController } from './openshift/pki/pki.js';
+import { proxyController } from './openshift/proxy/proxy.js';
+import type { Controller } from './runtime/controller.js';
+import { signerController } from './openshift/signer/signer.js';
+import { addonsStatusController } from './manage/status/addons-status.js';
+import { networkStatusController } from './manage/status/network-status.js';
+
+type OperatorOptions = ConfigOptions & AdmissionOptions;
+
+export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
+  const standings = new Standings(builtIn);
+  const rules = () => standings.rules;
+  return [
+    configController(NETWORK, standings, options),
+    configController(ADDONS, standings),
+    networkStatusController(standings),
+    addonsStatusController(standings),
+    pkiController(rules),
+    admissionController(standings, options),
+    signerController,
+    caInjectorController,
+    proxyController(rules),
+    egressRouterController(rules),
+    ingressController(rules),
+    connectivityController(rules),
+  ];
+}

@@ -1,0 +1,203 @@
+/** What the operator observes of a cluster, and the facts that follow. The same table serves watches and single reads. */
+import { randomUUID } from 'node:crypto';
+import { parse } from 'yaml';
+import type { KubeClient } from '../../kube/client.js';
+import { NotServedError } from '../../kube/errors.js';
+import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
+import { isServerUrl } from '../../kube/real-address.js';
+import type { WatchSpec } from '../../kube/watch-cache.js';
+import { WORKLOADS } from '../../render/manifest.js';
+import { type Pack, PACK_LABEL } from '../../rulebook/rule-pack.js';
+import { getPath, type Json, type JsonObject } from '../../values/json.js';
+import type { Context, PolicyRule } from '../runtime/controller.js';
+import { hasRolledOut, HUNG, summarizeWorkload, type Workload } from './workload.js';
+import { operandNamespace, type Place, type Profile } from '../manage/profiles.js';
+
+const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
+
+/** The optional APIs that rules can ask about, each by one of its CRDs. */
+const OPTIONAL_APIS = {
+  'monitoring.coreos.com/v1': 'servicemonitors.monitoring.coreos.com',
+  'security.openshift.io/v1': 'securitycontextconstraints.security.openshift.io',
+  'machineconfiguration.openshift.io/v1': 'machineconfigs.machineconfiguration.openshift.io',
+  'cert-manager.io/v1': 'certificates.cert-manager.io',
+};
+
+/** netrule installs neither of these, so they tell OpenShift from a cluster that merely has its network APIs. */
+const OPENSHIFT_CRDS = [OPTIONAL_APIS['security.openshift.io/v1'], 'clusterversions.config.openshift.io'];
+
+export const OBSERVER_RULES: PolicyRule[] = [
+  { apiGroups: [''], resources: ['nodes', 'configmaps'], verbs: ['get', 'list', 'watch'] },
+  { apiGroups: ['apps'], resources: ['daemonsets', 'deployments', 'statefulsets'], verbs: ['list', 'watch'] },
+  { apiGroups: ['config.openshift.io'], resources: ['infrastructures', 'featuregates'], verbs: ['list', 'watch'] },
+];
+
+export interface Measurement {
+  text: string;
+  /** Changes with every probe, even one that finds the same value. */
+  version: string;
+}
+
+export interface Observed {
+  infrastructure: { platform?: Json; apiServer?: Json }[];
+  featureGates: string[][];
+  /** The API server's address as kubeadm publishes it. */
+  clusterInfo: string[];
+  controlPlaneNodes: string[];
+  masterNodes: string[];
+  crds: string[];
+  mtu: Measurement[];
+  packs: Pack[];
+  workloads: Workload[];
+}
+
+const nameOf = ({ metadata }: KubeObject) => metadata.name;
+const openshiftConfig = (kind: string) => ({ apiVersion: 'config.openshift.io/v1', kind, name: 'cluster' });
+const nodes = (labelSelector?: string) => ({
+  apiVersion: 'v1',
+  kind: 'Node',
+  labelSelector,
+  metadataOnly: true,
+  transform: nameOf,
+});
+
+export const ALL_CRDS = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadataOnly: true,
+  transform: nameOf,
+};
+
+export const workloadSpecs = ({ workloadSelector }: Profile): WatchSpec<KubeObject, Workload>[] =>
+  WORKLOADS.map((kind) => ({
+    apiVersion: 'apps/v1',
+    kind,
+    labelSelector: workloadSelector,
+    transform: summarizeWorkload,
+  }));
+
+const platformOf = (object: KubeObject) => ({
+  platform: getPath(object, ['status', 'platformStatus', 'type']) ?? getPath(object, ['status', 'platform']),
+  apiServer: getPath(object, ['status', 'apiServerInternalURI']),
+});
+
+/** During an upgrade there is a list for each version. A gate counts if either has it on. */
+function gatesOf(object: KubeObject): string[] {
+  const versions = (getPath(object, ['status', 'featureGates']) ?? []) as { enabled?: { name: string }[] }[];
+  return versions.flatMap(({ enabled = [] }) => enabled.map(({ name }) => name));
+}
+
+function publishedServer({ data }: ConfigMap): string {
+  try {
+    const server = getPath(parse(data?.kubeconfig ?? ''), ['clusters', 0, 'cluster', 'server']);
+    return typeof server === 'string' ? server : '';
+  } catch {
+    return '';
+  }
+}
+
+const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
+  text: data?.mtu ?? '',
+  version: metadata.resourceVersion!,
+});
+const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
+
+function specsOf(
+  profile: Profile,
+  { namespace }: Place,
+): { [K in keyof Observed]: WatchSpec<KubeObject, Observed[K][number]>[] } {
+  return {
+    infrastructure: [{ ...openshiftConfig('Infrastructure'), transform: platformOf }],
+    featureGates: [{ ...openshiftConfig('FeatureGate'), transform: gatesOf }],
+    clusterInfo: [{ ...CONFIG_MAP, namespace: 'kube-public', name: 'cluster-info', transform: publishedServer }],
+    controlPlaneNodes: [nodes(CONTROL_PLANE_LABELS[0])],
+    masterNodes: [nodes(CONTROL_PLANE_LABELS[1])],
+    crds: [ALL_CRDS],
+    mtu: [{ ...CONFIG_MAP, namespace, name: 'mtu', transform: measurementOf }],
+    packs: [{ ...CONFIG_MAP, namespace, labelSelector: PACK_LABEL, transform: packIn }],
+    workloads: workloadSpecs(profile),
+  };
+}
+
+const specList = (profile: Profile, place: Place) =>
+  Object.entries(specsOf(profile, place)) as [string, WatchSpec<KubeObject, unknown>[]][];
+
+/** Opens the watches, each of which enqueues `key`, and returns what reads them. */
+export function watchObserved(context: Context, profile: Profile, key: string): () => Observed {
+  const caches = specList(profile, context).map(
+    ([name, specs]) => [name, specs.map((spec) => context.watch(spec, key))] as const,
+  );
+  return () =>
+    Object.fromEntries(
+      caches.map(([name, each]) => [name, each.flatMap((cache) => cache.values())]),
+    ) as unknown as Observed;
+}
+
+export async function readObserved(client: KubeClient, profile: Profile, place: Place): Promise<Observed> {
+  const read = async ({ name, transform, ...selection }: WatchSpec<KubeObject, unknown>) =>
+    (
+      await unlessUnserved(
+        client.snapshot({ ...selection, fieldSelector: name && `metadata.name=${name}` }, transform!),
+      )
+    )?.items ?? [];
+  const entries = specList(profile, place).map(async ([name, specs]) => [
+    name,
+    (await Promise.all(specs.map(read))).flat(),
+  ]);
+  return Object.fromEntries(await Promise.all(entries)) as Observed;
+}
+
+/** Where a kind is not served, there is no object of it. */
+export async function unlessUnserved<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (error instanceof NotServedError) return undefined;
+    throw error;
+  }
+}
+
+export function hostMtuOf([measurement]: Measurement[]): number | undefined {
+  const mtu = Number(/^\s*(\d+)\s*$/.exec(measurement?.text ?? '')?.[1]);
+  return mtu >= 576 && mtu <= 65536 ? mtu : undefined;
+}
+
+/** `ownServer` is the address at which netrule itself reaches the API server. */
+export function factsOf(observed: Observed, place: Place, ownServer: URL): JsonObject {
+  const { crds, controlPlaneNodes, masterNodes, infrastructure, workloads } = observed;
+  const addresses = [place.env.NETRULE_API_SERVER, infrastructure[0]?.apiServer, ...observed.clusterInfo];
+  const server = new URL(addresses.find(isServerUrl) ?? ownServer);
+  const openshift = OPENSHIFT_CRDS.some((name) => crds.includes(name));
+  const useMaster =
+    masterNodes.length > controlPlaneNodes.length || (openshift && masterNodes.length === controlPlaneNodes.length);
+  const count = Math.max(masterNodes.length, controlPlaneNodes.length);
+  return {
+    hostMTU: hostMtuOf(observed.mtu),
+    platform: infrastructure[0]?.platform,
+    openshift,
+    featureGates: observed.featureGates.flat(),
+    apis: Object.entries(OPTIONAL_APIS).flatMap(([api, crd]) => (crds.includes(crd) ? [api] : [])),
+    apiServer: { host: server.hostname.replace(/^\[|\]$/g, ''), port: Number(server.port || 443) },
+    controlPlane: count === 0 ? undefined : { nodes: count, label: CONTROL_PLANE_LABELS[Number(useMaster)] },
+    release: place.release,
+    operandNamespace: operandNamespace(place),
+    operatorImage: place.env.NETRULE_IMAGE,
+    workloads: Object.fromEntries(
+      workloads.map((workload) => {
+        const { id, annotations, desired, updated, available } = workload;
+        return [
+          id,
+          {
+            annotations,
+            desired,
+            updated,
+            available,
+            rolledOut: hasRolledOut(workload),
+            hung: workload.observed && HUNG in annotations,
+          },
+        ];
+      }),
+    ),
+    seed: randomUUID(),
+  };
+}

@@ -1,0 +1,82 @@
+/** What the config controllers have settled, for the controllers that build on it: status, admission and the rest. */
+import isEqual from 'lodash/isEqual.js';
+import type { Rules } from '../../engine/rules.js';
+import { messageOf } from '../../kube/errors.js';
+import type { Ref } from '../../kube/objects.js';
+import type { Cancel } from '../../kube/time.js';
+import type { Pack } from '../../rulebook/rule-pack.js';
+import type { JsonObject } from '../../values/json.js';
+import { loadWithPacks } from './stored.js';
+
+export interface Standing {
+  /** The rules that judge it; undefined while a broken or missing pack stops all change. */
+  rules?: Rules;
+  /** The spec that the next edit is compared with; undefined on a new cluster. */
+  applied?: JsonObject;
+  record: Ref;
+  /** Whether the record has been deleted, so that the next change is forced. */
+  forced: boolean;
+  /** Without `seed`, which changes on every pass. */
+  facts: JsonObject;
+  /** The generation that status may now speak of. */
+  judged?: number;
+  /** Undefined until a config has been rendered. */
+  deployed?: Deployed;
+}
+
+export interface Deployed {
+  /** The generation whose objects were all applied, if the latest pass got that far. */
+  generation?: number;
+  objects: Ref[];
+  /** The workloads that status follows, by id. */
+  workloads: string[];
+  containers: { parentKind: string; parentName: string; name: string; image: string }[];
+  /** What the rules have to say about the rollout. */
+  note?: string;
+}
+
+export class Standings {
+  /** The newest rules that loaded, packs included. */
+  rules: Rules;
+  readonly #standings = new Map<string, Standing>();
+  readonly #listeners = new Set<() => void>();
+  #loaded?: { packs: readonly Pack[]; result: Promise<Rules | string> };
+
+  constructor(readonly builtIn: Rules) {
+    this.rules = builtIn;
+  }
+
+  /** Undefined until the resource's controller has made its first pass. */
+  get(resource: string): Standing | undefined {
+    return this.#standings.get(resource);
+  }
+
+  set(resource: string, standing: Standing): void {
+    const { rules: before, ...old } = this.#standings.get(resource) ?? {};
+    const { rules, ...rest } = standing;
+    this.#standings.set(resource, standing);
+    if (rules !== before || !isEqual(old, rest)) for (const listener of this.#listeners) listener();
+  }
+
+  /** A new leader knows nothing yet of what happened while it stood by. */
+  forget(resource: string): void {
+    this.#standings.delete(resource);
+  }
+
+  /** The listener hears of each change until it is cancelled, or `signal` aborts. */
+  subscribe(listener: () => void, signal?: AbortSignal): Cancel {
+    const cancel = () => void this.#listeners.delete(listener);
+    this.#listeners.add(listener);
+    signal?.addEventListener('abort', cancel);
+    return cancel;
+  }
+
+  /** The rules with these packs, or why they do not load. They are checked once for all who ask. */
+  load(packs: readonly Pack[]): Promise<Rules | string> {
+    if (!this.#loaded || !isEqual(packs, this.#loaded.packs)) {
+      const loading = packs.length === 0 ? Promise.resolve(this.builtIn) : loadWithPacks(packs);
+      this.#loaded = { packs, result: loading.then((rules) => (this.rules = rules), messageOf) };
+    }
+    return this.#loaded.result;
+  }
+}

@@ -1,0 +1,87 @@
+/** From a decision to the objects as they are sent: labelled, owned, and each with its digest. */
+import isEqual from 'lodash/isEqual.js';
+import type { Decision } from '../../engine/decision.js';
+import type { Rules } from '../../engine/rules.js';
+import { withHash } from '../../kube/applier.js';
+import type { KubeObject, OwnerReference, Ref } from '../../kube/objects.js';
+import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { renderDeploys } from '../../render/render-deploys.js';
+import { getPath } from '../../values/json.js';
+import { type Place, type Profile, STATUS_LABEL } from './profiles.js';
+import type { Deployed } from './applied-state.js';
+
+/** On everything that netrule applies, so that its watches see nothing else. */
+export const MANAGED_LABEL = 'netrule.io/managed';
+
+/** Deleting one of these deletes other people's objects with it, so they get no owner and are never pruned. */
+export const isPermanent = ({ kind }: { kind: string }): boolean =>
+  kind === 'CustomResourceDefinition' || kind === 'Namespace';
+
+const FLAGS = {
+  createOnly: 'networkoperator.openshift.io/create-only',
+  createWait: 'networkoperator.openshift.io/create-wait',
+  ignoreErrors: 'networkoperator.openshift.io/ignore-errors',
+  optional: 'netrule.io/optional',
+};
+
+export const isMarked = ({ metadata }: KubeObject, flag: keyof typeof FLAGS): boolean =>
+  metadata.annotations?.[FLAGS[flag]] !== undefined;
+
+export const idOf = ({ name, namespace, ...kind }: Ref): string => identify({ ...kind, metadata: { name, namespace } });
+
+/** Each resource has its own, since both may apply one CRD. */
+export const hashAnnotation = ({ name }: Profile): string => `netrule.io/${name}-hash`;
+
+export function ownerReferenceTo({ apiVersion, kind, metadata }: KubeObject): OwnerReference {
+  return { apiVersion, kind, name: metadata.name, uid: metadata.uid!, controller: true, blockOwnerDeletion: true };
+}
+
+/** An optional object has a name and a namespace of the user's choosing, where another may be in use. */
+export function isSomeoneElses(live: KubeObject, wanted: KubeObject): boolean {
+  const [owner] = wanted.metadata.ownerReferences ?? [];
+  return !live.metadata.ownerReferences?.some(({ kind, name }) => kind === owner?.kind && name === owner.name);
+}
+
+/** Most passes render what the last one did, so each resource's latest objects are kept. They must not be changed. */
+const latest = new WeakMap<Rules, Map<string, { inputs: unknown; objects: Manifest[] }>>();
+
+export function manifestsOf(
+  rules: Rules,
+  decision: Decision,
+  owner: KubeObject,
+  profile: Profile,
+  place: Place,
+): Manifest[] {
+  const { expressed, facts, resource } = decision;
+  const { uid, labels } = owner.metadata;
+  const inputs = [expressed, { ...facts, seed: undefined }, uid, labels, profile, place.release, place.env];
+  const known = latest.get(rules) ?? latest.set(rules, new Map()).get(rules)!;
+  if (!isEqual(known.get(resource)?.inputs, inputs))
+    known.set(resource, { inputs, objects: build(rules, decision, owner, profile, place) });
+  return known.get(resource)!.objects;
+}
+
+function build(rules: Rules, decision: Decision, owner: KubeObject, profile: Profile, place: Place): Manifest[] {
+  return renderDeploys(rules, decision, place.env).map(({ object }) => {
+    profile.label(object, owner, place);
+    object.metadata.labels = { ...object.metadata.labels, [MANAGED_LABEL]: 'true' };
+    if (!isPermanent(object) && owner.metadata.uid) object.metadata.ownerReferences = [{ ...ownerReferenceTo(owner) }];
+    return withHash(object, hashAnnotation(profile));
+  });
+}
+
+/** What status needs to know of them. */
+export function workloadsIn(objects: Manifest[]): Pick<Deployed, 'workloads' | 'containers'> {
+  const workloads = objects.filter((object) => WORKLOADS.includes(object.kind) && !isMarked(object, 'createWait'));
+  const containers = workloads.flatMap((object) =>
+    ['initContainers', 'containers']
+      .flatMap(
+        (list) => (getPath(object, ['spec', 'template', 'spec', list]) ?? []) as { name: string; image: string }[],
+      )
+      .map(({ name, image }) => ({ parentKind: object.kind, parentName: object.metadata.name, name, image })),
+  );
+  return {
+    workloads: workloads.filter(({ metadata }) => metadata.labels?.[STATUS_LABEL] !== '').map(identify),
+    containers,
+  };
+}

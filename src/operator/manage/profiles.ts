@@ -1,0 +1,117 @@
+/** How the two guarded resources differ in what other components expect of them. Their pipeline is one. */
+import pick from 'lodash/pick.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { version } from '../../rulebook/version.js';
+import { setPath } from '../../values/json.js';
+import type { Services } from '../runtime/controller.js';
+import type { HealthSource } from '../runtime/health.js';
+import { OPERATOR_NAMESPACE } from '../runtime/run-controllers.js';
+
+export const RELEASE_ANNOTATION = 'release.openshift.io/version';
+export const STATUS_LABEL = 'networkoperator.openshift.io/generates-operator-status';
+const ADDONS_VERSION_LABEL = 'networkaddonsoperator.network.kubevirt.io/version';
+
+export type Place = Pick<Services, 'namespace' | 'env' | 'release'>;
+
+export const placeOf = (env: Place['env']): Place => ({
+  env,
+  namespace: env.OPERATOR_NAMESPACE || OPERATOR_NAMESPACE,
+  release: env.RELEASE_VERSION || version(),
+});
+
+export interface Profile {
+  /** The controller's name. */
+  name: string;
+  /** The resource's name in the rules. */
+  resource: string;
+  /** Resources whose `supply` statements give it facts, besides those that copy into it. */
+  consults: string[];
+  source: HealthSource;
+  fieldManager: string;
+  /** Upstream's manager, where that wrote by update. Its fields become ours, so that those we do not set are removed. */
+  predecessor?: string;
+  /** Selects its workloads, upstream's included. */
+  workloadSelector: string;
+  /** Where the applied record may be. A new one goes in the first. */
+  recordNamespaces(place: Place): string[];
+  /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
+  outlivesDeletion: boolean;
+  reasons: Record<'invalid' | 'unsafe' | 'record' | 'render' | 'apply' | 'prune', string>;
+  /** Adds the labels and annotations that upstream puts on what it deploys. */
+  label(object: Manifest, owner: KubeObject, place: Place): void;
+}
+
+export const operandNamespace = ({ env }: Pick<Place, 'env'>): string =>
+  env.OPERAND_NAMESPACE || 'cluster-network-addons';
+export const addonsVersion = ({ env, release }: Place): string => env.OPERATOR_VERSION || release;
+
+export const NETWORK: Profile = {
+  name: 'network',
+  resource: 'Network',
+  consults: [],
+  source: 'operatorConfig',
+  fieldManager: 'cluster-network-operator/operconfig',
+  workloadSelector: STATUS_LABEL,
+  recordNamespaces: ({ namespace }) => [namespace],
+  outlivesDeletion: true,
+  reasons: {
+    invalid: 'InvalidOperatorConfig',
+    unsafe: 'InvalidOperatorConfig',
+    record: 'InvalidAppliedRecord',
+    render: 'RenderError',
+    apply: 'ApplyOperatorConfig',
+    prune: 'ApplyOperatorConfig',
+  },
+  label({ kind, metadata }, _, { release }) {
+    if (!WORKLOADS.includes(kind)) return;
+    metadata.labels = { [STATUS_LABEL]: 'stand-alone', ...metadata.labels };
+    metadata.annotations = { ...metadata.annotations, [RELEASE_ANNOTATION]: release };
+  },
+};
+
+export const ADDONS: Profile = {
+  name: 'addons',
+  resource: 'NetworkAddonsConfig',
+  consults: ['Network'],
+  source: 'addons',
+  fieldManager: 'netrule/addons',
+  predecessor: 'cluster-network-addons-operator',
+  workloadSelector: ADDONS_VERSION_LABEL,
+  recordNamespaces: (place) => [...new Set([place.namespace, operandNamespace(place)])],
+  outlivesDeletion: false,
+  reasons: {
+    invalid: 'FailedToValidate',
+    unsafe: 'FailedToGetPreviousConfigSpec',
+    record: 'FailedToGetPreviousConfigSpec',
+    render: 'FailedToRender',
+    apply: 'FailedToApply',
+    prune: 'FailedToDeleteObjects',
+  },
+  label(object, owner, place) {
+    const { kind, metadata } = object;
+    if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return;
+    const labels = {
+      'app.kubernetes.io/component': 'network',
+      ...pick(
+        owner.metadata.labels,
+        ['component', 'part-of', 'version'].map((name) => `app.kubernetes.io/${name}`),
+      ),
+      'app.kubernetes.io/managed-by': 'cnao-operator',
+      'prometheus.cnao.io': String(metadata.labels?.['control-plane'] !== 'mac-controller-manager'),
+    };
+    const label = addonsVersion(place)
+      .replace(/[^\w.-]+/g, '_')
+      .slice(0, 63)
+      .replace(/^[_.-]+|[_.-]+$/g, '');
+    metadata.labels = { ...metadata.labels, ...labels, [ADDONS_VERSION_LABEL]: label };
+    if (!WORKLOADS.includes(kind)) return;
+    metadata.annotations = { ...metadata.annotations, [RELEASE_ANNOTATION]: place.release };
+    const { matchLabels = {} } = (object.spec as { selector?: { matchLabels?: object } } | undefined)?.selector ?? {};
+    for (const [name, value] of Object.entries(labels)) {
+      if (!(name in matchLabels)) setPath(object, ['spec', 'template', 'metadata', 'labels', name], value);
+    }
+  },
+};
+
+export const PROFILES = [NETWORK, ADDONS];

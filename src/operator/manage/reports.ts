@@ -1,0 +1,140 @@
+/** How a pass tells people what happened: on the health board, as Events, in the log and in metrics. */
+import type { Finding } from '../../engine/decision.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { backoffDelay, type Cancel, SECOND } from '../../kube/time.js';
+import { listSome, MOST_LISTED } from '../../report/finding-lines.js';
+import type { Context, Outcome } from '../runtime/controller.js';
+import type { HealthSource, Report } from '../runtime/health.js';
+import type { Failure } from './deployer.js';
+import type { Profile } from './profiles.js';
+import type { Snapshot, Source } from './stored.js';
+import { describeFinding } from './sources.js';
+
+export const listFailures = (failures: Failure[]): string =>
+  listSome(failures.map(({ id, message }) => `${id}: ${message}`));
+
+export class Reports {
+  /** What has been said of the present generation, which later passes do not repeat. */
+  #said = { generation: '', lines: new Set<string>() };
+  #wake?: Cancel;
+  #failedEnforcements = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly profile: Profile,
+  ) {
+    context.signal.addEventListener('abort', () => this.#wake?.());
+  }
+
+  #degrade(source: HealthSource, key: string, fault: Omit<Report, 'condition'> | undefined): void {
+    if (fault) this.context.health.report(source, key, { condition: 'Degraded', ...fault });
+    else this.context.health.clear(source, key);
+  }
+
+  packs(fault: string | undefined, object: KubeObject | undefined): void {
+    const reason = 'InvalidRulePack';
+    this.#degrade(this.profile.source, 'packs', fault === undefined ? undefined : { reason, message: fault });
+    if (fault !== undefined && object) void this.context.events.warning(object, reason, fault);
+  }
+
+  sources(sources: Source[]): void {
+    if (this.profile.source !== 'operatorConfig') return;
+    const reason = 'InvalidClusterConfig';
+    const errors = sources.flatMap(({ resource, object, decision }) =>
+      decision.findings.slice(0, MOST_LISTED).flatMap((finding) => {
+        const line = describeFinding(finding, resource, []);
+        // Its generation moves with its status too, which is no reason to repeat an Event.
+        const subject = { ...object, metadata: { ...object.metadata, generation: undefined } };
+        void this.context.events.warning(subject, finding.severity === 'error' ? reason : 'RuleWarning', line);
+        return finding.severity === 'error' ? [line] : [];
+      }),
+    );
+    const invalid = sources.some(({ decision }) => decision.verdict === 'rejected');
+    this.#degrade('clusterConfig', 'cluster', invalid ? { reason, message: listSome(errors) } : undefined);
+  }
+
+  findings(findings: Finding[], owner: KubeObject, { resource, sources }: Snapshot): void {
+    const { events, log, metrics } = this.context;
+    const generation = `${owner.metadata.uid} ${owner.metadata.generation}`;
+    if (this.#said.generation !== generation) this.#said = { generation, lines: new Set() };
+    const worst = (['error', 'warning'] as const).flatMap((severity) =>
+      findings.filter((finding) => finding.severity === severity),
+    );
+    for (const finding of worst.slice(0, MOST_LISTED)) {
+      const line = describeFinding(finding, resource, sources);
+      if (this.#said.lines.has(line)) continue;
+      this.#said.lines.add(line);
+      const refused = finding.severity === 'error';
+      if (refused) metrics.refusals.inc({ rule: finding.rule });
+      log.warn(
+        { rule: finding.rule, path: finding.path, detail: finding.message },
+        refused ? 'config refused' : 'config warning',
+      );
+      void events.warning(owner, refused ? 'ConfigRefused' : 'RuleWarning', line);
+    }
+  }
+
+  refusal({ reason, message, debounced }: Outcome & { kind: 'refused' }, key: string): void {
+    this.#degrade(this.profile.source, key, { reason, message, debounced });
+  }
+
+  /** A refusal ends as soon as its cause does. A failure to apply goes on, so that its debounce can run out. */
+  noRefusal(key: string): void {
+    const { health } = this.context;
+    const { source } = this.profile;
+    if (health.entries('Degraded').some((entry) => entry.source === source && entry.key === key && !entry.debounced))
+      health.clear(source, key);
+  }
+
+  /** A pass has begun, so the timer that would have asked for one is not needed. */
+  stopRetrying(): void {
+    this.#wake?.();
+  }
+
+  /** A refused config is not retried, but the enforcement of the last one is, so that has a timer of its own. */
+  enforcement(outcome: Outcome, owner: KubeObject, atLatestMs: number, key: string): void {
+    const { context } = this;
+    this.#failedEnforcements = outcome.kind === 'failed' ? this.#failedEnforcements + 1 : 0;
+    if (outcome.kind === 'failed') {
+      const what = 'could not enforce the last applied config';
+      context.log.warn({ detail: outcome.message }, what);
+      void context.events.warning(owner, 'NotEnforced', `${what}: ${outcome.message}`);
+    }
+    const backoff =
+      this.#failedEnforcements > 0
+        ? backoffDelay({ firstMs: 100, maxMs: 30 * SECOND }, this.#failedEnforcements)
+        : Infinity;
+    const afterMs = Math.min(atLatestMs, backoff, outcome.kind === 'requeue' ? outcome.afterMs : Infinity);
+    if (!context.signal.aborted) this.#wake = context.clock.after(afterMs, () => context.enqueue(key));
+  }
+
+  accepted(owner: KubeObject, forced: boolean): void {
+    const { events, log } = this.context;
+    log.info({ generation: owner.metadata.generation, forced }, 'config accepted');
+    if (forced)
+      void events.warning(
+        owner,
+        'ChangeForced',
+        'the applied record was deleted, so this config was accepted without judging the change',
+      );
+    else void events.normal(owner, 'Modified', 'the config was accepted and recorded');
+  }
+
+  pending(failures: Failure[], owner: KubeObject | undefined): void {
+    const reason = 'ObjectNotApplied';
+    const message = listFailures(failures);
+    const debounced = failures.every(({ passing }) => passing);
+    this.#degrade(
+      this.profile.source,
+      'optional objects',
+      failures.length > 0 ? { reason, message, debounced } : undefined,
+    );
+    if (owner && !debounced) void this.context.events.warning(owner, reason, message);
+  }
+
+  leftovers(ids: string[], owner: KubeObject): void {
+    if (ids.length === 0) return;
+    this.context.log.info({ objects: ids }, 'took over; these are left running, and are not managed');
+    void this.context.events.normal(owner, 'TookOver', `left running, and not managed: ${listSome(ids)}`);
+  }
+}

@@ -1,0 +1,93 @@
+/** The status of NetworkAddonsConfig. Every condition follows from what is true now, never from its own last value. */
+import isEqual from 'lodash/isEqual.js';
+import { type Condition, mergeConditions } from '../../../kube/conditions.js';
+import { versionOf } from '../../../kube/shared-caches.js';
+import { unlessUnserved } from '../../facts/observed.js';
+import { ADDONS, addonsVersion } from '../profiles.js';
+import { singletonRef } from '../stored.js';
+import type { Standings } from '../applied-state.js';
+import { type Controller, DONE } from '../../runtime/controller.js';
+import type { HealthEntry } from '../../runtime/health.js';
+import {
+  conditionFor,
+  deploying,
+  recheckAfter,
+  reportWorkloadFaults,
+  unheard,
+  type WithStatus,
+} from './health-conditions.js';
+import { ROLLOUT_RULES, Rollouts } from './workload-progress.js';
+
+const KEY = 'cluster';
+
+const isOwn = ({ source, key }: HealthEntry) =>
+  source === 'addons' || (source === 'runtime' && key.startsWith(ADDONS.name));
+
+export function addonsStatusController(standings: Standings): Controller {
+  const resource = standings.builtIn.resource(ADDONS.resource)!;
+  const ref = singletonRef(resource);
+  return {
+    name: 'addons-status',
+    rules: [
+      ...ROLLOUT_RULES,
+      { apiGroups: [resource.group], resources: [`${resource.plural}/status`], verbs: ['update'] },
+    ],
+    setup(context) {
+      const { client, health, clock, events } = context;
+      const wake = () => context.enqueue(KEY);
+      health.subscribe(wake);
+      standings.subscribe(wake, context.signal);
+      const configs = context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
+      const rollouts = new Rollouts(context, ADDONS, KEY);
+
+      return async () => {
+        if (unheard(context).includes(ADDONS.name) || !configs.get(ref.name)) return DONE;
+        const live = await unlessUnserved(client.get<WithStatus>(ref));
+        if (!live) return DONE;
+        const { deployed } = standings.get(ADDONS.resource) ?? {};
+        const assessed = deployed && (await rollouts.assess(deployed.workloads, false));
+        reportWorkloadFaults(context, 'addons', assessed ?? { hung: [], crashing: [] });
+
+        const fault = health.entries('Degraded').find(isOwn);
+        const invalid = fault !== undefined && !fault.key.startsWith('workloads');
+        const applied = deployed?.generation === live.metadata.generation;
+        const progress = deploying([
+          ...(applied ? [] : ['the config is being applied']),
+          ...(assessed?.progressing ?? []),
+        ]);
+        const unavailable = fault
+          ? { reason: 'Failing', message: fault.message }
+          : progress && { reason: 'Startup', message: 'the addons are being deployed' };
+        const wanted: Condition[] = [
+          { type: 'Available', status: unavailable ? 'False' : 'True', ...unavailable },
+          invalid
+            ? { type: 'Progressing', status: 'False', reason: 'InvalidConfiguration' }
+            : conditionFor('Progressing', progress),
+          conditionFor('Degraded', fault),
+        ];
+
+        const version = addonsVersion(context);
+        const kept = live.status?.conditions?.filter(({ type }) => type !== 'Failing');
+        const status = {
+          ...live.status,
+          conditions: mergeConditions(kept, wanted, clock.now()).conditions,
+          operatorVersion: version,
+          targetVersion: version,
+          ...(!unavailable && { observedVersion: version }),
+          ...(deployed && { containers: deployed.containers }),
+        };
+        if (!isEqual(status, live.status)) {
+          await client.replace({ ...live, status }, { fieldManager: 'netrule/addons-status', subresource: 'status' });
+          if (fault) void events.warning(live, `Failed: ${fault.reason}`, fault.message);
+          else
+            void events.normal(
+              live,
+              progress ? 'Progressing' : 'Available',
+              progress ? 'the addons are being deployed' : 'the addons are running',
+            );
+        }
+        return recheckAfter(assessed?.recheckMs);
+      };
+    },
+  };
+}

@@ -1,0 +1,144 @@
+/** Decides what a pass will do. It writes nothing, so the operator and its dry run share it. */
+import isEqual from 'lodash/isEqual.js';
+import uniqBy from 'lodash/uniqBy.js';
+import type { Decision, Finding } from '../../engine/decision.js';
+import { evaluate, restore } from '../../engine/evaluate.js';
+import type { Rules } from '../../engine/rules.js';
+import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
+import type { Resource } from '../../language/program.js';
+import type { Manifest } from '../../render/manifest.js';
+import { RenderError } from '../../render/render-deploys.js';
+import { listSome } from '../../report/finding-lines.js';
+import { PROBED_FACT } from '../facts/host-mtu.js';
+import { idOf, manifestsOf } from './manifests.js';
+import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
+import type { Place, Profile } from './profiles.js';
+import { Records, type State } from './records.js';
+import type { Snapshot } from './stored.js';
+import { describeFinding } from './sources.js';
+
+export type Verdict =
+  | { kind: 'accepted' }
+  /** It waits for these facts. */
+  | { kind: 'held'; facts: string[] }
+  | { kind: 'refused'; reason: string; message: string };
+
+export interface Plan {
+  verdict: Verdict;
+  findings: Finding[];
+  /** What is to run: the config if it is accepted, and otherwise the last one that was. Undefined if neither can. */
+  target?: {
+    decision: Decision;
+    objects: Manifest[];
+    state: State;
+    /** Part of it came from a pack that has gone, so what is not rendered may still be wanted. */
+    incomplete?: boolean;
+    /** It has a carried value that the record lacks, which would be drawn anew on each pass unless it is recorded. */
+    amendsRecord?: boolean;
+  };
+}
+
+export interface Situation {
+  rules: Rules;
+  profile: Profile;
+  place: Place;
+  snapshot: Snapshot;
+  owner: KubeObject;
+  /** Whether the host MTU was measured after this change was made. */
+  measuredSince: boolean;
+}
+
+export function plan(situation: Situation): Plan {
+  const { rules, profile, snapshot, measuredSince } = situation;
+  const { records, config, facts } = snapshot;
+  const fallBack = (verdict: Verdict, findings: Finding[] = []): Plan => {
+    const target = lastApplied(situation);
+    if (target || !records.previous || verdict.kind !== 'refused') return { verdict, findings, target };
+    const message = `${verdict.message}\nthe last applied config cannot be rendered either, so nothing is repaired`;
+    return { verdict: { ...verdict, message }, findings };
+  };
+  if (records.stateFault) {
+    const message = `${records.stateFault}. Nothing is changed until it is mended, or deleted so that netrule writes it anew`;
+    return { verdict: { kind: 'refused', reason: profile.reasons.record, message }, findings: [] };
+  }
+  if (records.recordFault) {
+    const message = `${records.recordFault}. No change is made until it is mended; deleting it accepts the present config unchecked`;
+    return fallBack({ kind: 'refused', reason: profile.reasons.record, message });
+  }
+
+  const stale = measuredSince ? [] : [PROBED_FACT];
+  const decision = evaluate(rules, { config, facts, stale, applied: records.previous, force: records.forced });
+  const { findings, needs } = decision;
+  if (decision.verdict === 'rejected') return fallBack(refusalOf(findings, situation), findings);
+  if (needs.length > 0) return fallBack({ kind: 'held', facts: [...new Set(needs.map(({ fact }) => fact))] });
+
+  // Both are tried before the record is written, so that it never holds a config that cannot be rolled out.
+  const target = targetOf(decision, situation);
+  if (target instanceof RenderError)
+    return fallBack({ kind: 'refused', reason: profile.reasons.render, message: target.message }, findings);
+  const oversize = Records.oversize(target.state);
+  if (oversize) return fallBack({ kind: 'refused', reason: profile.reasons.invalid, message: oversize }, findings);
+  return { verdict: { kind: 'accepted' }, findings, target };
+}
+
+function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources, records } }: Situation): Verdict {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const described = errors.map((finding) => describeFinding(finding, resource, sources));
+  const lines = [listSome(described, '; netrule explain --cluster shows them all')];
+  if (records.forced)
+    lines.push(`ConfigMap ${keyOf(records.recordRef)} is deleted, so the next valid config is forced through`);
+  const cause = errors.some(({ rule }) => rule === 'record.invalid')
+    ? 'record'
+    : errors.every(({ change }) => change)
+      ? 'unsafe'
+      : 'invalid';
+  return { kind: 'refused', reason: profile.reasons[cause], message: lines.join('\n') };
+}
+
+function lastApplied(situation: Situation): Plan['target'] {
+  const { rules, snapshot } = situation;
+  const { records, resource, facts } = snapshot;
+  // The copy stands in for a record whose values no longer read.
+  for (const spec of [records.applied, records.state.expressed]) {
+    const decision = spec && restore(rules, resource, spec, facts);
+    if (decision?.verdict !== 'accepted' || decision.needs.length > 0) continue;
+    const target = targetOf(decision, situation);
+    if (target instanceof RenderError) return undefined;
+    // What was recorded stays as it is, since nothing new has been accepted.
+    const { expressed, origins, packs } = records.state;
+    const incomplete = absentPacks(rules, packs).some((use) => isNeeded(use, spec!, undefined));
+    const kept = expressed && isEqual(expressed, spec) ? { expressed, origins, packs } : incomplete && { packs };
+    const amendsRecord = spec === records.applied && !incomplete && drawsValue(resource, decision);
+    return { ...target, incomplete, amendsRecord, state: { ...target.state, ...kept } };
+  }
+  return undefined;
+}
+
+const drawsValue = ({ fills }: Resource, { origins }: Decision): boolean =>
+  Object.values(origins).some(
+    ({ from, rule }) => from === 'default' && fills.some(({ kind, id }) => kind === 'carry' && id === rule),
+  );
+
+function targetOf(
+  decision: Decision,
+  { rules, profile, place, snapshot, owner }: Situation,
+): NonNullable<Plan['target']> | RenderError {
+  const { state: old } = snapshot.records;
+  try {
+    const objects = manifestsOf(rules, decision, owner, profile, place);
+    const { expressed } = decision;
+    // A value that is merely carried on keeps the story of how it first came about.
+    const origins = Object.entries(decision.origins).map(
+      ([path, origin]) => [path, origin.from === 'carried' ? (old.origins[path] ?? origin) : origin] as const,
+    );
+    const inventory = uniqBy([...old.inventory, ...objects.map(refOf)], idOf);
+    return {
+      decision,
+      objects,
+      state: { ...old, expressed, origins: Object.fromEntries(origins), packs: packsUsed(rules, decision), inventory },
+    };
+  } catch (error) {
+    if (error instanceof RenderError) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,86 @@
+/** From an accepted decision to plain Kubernetes objects, in apply order. */
+import isEqual from 'lodash/isEqual.js';
+import type { Decision } from '../engine/decision.js';
+import type { Frame } from '../engine/frame.js';
+import { applies, resume } from '../engine/outputs.js';
+import type { Rules } from '../engine/rules.js';
+import { Fault } from '../engine/values.js';
+import type { Deploy, Resource, TemplateNode } from '../language/program.js';
+import type { Site } from '../language/source.js';
+import { getPath, type Json } from '../values/json.js';
+import { addConfigHashes } from './config-hash.js';
+import { compileNode, type Expansion } from './nodes.js';
+import { identify, phaseOf, type Manifest } from './manifest.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+interface Rendered {
+  object: Manifest;
+  deploy: Deploy;
+}
+
+export class RenderError extends Error {
+  override name = 'RenderError';
+}
+
+const expansions = new WeakMap<TemplateNode, Expansion>();
+
+/** `environment` is where `image` statements look for their variables. */
+export function renderDeploys(rules: Rules, decision: Decision, environment: Environment): Rendered[] {
+  if (decision.verdict !== 'accepted') throw new RenderError('a rejected config cannot be rendered');
+  const { resource, frame } = resume(rules, decision);
+  frame.image = imageFinder(rules, resource, frame, environment);
+  const rendered = new Map<string, Rendered>();
+  const add = (value: Json, deploy: Deploy) => {
+    const object = asManifest(value);
+    const id = identify(object);
+    const earlier = rendered.get(id);
+    // Two components may both need one object, such as a CRD, as long as they agree on it.
+    if (!earlier) rendered.set(id, { object, deploy });
+    else if (!isEqual(earlier.object, object))
+      throw new Fault(`${id} is also rendered, differently, from ${earlier.deploy.folder}`);
+  };
+  for (const deploy of resource.deploys) {
+    if (!blaming(rules, deploy.site, () => applies(rules, deploy, frame))) continue;
+    for (const { node, site } of deploy.documents) {
+      if (!expansions.has(node)) expansions.set(node, compileNode(node, rules.terms));
+      blaming(rules, site, () => [expansions.get(node)!(frame) ?? []].flat().forEach((value) => add(value, deploy)));
+    }
+  }
+  addConfigHashes(rendered);
+  return [...rendered.values()].sort((a, b) => phaseOf(a.object) - phaseOf(b.object));
+}
+
+function blaming<T>(rules: Rules, site: Site, run: () => T): T {
+  try {
+    return run();
+  } catch (error) {
+    const { file, line } = rules.locate(site);
+    throw new RenderError(`${file}:${line}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+function imageFinder(
+  rules: Rules,
+  { images }: Resource,
+  frame: Frame,
+  environment: Environment,
+): (name: string) => string {
+  return (name) => {
+    const given = Object.hasOwn(environment, name) && environment[name];
+    if (given) return given;
+    const image = images.find((each) => each.name === name && applies(rules, each, frame));
+    if (!image)
+      throw new Fault(`the environment variable ${name} is not set, and no default image applies on this cluster`);
+    return rules.terms.run(image.value, frame) as string;
+  };
+}
+
+function asManifest(value: Json): Manifest {
+  const missing = [['apiVersion'], ['kind'], ['metadata', 'name']].find((path) => {
+    const text = getPath(value, path);
+    return typeof text !== 'string' || text === '';
+  });
+  if (missing) throw new Fault(`this renders an object with no ${missing.join('.')}`);
+  return value as Manifest;
+}

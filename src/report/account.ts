@@ -1,0 +1,81 @@
+/** A short account of an accepted config: what it changes, and what the rules filled in. */
+import type { Origin } from '../engine/decision.js';
+import type { Rules } from '../engine/rules.js';
+import { fieldsOf } from '../language/types.js';
+import { formatPath, getKey, getPath, isObject, type Json, type Path } from '../values/json.js';
+import type { Note } from './annotation.js';
+import { equal, keysOf } from '../values/edits.js';
+import { declaredType } from '../input/configs.js';
+import { belowSpec, type Judgement } from '../change/judge.js';
+import { fieldName, restored } from './origins.js';
+import { showValue } from './summary.js';
+
+export interface Change {
+  path: string;
+  from?: Json;
+  to?: Json;
+}
+
+const WIDTH = 100;
+
+export function changesOf(rules: Rules, judgement: Judgement): Change[] {
+  const before = restored(rules, judgement);
+  const compare = (from: Json | undefined, to: Json | undefined, field: Path): Change[] => {
+    if (equal(from, to)) return [];
+    if (isObject(from) && isObject(to))
+      return keysOf(from, to).flatMap((key) => compare(getKey(from, key), getKey(to, key), [...field, key]));
+    const type = declaredType(judgement.target.resource, field);
+    const key = type?.kind === 'list' ? type.key : undefined;
+    if (key === undefined || !Array.isArray(from) || !Array.isArray(to))
+      return [{ path: fieldName(judgement, field), from, to }];
+    // Keyed items are matched by their key, so that reordering is no change.
+    const twin = (item: Json, list: Json[]) => list.find((other) => getKey(other, key) === getKey(item, key));
+    return [
+      ...from.filter((item) => !twin(item, to)).map((item) => ({ path: fieldName(judgement, field), from: item })),
+      ...to.flatMap((item, at) => compare(twin(item, from), item, [...field, at])),
+    ];
+  };
+  return before ? compare(before.expressed, judgement.decision.expressed, []) : [];
+}
+
+export function describeChange({ path, from, to }: Change): string {
+  if (from === undefined) return `${path}: added ${showValue(to)}`;
+  return to === undefined ? `${path}: removed ${showValue(from)}` : `${path}: ${showValue(from)} -> ${showValue(to)}`;
+}
+
+export function accountOf(rules: Rules, judgement: Judgement): Note[] {
+  const { applied, decision, target } = judgement;
+  const patterns = [...fieldsOf(target.resource.schema)].map(([pattern]) => pattern);
+  const filled = (origin: Origin['from']) =>
+    Object.entries(decision.origins)
+      .filter(([, { from }]) => from === origin)
+      .map(([path]) => belowSpec(target.resource, { path })!)
+      .map((field) => `${shortName(field, patterns)} ${showValue(getPath(decision.expressed, field))}`);
+  const changes = changesOf(rules, judgement).map(describeChange);
+  const notes: Note[] = [
+    ['changed', ...(applied && changes.length === 0 ? ['nothing'] : changes)],
+    ['carried', ...wrap(filled('carried'))],
+    ['defaulted', ...wrap(filled('default'))],
+    ['rewritten', ...wrap(filled('normalized'))],
+  ];
+  return notes.filter((note) => note.length > 1);
+}
+
+/** The end of a path, just long enough to be no other field's. */
+function shortName(field: Path, patterns: Path[]): string {
+  const isUnique = (length: number) =>
+    patterns.filter((pattern) => field.slice(-length).every((key, at) => key === pattern.at(at - length))).length === 1;
+  const length = field.findIndex((_, at) => isUnique(at + 1)) + 1;
+  return formatPath(field.slice(-length));
+}
+
+function wrap(items: string[]): string[] {
+  const lines: string[] = [];
+  for (const [at, item] of items.entries()) {
+    const text = at < items.length - 1 ? `${item},` : item;
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + text.length < WIDTH) lines[lines.length - 1] = `${last} ${text}`;
+    else lines.push(text);
+  }
+  return lines;
+}

@@ -1,0 +1,129 @@
+/** A judgement as `explain` gives it: each finding with its values, the test that failed, and the way back. */
+import type { Rules } from '../engine/rules.js';
+import { getPath } from '../values/json.js';
+import { accountOf, changesOf } from './account.js';
+import { printable, type Annotation, type Note } from './annotation.js';
+import { equal } from '../values/edits.js';
+import { belowSpec, errorsOf, type Judgement, type PartFinding } from '../change/judge.js';
+import { originNow, valueBefore } from './origins.js';
+import { partsOf, wordsOf } from './parts.js';
+import { cautionsFor, kubectlCommand, patchJson, type Patch } from '../change/patches.js';
+import { findPlan } from '../change/route-plan.js';
+import { drawNotes, drawSnippet, painter } from './snippet.js';
+import { plural, showValue } from './summary.js';
+import { trace, type Visit } from './trace.js';
+import { findUndo } from '../change/undo.js';
+import { annotate, decisionJson, findingsOf, locateFinding, verdictLine } from './verdict.js';
+
+export interface Style {
+  colour?: boolean;
+  /** Whether the verdict says which config it is about. */
+  named?: boolean;
+}
+
+/** The condition that a finding failed, and the values of its parts. */
+function testOf(
+  rules: Rules,
+  visits: Visit[],
+  finding: PartFinding,
+): { condition: string; parts: string[] } | undefined {
+  const visit = visits.find(
+    ({ rule, path, outcome, resource }) =>
+      rule.id === finding.rule &&
+      path === finding.path &&
+      resource.name === finding.resource &&
+      (outcome.status === 'waiting' ||
+        (['failed', 'excused'].includes(outcome.status) && 'below' in rule === Boolean(finding.change))),
+  );
+  const condition = visit && 'condition' in visit.rule ? visit.rule.condition : undefined;
+  if (!visit || !condition || finding.severity === 'note') return undefined;
+  return { condition: wordsOf(rules, condition), parts: partsOf(rules, condition, visit.frame) };
+}
+
+export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit[], finding: PartFinding): Annotation {
+  const { target, decision } = judgement;
+  const { value, previous, change, path, severity } = finding;
+  const annotation = annotate(judgement, finding);
+  const named = (name: string) => annotation.notes.filter(([each]) => each === name);
+  const field = finding.resource === target.resource.name ? belowSpec(target.resource, finding) : undefined;
+  const moved = field && severity !== 'note' && (change || (previous !== undefined && !equal(value, previous)));
+  const before = moved ? valueBefore(rules, judgement, field, previous) : undefined;
+
+  // The underlined text speaks for itself only where it is the value.
+  const { exact } = locateFinding(judgement, finding);
+  const isPlain = exact && typeof value !== 'object' && !Object.hasOwn(decision.origins, path);
+  const isKnown = field && 'value' in finding && getPath(decision.expressed, field) === value;
+  const hasValues = severity !== 'note' && !isPlain && isKnown && (moved || (value !== undefined && !exact));
+  const values: Note[] = hasValues ? [['now', `${showValue(value)} (${originNow(judgement, field)})`]] : [];
+  if (hasValues && before) values.push(['was', before]);
+  const test = testOf(rules, visits, finding);
+  return {
+    ...annotation,
+    ...(!exact && severity === 'note' && { text: undefined }),
+    label: before && !hasValues ? `was ${before}` : undefined,
+    notes: [
+      ...(exact ? [] : [['field', path] satisfies Note]),
+      ...values,
+      ...named('why'),
+      ...(test ? [['needs', test.condition] satisfies Note] : []),
+      ...(test?.parts.length ? [['but', ...test.parts] satisfies Note] : []),
+      ...named('help'),
+      ...named('rule'),
+    ],
+  };
+}
+
+function undoNotes(rules: Rules, judgement: Judgement, undo: Patch[], errors: number): Note[] {
+  const scope = errors > 1 ? [`this also undoes the ${errors > 2 ? 'errors' : 'error'} below`] : [];
+  const remarks = [...scope, ...cautionsFor(rules, judgement, undo)];
+  return [
+    ['undo', ...undo.map((patch) => kubectlCommand(rules, patch))],
+    ...remarks.map((text): Note => ['note', text]),
+  ];
+}
+
+export function explain(rules: Rules, judgement: Judgement, { colour, named = false }: Style = {}): string {
+  const paint = painter(colour);
+  const visits = trace(rules, judgement);
+  const undo = findUndo(rules, judgement);
+  const errors = errorsOf(judgement.decision);
+  const blocks = findingsOf(judgement).map((finding) => {
+    const annotation = explainFinding(rules, judgement, visits, finding);
+    if (undo && finding === errors[0]) annotation.notes.push(...undoNotes(rules, judgement, undo, errors.length));
+    else if (undo && finding.severity === 'error') annotation.notes.push(['undo', 'with the patch above']);
+    return drawSnippet(annotation, { colour });
+  });
+
+  const account = errors.length === 0 ? drawNotes(accountOf(rules, judgement), '  ', paint) : [];
+  const plan = errors.some(({ change }) => change) ? findPlan(rules, judgement) : undefined;
+  const route = plan?.status === 'found' && `There is a safe route in ${plural(plan.steps.length, 'step')}`;
+  return [
+    [verdictLine(rules, judgement, paint, named), ...account].join('\n'),
+    ...blocks,
+    ...(route ? [`${route}: run \`netrule plan\` with the same arguments.`] : []),
+  ].join('\n\n');
+}
+
+/** Said once, however many changes were refused. */
+export function forcingAdvice(judgements: readonly Judgement[]): string | undefined {
+  const records = judgements
+    .filter(({ decision }) => errorsOf(decision).some(({ change }) => change))
+    .map(({ target }) => target.resource.record);
+  if (records.length === 0) return undefined;
+  const names = printable([...new Set(records)].join(' or '));
+  return [
+    `To force a change, delete the ConfigMap ${names} in the operator's namespace.`,
+    'That skips every check on changes once, and can take the network down until each node has been rebooted or rebuilt.',
+  ].join('\n');
+}
+
+export function explanationJson(rules: Rules, judgement: Judgement): object {
+  const visits = trace(rules, judgement);
+  const decision = decisionJson(judgement);
+  const findings = judgement.decision.findings.map((finding, at) => ({
+    ...decision.findings[at],
+    ...testOf(rules, visits, finding),
+  }));
+  const undo = findUndo(rules, judgement)?.map((patch) => patchJson(rules, patch));
+  return { ...decision, findings, changes: changesOf(rules, judgement), undo };
+}

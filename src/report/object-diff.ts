@@ -1,0 +1,121 @@
+/** What a change does to the rendered objects, and which pods it replaces. */
+import type { Rules } from '../engine/rules.js';
+import { identify, WORKLOADS, type Manifest } from '../render/manifest.js';
+import { renderDeploys, type Environment } from '../render/render-deploys.js';
+import { formatPath, getKey, getPath, isObject, type Json } from '../values/json.js';
+import { changesOf, describeChange, type Change } from './account.js';
+import { printable } from './annotation.js';
+import { equal, keysOf } from '../values/edits.js';
+import { InputError } from '../input/text.js';
+import { errorsOf, type Judgement } from '../change/judge.js';
+import { objectsOf } from './manifest-yaml.js';
+import { restored } from './origins.js';
+import type { Paint } from './snippet.js';
+import { plural } from './summary.js';
+
+interface Diff {
+  config: Change[];
+  added: string[];
+  changed: { object: string; fields: Change[] }[];
+  removed: string[];
+  /** The workloads whose pod template changes. */
+  restarts: string[];
+}
+
+const MOST_FIELDS_SHOWN = 12;
+/** Deleting one would delete every object of its kind. */
+const NEVER_DELETED = /^CustomResourceDefinition\./;
+
+export function diffOf(rules: Rules, judgement: Judgement, environment: Environment): Diff {
+  const applied = restored(rules, judgement);
+  const [fault] = applied ? errorsOf(applied) : [];
+  if (fault) throw new InputError(judgement.applied!.file, `the applied config cannot be rendered: ${fault.message}`);
+  const byId = (objects: Manifest[]) => new Map(objects.map((object) => [identify(object), object]));
+  const before = byId(applied ? renderDeploys(rules, applied, environment).map(({ object }) => object) : []);
+  const after = byId(objectsOf(rules, judgement, environment));
+
+  const kept = [...after].filter(([id, object]) => before.has(id) && !equal(before.get(id), object));
+  const template = (object?: Manifest) => getPath(object, ['spec', 'template']);
+  return {
+    config: changesOf(rules, judgement),
+    added: [...after.keys()].filter((id) => !before.has(id)),
+    changed: kept.map(([id, object]) => {
+      const fields = compare(before.get(id), object, '');
+      const hide = ({ path }: Change) => ({ path: path.replace(/ line$/, ''), from: '(hidden)', to: '(hidden)' });
+      return { object: id, fields: object.kind === 'Secret' ? fields.map(hide) : fields };
+    }),
+    removed: [...before.keys()].filter((id) => !after.has(id)),
+    restarts: kept
+      .filter(([id, object]) => WORKLOADS.includes(object.kind) && !equal(template(before.get(id)), template(object)))
+      .map(([id]) => id),
+  };
+}
+
+/** Items that all have names, as containers and variables do, by name. */
+function byName(list: Json[]): Map<string, Json> | undefined {
+  const named = new Map(list.map((item) => [getKey(item, 'name'), item]));
+  const fits = named.size === list.length && [...named.keys()].every((name) => typeof name === 'string');
+  return fits ? (named as Map<string, Json>) : undefined;
+}
+
+function compare(from: Json | undefined, to: Json | undefined, path: string): Change[] {
+  if (equal(from, to)) return [];
+  const inner = compareInside(from, to, path);
+  // A change of order alone shows in no item.
+  return inner?.length ? inner : [{ path, from, to }];
+}
+
+function compareInside(from: Json | undefined, to: Json | undefined, path: string): Change[] | undefined {
+  if (isObject(from) && isObject(to)) {
+    return keysOf(from, to).flatMap((key) => {
+      const step = formatPath([key]);
+      return compare(
+        getKey(from, key),
+        getKey(to, key),
+        path && !step.startsWith('[') ? `${path}.${step}` : path + step,
+      );
+    });
+  }
+  if (typeof from === 'string' && typeof to === 'string' && `${from}${to}`.includes('\n'))
+    return compareItems(from.split('\n'), to.split('\n'), `${path} line`);
+  if (!Array.isArray(from) || !Array.isArray(to)) return undefined;
+  const [before, after] = [byName(from), byName(to)];
+  if (!before || !after) return compareItems(from, to, path);
+  const names = new Set([...before.keys(), ...after.keys()]);
+  return [...names].flatMap((name) => compare(before.get(name), after.get(name), `${path}[${name}]`));
+}
+
+function compareItems(from: Json[], to: Json[], path: string): Change[] {
+  const missing = (items: Json[], others: Json[]) =>
+    items.filter((item) => !others.some((other) => equal(item, other)));
+  const [removed, added] = [missing(from, to), missing(to, from)];
+  if (removed.length === added.length) return removed.map((item, at) => ({ path, from: item, to: added[at] }));
+  return [...removed.map((item) => ({ path, from: item })), ...added.map((item) => ({ path, to: item }))];
+}
+
+export function drawDiff({ config, added, changed, removed, restarts }: Diff, paint: Paint): string {
+  const indented = (lines: string[], indent: string) => lines.map((line) => `${indent}${printable(line)}`);
+  const details = (fields: Change[]) => {
+    const more = fields.length - MOST_FIELDS_SHOWN;
+    return [...fields.slice(0, MOST_FIELDS_SHOWN).map(describeChange), ...(more > 0 ? [`and ${more} more`] : [])];
+  };
+  const objects = [
+    ...added.map((id) => paint('good', printable(`+ ${id}`))),
+    ...changed.flatMap(({ object, fields }) => [
+      paint('warning', printable(`~ ${object}`)),
+      ...indented(details(fields), '    '),
+    ]),
+    ...removed.map((id) => paint('error', printable(`- ${id}${NEVER_DELETED.test(id) ? ' (left in place)' : ''}`))),
+  ];
+  const tally = `${added.length} added, ${changed.length} changed, ${removed.length} removed`;
+  const restarting =
+    restarts.length > 0 ? `${plural(restarts.length, 'workload')} will restart:` : 'no workload will restart';
+  return [
+    config.length > 0 ? ['config:', ...indented(config.map(describeChange), '  ')] : [],
+    [`objects: ${tally}`, ...objects],
+    [paint('strong', restarting), ...indented(restarts, '  ')],
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,64 @@
+/** A plan for people, and for programs. */
+import type { Rules } from '../engine/rules.js';
+import { printable } from './annotation.js';
+import { cautionsFor, kubectlCommand, patchJson } from '../change/patches.js';
+import type { Plan } from '../change/route-plan.js';
+import type { Paint } from './snippet.js';
+import { plural, showValue } from './summary.js';
+import { decisionJson, listFindings, titleOf } from './verdict.js';
+
+export function drawPlan(rules: Rules, plan: Plan, paint: Paint, named: boolean): string {
+  const { direct, assumed } = plan;
+  const which = named ? ` (${titleOf(rules, direct)})` : '';
+  const assumptions = Object.entries(assumed).map(([name, value]) =>
+    printable(`This assumes that ${name} is ${showValue(value)}; if it is not, give --fact ${name}=VALUE.`),
+  );
+  if (plan.status === 'unneeded') {
+    const why = direct.applied ? 'the change is accepted in one step' : 'the config is accepted on a new cluster';
+    const hint = direct.applied ? [] : ['To plan a change to a running one, give --applied or --cluster.'];
+    return [`${paint('good', 'no plan is needed')}: ${why}${which}`, ...hint, ...assumptions].join('\n');
+  }
+  if (plan.status === 'none') {
+    const reasons = plan.reasons.map((reason) => `  ${printable(reason)}`);
+    return [
+      `${paint('error', 'no safe route')}${which}`,
+      ...reasons,
+      ...assumptions,
+      '',
+      ...listFindings(direct, paint),
+    ].join('\n');
+  }
+
+  const { steps, departures } = plan;
+  const heading = `${paint('good', `a safe route in ${plural(steps.length, 'step')}`)}, each checked against the one before`;
+  const blocks = steps.map(({ title, patches, waits }, at) => [
+    paint('strong', printable(`${at + 1}. ${title}`)),
+    ...patches.map((patch) => `   ${kubectlCommand(rules, patch)}`),
+    ...waits.map((wait) => printable(`   wait for ${wait}`)),
+  ]);
+  const cautions = cautionsFor(
+    rules,
+    direct,
+    steps.flatMap(({ patches }) => patches),
+  );
+  const notes = [...departures.map((text) => `${text}; keep your file in step`), ...cautions];
+  return [[`${heading}${which}`, ...assumptions], ...blocks, notes.map((note) => printable(`note: ${note}`))]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+export function planJson(rules: Rules, plan: Plan): object {
+  const { status, assumed, direct } = plan;
+  const { resource, findings } = decisionJson(direct);
+  const steps = plan.status === 'found' ? plan.steps : [];
+  return {
+    status,
+    resource,
+    assumed,
+    steps: steps.map((step) => ({ ...step, patches: step.patches.map((patch) => patchJson(rules, patch)) })),
+    ...(plan.status === 'found' && { departures: plan.departures }),
+    ...(plan.status === 'none' && { reasons: plan.reasons }),
+    findings,
+  };
+}

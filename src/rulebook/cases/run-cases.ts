@@ -1,0 +1,77 @@
+/** Runs a folder's test cases through the real engine. */
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
+import type { Decision } from '../../engine/decision.js';
+import { evaluate } from '../../engine/evaluate.js';
+import { supplied } from '../../engine/outputs.js';
+import type { Rules } from '../../engine/rules.js';
+import { newMeter, same } from '../../engine/values.js';
+import type { Diagnostic } from '../../language/diagnostics.js';
+import { getPath, type JsonObject } from '../../values/json.js';
+import { listFiles } from '../files.js';
+import type { Workspace } from '../workspace.js';
+import type { Observed } from './coverage.js';
+import { CASES_SUFFIX, readCases, type Case, type Expected } from './read-cases.js';
+
+interface Results {
+  cases: number;
+  /** One for each case that failed. */
+  failures: Diagnostic[];
+  /** What the rules did in the cases that passed. */
+  observed: Observed;
+}
+
+/** Throws `BrokenRules` at a mistake in a case, before any is run. */
+export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Results {
+  const open = (name: string) => {
+    const path = resolve(base ?? '.', name);
+    const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+    return isFile ? { name: name.replaceAll(sep, '/'), text: readFileSync(path, 'utf8') } : undefined;
+  };
+  const cases = listFiles(rulesFolder)
+    .filter((path) => path.endsWith(CASES_SUFFIX))
+    .map((path) => join(base ? relative(base, rulesFolder) : rulesFolder, path))
+    .flatMap((name) => readCases(rules, open(name)!, open));
+
+  const results: Results = { cases: cases.length, failures: [], observed: [] };
+  for (const each of cases) {
+    const observed: Observed = [];
+    const decision = evaluate(rules, each.input, (rule, { status }) => observed.push([rule, status]));
+    const problems = differences(rules, each, decision, observed);
+    if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; ')));
+    else results.observed.push(...observed);
+  }
+  return results;
+}
+
+function differences(rules: Rules, expected: Case, decision: Decision, observed: Observed): string[] {
+  const { verdict = 'accepted', fires } = expected;
+  const fired = decision.findings.filter(({ severity }) => severity !== 'note');
+  const errored = observed.filter(([, status]) => status === 'errored').map(([{ id }]) => id);
+  // A case that does not list its rules must still not rest on a misspelt field, or on a rule that crashed.
+  const stray = fired.filter(({ rule, severity }) => {
+    if (errored.includes(rule)) return true;
+    if (fires) return !fires.some(({ id }) => id === rule);
+    return /^(schema|record)\./.test(rule) || (severity === 'error' && verdict === 'accepted');
+  });
+  const problems = stray.map(({ rule, message }) => `${rule} fired: ${message}`);
+  for (const { id, says } of fires ?? []) {
+    const messages = fired.filter(({ rule }) => rule === id).map(({ message }) => message);
+    if (messages.length === 0) problems.push(`${id} did not fire`);
+    else if (!messages.some((message) => message.includes(says))) problems.push(`${id} said: ${messages.join('; ')}`);
+  }
+  if (expected.verdict && verdict !== decision.verdict) problems.unshift(`it is ${decision.verdict}`);
+  return [
+    ...problems,
+    ...unlike(expected.expressed, decision.expressed),
+    ...(expected.supplied.length > 0 ? unlike(expected.supplied, supplied(rules, decision)) : []),
+  ];
+}
+
+function unlike(expected: Expected[], actual: JsonObject): string[] {
+  return expected.flatMap(({ entry, path, type, value }) => {
+    const found = getPath(actual, path);
+    const [is, wanted] = [found, value].map((each) => JSON.stringify(each) ?? 'absent');
+    return same(found, value, type, newMeter()) ? [] : `${entry.name} is ${is}, not ${wanted}`;
+  });
+}

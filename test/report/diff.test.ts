@@ -1,0 +1,63 @@
+import test from 'ava';
+import { parseAllDocuments } from 'yaml';
+import { diffOf } from '../../src/report/object-diff.js';
+import { toManifestYaml } from '../../src/report/manifest-yaml.js';
+import { addons, fragment, judgeOne, network, ovn, recordOf, rules } from '../support/judging.js';
+
+const diff = (config, before?) => diffOf(rules, judgeOne(config, { applied: before ? recordOf(before) : [] }), {});
+const NODE = 'DaemonSet.apps openshift-ovn-kubernetes/ovnkube-node';
+
+test('an unchanged config changes no object', (t) => {
+  t.deepEqual(diff(network(), network()), { config: [], added: [], changed: [], removed: [], restarts: [] });
+});
+
+test('a change names the fields and lines that differ, and the workloads that restart', (t) => {
+  const { changed, restarts } = diff(fragment(ovn({ gatewayConfig: { routingViaHost: true } })), network());
+  const fields = changed.flatMap((each) => each.fields).filter(({ to }) => /local/.test(to));
+  t.true(fields.some(({ path, from }) => path.endsWith(' line') && /shared/.test(from)));
+  t.true(restarts.includes(NODE));
+  t.false(restarts.some((id) => id.includes('multus')));
+});
+
+test('an additional network adds an object and restarts nothing, and its removal removes it', (t) => {
+  const more = network({ additionalNetworks: [{ name: 'lab', type: 'Raw', rawCNIConfig: '{"type":"bridge"}' }] });
+  const ids = ['NetworkAttachmentDefinition.k8s.cni.cncf.io default/lab'];
+  t.like(diff(more, network()), { added: ids, restarts: { length: 0 } });
+  t.deepEqual(diff(network(), more).removed, ids);
+});
+
+test('on a new cluster everything is added', (t) => {
+  const { added, restarts } = diff(addons({ macvtap: {} }));
+  t.true(added.some((id) => id.startsWith('DaemonSet')));
+  t.deepEqual(restarts, []);
+});
+
+test('a fragment alone cannot be rendered', (t) => {
+  t.throws(() => diff(fragment({})), { message: /network.yaml: a fragment cannot be rendered/ });
+});
+
+test('rendered YAML keeps text as text, for readers of either version', (t) => {
+  const texts = [
+    'yes',
+    'on',
+    'N',
+    '010',
+    '0o17',
+    '1e3',
+    '1_000',
+    '12:30',
+    '2024-05-02',
+    '<<',
+    '~',
+    '',
+    'a\x1b\u009b\n\tb\n',
+  ];
+  const objects = [{ texts, data: { on: 'x' } }, { texts }];
+  const yaml = toManifestYaml(objects);
+  t.notRegex(yaml, /[&*\u009b]/);
+  for (const version of ['1.1', '1.2'])
+    t.deepEqual(
+      parseAllDocuments(yaml, { version }).map((document) => document.toJS()),
+      objects,
+    );
+});
