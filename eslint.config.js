@@ -2,28 +2,42 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
-/** Each layer, and the layers that it may import. */
+const CORE = ['engine', 'language', 'values'];
+const SHARED = [...CORE, 'render', 'admission', 'rulebook', 'change', 'report', 'kube'];
+
+/** Each folder, and the folders that it may import. */
 const LAYERS = {
   grammar: [],
   values: [],
   language: ['grammar', 'values'],
   engine: ['language', 'values'],
-  render: ['engine', 'language', 'values'],
-  admission: ['engine', 'language', 'values'],
-  explain: ['render', 'engine', 'language', 'values'],
-  rulebook: ['engine', 'language', 'values'],
+  render: CORE,
+  admission: CORE,
+  rulebook: [...CORE, 'render'],
+  input: [...CORE, 'rulebook'],
+  change: [...CORE, 'render', 'input'],
+  report: [...CORE, 'render', 'input', 'change'],
   kube: ['values'],
-  controllers: ['kube', 'rulebook', 'admission', 'explain', 'render', 'engine', 'language', 'values'],
+  'operator/runtime': ['kube', 'rulebook', 'values'],
+  'operator/facts': [...SHARED, 'operator/runtime'],
+  'operator/rollout': [...SHARED, 'operator/runtime', 'operator/facts'],
+  'operator/manage': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/rollout'],
+  'operator/guard': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/manage'],
+  'operator/openshift': [...SHARED, 'operator/runtime'],
+  agents: [...SHARED, 'operator/runtime', 'operator/openshift'],
+  lsp: [...CORE, 'grammar', 'rulebook', 'report'],
 };
 
-/** These layers give the same answer on a laptop and in a cluster, so they reach nothing outside. */
-const PURE = ['grammar', 'values', 'language', 'engine', 'render', 'admission', 'explain'];
+/** These give the same answer on a laptop and in a cluster, so they reach nothing outside. */
+const PURE = ['grammar', 'values', 'language', 'engine', 'render', 'admission', 'change', 'report'];
 
 function layerConfig([layer, allowed]) {
   const banned = [...Object.keys(LAYERS), 'cli'].filter((other) => other !== layer && !allowed.includes(other));
+  // From inside `operator`, a sibling's path does not name that folder.
+  const folders = banned.map((folder) => folder.replace('operator/', '(operator/)?'));
   const patterns = [
     {
-      regex: `^(\\.\\./)+(src/)?(${banned.join('|')})/`,
+      regex: `^(\\.\\./)+(src/)?(${folders.join('|')})/`,
       message: `${layer} may import only: ${allowed.join(', ') || 'itself'}.`,
     },
   ];

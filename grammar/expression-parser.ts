@@ -2,7 +2,7 @@
 import type { IToken } from 'chevrotain';
 import * as t from './tokens.js';
 import { keyword as k } from './tokens.js';
-import { spanOf, SyntaxFault, TreeParser, type Rule } from './tree-parser.js';
+import { spanOf, SyntaxFault, TreeParser, type GrammarRule } from './tree-parser.js';
 import {
   childrenOf,
   dottedName,
@@ -17,7 +17,7 @@ import {
 const unescape = (text: string) => text.replace(/\\(.)/g, (_, char: string) => ({ n: '\n', t: '\t' })[char] ?? char);
 
 export abstract class ExpressionParser extends TreeParser {
-  expression: Rule<Expr> = this.RULE('expression', () =>
+  expression: GrammarRule<Expr> = this.RULE('expression', () =>
     this.nested(() =>
       this.OR<Expr>({
         DEF: [{ ALT: () => this.SUBRULE(this.conditional) }, { ALT: () => this.SUBRULE(this.disjunction) }],
@@ -26,7 +26,7 @@ export abstract class ExpressionParser extends TreeParser {
     ),
   );
 
-  private conditional: Rule<Expr> = this.RULE('conditional', () => {
+  private conditional: GrammarRule<Expr> = this.RULE('conditional', () => {
     const start = this.CONSUME(k.if).startOffset;
     const condition = this.SUBRULE(this.expression);
     this.CONSUME(k.then);
@@ -39,7 +39,7 @@ export abstract class ExpressionParser extends TreeParser {
   private disjunction = this.chain('disjunction', k.or, () => this.conjunction);
   private conjunction = this.chain('conjunction', k.and, () => this.negation);
 
-  private negation: Rule<Expr> = this.RULE('negation', () =>
+  private negation: GrammarRule<Expr> = this.RULE('negation', () =>
     this.OR<Expr>({
       DEF: [
         {
@@ -55,7 +55,7 @@ export abstract class ExpressionParser extends TreeParser {
     }),
   );
 
-  private comparison: Rule<Expr> = this.RULE('comparison', () => {
+  private comparison: GrammarRule<Expr> = this.RULE('comparison', () => {
     const start = this.here();
     const left = this.SUBRULE(this.range);
     const compared = this.OPTION(() => {
@@ -70,7 +70,7 @@ export abstract class ExpressionParser extends TreeParser {
   private addition = this.chain('addition', t.Additive, () => this.product);
   private product = this.chain('product', t.Multiplicative, () => this.signed);
 
-  private signed: Rule<Expr> = this.RULE('signed', () => {
+  private signed: GrammarRule<Expr> = this.RULE('signed', () => {
     const minus = this.OPTION(() => this.CONSUME(t.Minus));
     const operand = this.SUBRULE(this.access);
     return minus ? this.node(minus.startOffset, () => ({ kind: 'negate', operand })) : operand;
@@ -83,7 +83,7 @@ export abstract class ExpressionParser extends TreeParser {
     });
   }
 
-  private access: Rule<Expr> = this.RULE('access', () => {
+  private access: GrammarRule<Expr> = this.RULE('access', () => {
     const start = this.here();
     let of = this.SUBRULE(this.primary);
     this.MANY(() =>
@@ -110,14 +110,14 @@ export abstract class ExpressionParser extends TreeParser {
     return of;
   });
 
-  protected path: Rule<Expr> = this.RULE('path', () => {
+  protected path: GrammarRule<Expr> = this.RULE('path', () => {
     const start = this.here();
     let of = this.OR<Expr>({ DEF: [{ ALT: () => this.SUBRULE(this.root) }], ERR_MSG: 'a field’s path' });
     this.MANY(() => (of = this.member(start, of, this.CONSUME(t.Member))));
     return of;
   });
 
-  private root: Rule<Expr> = this.RULE('root', () => {
+  private root: GrammarRule<Expr> = this.RULE('root', () => {
     const start = this.here();
     return this.OR<Expr>([
       { ALT: () => this.leaf(this.CONSUME(t.Name), (name) => ({ kind: 'name', name })) },
@@ -137,7 +137,7 @@ export abstract class ExpressionParser extends TreeParser {
     return binds && (LOOPS as readonly string[]).includes(this.LA(1).image);
   }
 
-  private primary: Rule<Expr> = this.RULE('primary', () => {
+  private primary: GrammarRule<Expr> = this.RULE('primary', () => {
     const start = this.here();
     return this.OR<Expr>({
       DEF: [
@@ -177,7 +177,7 @@ export abstract class ExpressionParser extends TreeParser {
     });
   });
 
-  private loop: Rule<Expr> = this.RULE('loop', () => {
+  private loop: GrammarRule<Expr> = this.RULE('loop', () => {
     const name = this.CONSUME(t.Name);
     this.CONSUME(t.LParen);
     const binding = this.SUBRULE(this.binding);
@@ -187,7 +187,7 @@ export abstract class ExpressionParser extends TreeParser {
     return this.node(name.startOffset, () => ({ kind: 'loop', name: name.image as LoopName, binding, body }));
   });
 
-  binding: Rule<Binding> = this.RULE('binding', () => {
+  binding: GrammarRule<Binding> = this.RULE('binding', () => {
     const first = this.name(this.CONSUME(t.Name));
     const second = this.OPTION(() => {
       this.CONSUME(t.Comma);
@@ -198,7 +198,7 @@ export abstract class ExpressionParser extends TreeParser {
     return this.ACTION(() => this.spanned(first.start, { key: second && first, item: second ?? first, source }));
   });
 
-  protected string: Rule<Expr> = this.RULE('string', () => {
+  protected string: GrammarRule<Expr> = this.RULE('string', () => {
     const start = this.here();
     const parts: (string | Expr)[] = [];
     return this.OR<Expr>({
@@ -232,7 +232,7 @@ export abstract class ExpressionParser extends TreeParser {
   });
 
   /** A string that is known before anything runs. */
-  protected plainString: Rule<Name> = this.RULE('plainString', () => {
+  protected plainString: GrammarRule<Name> = this.RULE('plainString', () => {
     const expr = this.SUBRULE(this.string);
     return this.ACTION(() => {
       const [hole] = childrenOf(expr);
@@ -242,7 +242,7 @@ export abstract class ExpressionParser extends TreeParser {
     });
   });
 
-  private entry: Rule<Entry> = this.RULE('entry', () => {
+  private entry: GrammarRule<Entry> = this.RULE('entry', () => {
     const key = this.OR([
       { ALT: () => this.name(this.CONSUME(t.Word)) },
       { ALT: () => this.SUBRULE(this.plainString) },

@@ -3,7 +3,7 @@ import type { IParserErrorMessageProvider, IToken } from 'chevrotain';
 import { ExpressionParser } from './expression-parser.js';
 import * as t from './tokens.js';
 import { keyword as k } from './tokens.js';
-import type { Rule } from './tree-parser.js';
+import type { GrammarRule } from './tree-parser.js';
 import { CLAUSES } from './tree.js';
 import type { Action, Clause, ClauseWord, Header, Modifier, Name, Parameter } from './tree.js';
 import type { Statement, StatementBody, Step, TypeExpr } from './tree.js';
@@ -31,7 +31,7 @@ export class RuleParser extends ExpressionParser {
 
   file = this.RULE('file', () => ({ header: this.SUBRULE(this.header), statements: this.SUBRULE(this.statements) }));
 
-  private header: Rule<Header> = this.RULE('header', () => {
+  private header: GrammarRule<Header> = this.RULE('header', () => {
     const word = this.OR({
       DEF: [{ ALT: () => this.CONSUME(k.ruleset) }, { ALT: () => this.CONSUME(k.mixin) }],
       ERR_MSG: '`ruleset`',
@@ -45,20 +45,20 @@ export class RuleParser extends ExpressionParser {
     return this.ACTION(() => this.spanned(word.startOffset, { kind, name, parameters, resource, at, when }));
   });
 
-  private dottedName: Rule<Name> = this.RULE('dottedName', () => {
+  private dottedName: GrammarRule<Name> = this.RULE('dottedName', () => {
     const first = this.CONSUME(t.Name);
     let text = first.image;
     this.MANY(() => (text += this.CONSUME(t.Member).image));
     return this.ACTION(() => this.spanned(first.startOffset, { text }));
   });
 
-  private statements: Rule<Statement[]> = this.RULE('statements', () => {
+  private statements: GrammarRule<Statement[]> = this.RULE('statements', () => {
     const statements: Statement[] = [];
     this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => statements.push(this.SUBRULE(this.statement)) });
     return statements;
   });
 
-  private statement: Rule<Statement> = this.RULE('statement', () => {
+  private statement: GrammarRule<Statement> = this.RULE('statement', () => {
     const start = this.here();
     const clauses: Clause[] = [];
     const body = this.OR<StatementBody>({
@@ -78,7 +78,7 @@ export class RuleParser extends ExpressionParser {
     return this.OR9(words.map((word) => ({ ALT: () => this.CONSUME(k[word]) }))).image as W;
   }
 
-  private clause: Rule<Clause> = this.RULE('clause', () => {
+  private clause: GrammarRule<Clause> = this.RULE('clause', () => {
     const start = this.here();
     const word: ClauseWord = this.oneOf(...CLAUSES);
     const value = this.SUBRULE(this.expression);
@@ -104,7 +104,7 @@ export class RuleParser extends ExpressionParser {
     return { kind: 'field', path, type, modifiers };
   });
 
-  private modifier: Rule<Modifier> = this.RULE('modifier', () => {
+  private modifier: GrammarRule<Modifier> = this.RULE('modifier', () => {
     const start = this.here();
     const modifier = this.OR<Pick<Modifier, 'word' | 'name'>>([
       { ALT: () => ({ word: this.oneOf('required', 'open') }) },
@@ -250,7 +250,7 @@ export class RuleParser extends ExpressionParser {
     return { kind: 'route', name, condition, steps };
   });
 
-  private step: Rule<Step> = this.RULE('step', () => {
+  private step: GrammarRule<Step> = this.RULE('step', () => {
     const start = this.CONSUME(k.step).startOffset;
     const title = this.SUBRULE(this.string);
     const actions: Action[] = [];
@@ -260,7 +260,7 @@ export class RuleParser extends ExpressionParser {
 
   private assigned = this.RULE('assigned', () => this.CONSUME(t.Equals) && this.SUBRULE(this.expression));
 
-  private action: Rule<Action> = this.RULE('action', () => {
+  private action: GrammarRule<Action> = this.RULE('action', () => {
     const start = this.here();
     const action = this.OR<object>({
       MAX_LOOKAHEAD: 1,
@@ -284,7 +284,7 @@ export class RuleParser extends ExpressionParser {
     return this.ACTION(() => this.spanned(start, action) as Action);
   });
 
-  private type: Rule<TypeExpr> = this.RULE('type', () => {
+  private type: GrammarRule<TypeExpr> = this.RULE('type', () => {
     const start = this.here();
     const type = this.nested(() =>
       this.OR<object>({
@@ -325,14 +325,14 @@ export class RuleParser extends ExpressionParser {
     return { kind: 'record', fields };
   });
 
-  private signature: Rule<Parameter[]> = this.RULE('signature', () => {
+  private signature: GrammarRule<Parameter[]> = this.RULE('signature', () => {
     this.CONSUME(t.LParen);
     const parameters = this.SUBRULE(this.parameters);
     this.CONSUME(t.RParen);
     return parameters;
   });
 
-  private parameter: Rule<Parameter> = this.RULE('parameter', () => {
+  private parameter: GrammarRule<Parameter> = this.RULE('parameter', () => {
     const name = this.name(this.CONSUME(t.Word));
     const optional = Boolean(this.OPTION(() => this.CONSUME(t.Question)));
     this.CONSUME(t.Colon);

@@ -25,7 +25,7 @@ const nameOf = (token: IToken): Name => ({ text: token.image, ...spanOf(token) }
 const tooDeep = (span: Span) =>
   new SyntaxFault(`this is nested more than ${MAX_NESTING} deep`, span, 'name its parts with `let`', 'limit');
 
-export type Rule<T> = ParserMethod<[], T>;
+export type GrammarRule<T> = ParserMethod<[], T>;
 
 export abstract class TreeParser extends EmbeddedActionsParser {
   protected nesting = 0;
@@ -65,7 +65,7 @@ export abstract class TreeParser extends EmbeddedActionsParser {
     return this.node(start, () => ({ kind: 'binary', operator: operator.image as BinaryOperator, left, right }));
   }
 
-  protected chain(name: string, operator: TokenType, operand: () => Rule<Expr>): Rule<Expr> {
+  protected chain(name: string, operator: TokenType, operand: () => GrammarRule<Expr>): GrammarRule<Expr> {
     return this.RULE(name, () => {
       const start = this.here();
       let left = this.SUBRULE(operand());
@@ -75,7 +75,7 @@ export abstract class TreeParser extends EmbeddedActionsParser {
   }
 
   /** Items between commas, with an optional one after the last. */
-  protected commaList<T>(name: string, item: () => Rule<T>): Rule<T[]> {
+  protected commaList<T>(name: string, item: () => GrammarRule<T>): GrammarRule<T[]> {
     return this.RULE(name, () => {
       const items: T[] = [];
       this.OPTION(() => {

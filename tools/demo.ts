@@ -2,7 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import countBy from 'lodash/countBy.js';
 import { Records } from '../src/operator/manage/records.js';
-import { NETWORK, placeOf } from '../src/operator/manage/profiles.js';
+import { NETWORK } from '../src/operator/manage/profiles.js';
+import { installationOf } from '../src/operator/runtime/installation.js';
 import { singletonRef } from '../src/operator/manage/stored.js';
 import type { WithStatus } from '../src/operator/manage/status/health-conditions.js';
 import { findCondition } from '../src/kube/conditions.js';
@@ -45,7 +46,7 @@ async function tour(plane: ControlPlane): Promise<void> {
   await answerProbe(plane, 1500);
   await plane.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
   await verdict(plane);
-  const { inventory } = (await Records.read(plane.admin, resource, NETWORK, placeOf({}))).state;
+  const { inventory } = (await Records.read(plane.admin, resource, NETWORK, installationOf({}))).state;
   const kinds = Object.entries(countBy(inventory, 'kind')).map(([kind, count]) => `${count}\u00a0${kind}`);
   show(
     `${inventory.length} objects created: ${kinds.join(', ')}`

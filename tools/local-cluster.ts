@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { PROBED_AT } from '../src/agents/measure-mtu.js';
-import { OPERATOR_NAMESPACE } from '../src/operator/runtime/run-controllers.js';
+import { OPERATOR_NAMESPACE } from '../src/operator/runtime/installation.js';
 import { CONFIG_MAP } from '../src/kube/objects.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import type { ControlPlane } from './control-plane/index.js';

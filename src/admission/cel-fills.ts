@@ -6,15 +6,15 @@ import { ABSENT, FALSE, marked, unknown, type Expression } from './cel.js';
 import { and, not } from './logic.js';
 import { read } from './cel-read.js';
 import { choose, get, isPresent, itemsOf, keysOf, replaced, type Shape } from './shapes.js';
-import { condition, present, valueAt, worldOf, type Scope } from './terms.js';
+import { condition, present, valueAt, worldOf, type CelScope } from './terms.js';
 
-export function fill(scope: Scope, rule: Fill): Scope {
+export function fill(scope: CelScope, rule: Fill): CelScope {
   const now = worldOf(rewrite(scope, rule, scope.now.spec, 0), scope.now);
   return { ...scope, now, world: now };
 }
 
 /** `object` is the spec or an item, at this depth of the fill's path. */
-function rewrite(scope: Scope, rule: Fill, object: Shape, depth: number): Shape {
+function rewrite(scope: CelScope, rule: Fill, object: Shape, depth: number): Shape {
   const { pattern } = rule.place;
   const type = typeAt(scope.schema, pattern.slice(0, depth))!;
   const end = pattern.indexOf(ITEM, depth);
@@ -37,7 +37,7 @@ function rewrite(scope: Scope, rule: Fill, object: Shape, depth: number): Shape 
   });
 }
 
-function write(scope: Scope, rule: Fill, object: Shape, objectType: Type, path: Pattern): Shape {
+function write(scope: CelScope, rule: Fill, object: Shape, objectType: Type, path: Pattern): Shape {
   const type = typeAt(objectType, path)!;
   const applies = memoize(() =>
     rule.within.every((step) => 'when' in step || step.cursor in scope.cursors)
@@ -58,7 +58,7 @@ function write(scope: Scope, rule: Fill, object: Shape, objectType: Type, path: 
   return replaced(object, objectType, path, filled, memoize(creates));
 }
 
-function valueOf(scope: Scope, { kind, place, value }: Fill, type: Type): Shape {
+function valueOf(scope: CelScope, { kind, place, value }: Fill, type: Type): Shape {
   const { previous } = scope.now;
   const carried = kind === 'carry' && previous ? valueAt({ ...scope, world: previous }, place) : ABSENT;
   const carries = isPresent(carried, type.kind);

@@ -17,12 +17,12 @@ interface Unknown {
   reason: string;
 }
 
-export interface Code {
+export interface CelCode {
   is: 'code';
-  parts: (string | Code)[];
+  parts: (string | CelCode)[];
   /** The loop variables that it uses and does not bind. A loop variable has no parts, and is its own. */
-  free: ReadonlySet<Code>;
-  binds?: Code;
+  free: ReadonlySet<CelCode>;
+  binds?: CelCode;
   /** Why parts of it are left to the engine. */
   gaps: ReadonlySet<string>;
   /** Estimates, for the parser's limits. */
@@ -41,7 +41,7 @@ export interface Code {
   name?: string;
 }
 
-export type Expression = Known | Unknown | Code;
+export type Expression = Known | Unknown | CelCode;
 
 const NOTHING = new Set<never>();
 
@@ -54,7 +54,7 @@ export const TOO_LARGE = unknown('it is too large for a CEL expression');
 export const [TRUE, FALSE, ABSENT, EMPTY] = [known(true), known(false), known(undefined), known([])];
 
 /** Whether it must become a variable, so that what holds it stays within the limits. */
-export const standsApart = ({ free, size, depth }: Code): boolean => free.size === 0 && (size > 2000 || depth > 20);
+export const standsApart = ({ free, size, depth }: CelCode): boolean => free.size === 0 && (size > 2000 || depth > 20);
 
 const union = <T>(sets: ReadonlySet<T>[]): ReadonlySet<T> => {
   const filled = sets.filter(({ size }) => size > 0);
@@ -62,14 +62,14 @@ const union = <T>(sets: ReadonlySet<T>[]): ReadonlySet<T> => {
 };
 
 /** Trusted CEL, as it is. Users' text goes through `known`. */
-export function verbatim(text: string): Code {
+export function verbatim(text: string): CelCode {
   return { is: 'code', parts: [text], free: NOTHING, gaps: NOTHING, size: text.length, depth: 0, tight: true };
 }
 
 export const NO_ANSWER = verbatim('dyn(1 / 0)');
 
-function assemble(pieces: (string | Expression)[]): Code | Unknown {
-  const parts: Code['parts'] = [];
+function assemble(pieces: (string | Expression)[]): CelCode | Unknown {
+  const parts: CelCode['parts'] = [];
   for (const piece of pieces) {
     const part = typeof piece !== 'string' && piece.is === 'known' ? literal(piece.value) : piece;
     if (typeof part !== 'string' && part.is === 'unknown') return part;
@@ -96,25 +96,25 @@ function isTight(text: string): boolean {
 }
 
 /** CEL around operands, which get brackets where they need them. It is unknown if any of them is. */
-export function cel(texts: TemplateStringsArray, ...operands: Expression[]): Code | Unknown {
+export function cel(texts: TemplateStringsArray, ...operands: Expression[]): CelCode | Unknown {
   const pieces: (string | Expression)[] = [texts[0]!];
   for (const [at, operand] of operands.entries()) pieces.push(operand, texts[at + 1]!);
   return assemble(pieces);
 }
 
-export function joined(open: string, operands: Expression[], separator: string, close: string): Code | Unknown {
+export function joined(open: string, operands: Expression[], separator: string, close: string): CelCode | Unknown {
   return assemble([open, ...operands.flatMap((operand, at) => (at > 0 ? [separator, operand] : [operand])), close]);
 }
 
 /** For an operand that may not be needed: if it is unknown, that is an error only once it is reached. */
-export function deferred(operand: Expression): Code {
+export function deferred(operand: Expression): CelCode {
   const code = operand.is === 'known' ? literal(operand.value) : operand;
   return code.is === 'code' ? code : { ...NO_ANSWER, gaps: new Set([code.reason]) };
 }
 
 export const marked = (
   value: Expression,
-  marks: Pick<Code, 'nullable' | 'solid' | 'optional' | 'never' | 'name'>,
+  marks: Pick<CelCode, 'nullable' | 'solid' | 'optional' | 'never' | 'name'>,
 ): Expression => (value.is === 'code' && value.parts.length > 0 ? { ...value, ...marks } : value);
 
 export const mayBeAbsent = (value: Expression): boolean =>
@@ -139,7 +139,7 @@ export function mapOf(entries: { name: string; present: Expression; value: Expre
   return assemble(['{', ...pieces, '}']);
 }
 
-function literal(value: Value): Code | Unknown {
+function literal(value: Value): CelCode | Unknown {
   if (value === undefined || value === null) return verbatim('null');
   if (typeof value === 'string') {
     // JSON's escapes are CEL's too, except for half a surrogate pair.
@@ -161,22 +161,27 @@ function literal(value: Value): Code | Unknown {
   return assemble(['{', ...pieces, '}']);
 }
 
-export function loopVariable(): Code {
-  const free = new Set<Code>();
-  const variable: Code = { ...verbatim('x0'), parts: [], free };
+export function loopVariable(): CelCode {
+  const free = new Set<CelCode>();
+  const variable: CelCode = { ...verbatim('x0'), parts: [], free };
   free.add(variable);
   return variable;
 }
 
 type Macro = 'all' | 'exists' | 'exists_one' | 'filter' | 'map';
 
-export function comprehension(macro: Macro, source: Expression, variable: Code, body: Expression): Code | Unknown {
+export function comprehension(
+  macro: Macro,
+  source: Expression,
+  variable: CelCode,
+  body: Expression,
+): CelCode | Unknown {
   const code = assemble([source, `.${macro}(`, variable, ', ', body, ')']);
   if (code.is === 'unknown') return code;
   return { ...code, binds: variable, free: new Set([...code.free].filter((each) => each !== variable)) };
 }
 
-export function loop(macro: Macro, source: Expression, body: (item: Code) => Expression): Code | Unknown {
+export function loop(macro: Macro, source: Expression, body: (item: CelCode) => Expression): CelCode | Unknown {
   const variable = loopVariable();
   return comprehension(macro, source, variable, body(variable));
 }

@@ -10,7 +10,7 @@ import type { Judged } from './refusals.js';
 import { and } from './logic.js';
 import { judgeOf, type Objection, type Situation } from './objections.js';
 import { choose, getIn, isPresent, replaced, type Shape } from './shapes.js';
-import { condition, type Scope } from './terms.js';
+import { condition, type CelScope } from './terms.js';
 
 /** The resource whose applied record decides about this one: itself, or the one that it is copied into. */
 export function recordHolder(rules: Rules, resource: Resource): Resource | undefined {
@@ -38,7 +38,7 @@ const isRequired = ({ schema }: Resource, path: Pattern) =>
  * Judges the fields that `source` copies by the rules of their target. The target's other fields can be edited
  * at any time, so only rules that do without them are published.
  */
-export function throughCopies(scope: Scope, source: Resource, target: Resource, situation: Situation): Objection[] {
+export function throughCopies(scope: CelScope, source: Resource, target: Resource, situation: Situation): Objection[] {
   if (situation.applied === undefined) return [];
   const copies = source.copies.filter(({ resource }) => resource === target.name);
   const elsewhere = unknown(`it also reads fields of ${target.kind}.${target.group}`);

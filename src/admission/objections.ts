@@ -13,7 +13,7 @@ import { plainWording, refuses, wording, type Judged } from './refusals.js';
 import { canBe } from './logic.js';
 import { read } from './cel-read.js';
 import { replaced, type Shape } from './shapes.js';
-import { withinBudget, worldOf, type Scope, type World } from './terms.js';
+import { withinBudget, worldOf, type CelScope, type CelWorld } from './terms.js';
 
 /** What the engine will be told, besides the config, when it judges the next change to a resource. */
 export interface Situation {
@@ -37,7 +37,7 @@ export interface Objection {
 
 interface Judge {
   /** The scope of the filled config. */
-  scope: Scope;
+  scope: CelScope;
   /** The rules that can refuse it. */
   rules: Judged[];
   /** With a reason, the rule is left to the engine. */
@@ -54,7 +54,7 @@ export function judgeOf(rules: Rules, resource: Resource, raw: Shape, situation:
   const now = worldOf(given, { given: worldOf(given), previous });
   const { facts } = restored;
   const start = { rules, schema, facts, volatile, meter: newMeter(), variables: {}, cursors: {} };
-  const scope = fills.reduce<Scope>(fill, { ...start, now, world: now });
+  const scope = fills.reduce<CelScope>(fill, { ...start, now, world: now });
   const waitsFor = assumptions(rules.program, resource, facts, record);
   const judging = [...checks, ...(record && !force ? policies : [])];
   return {
@@ -69,7 +69,12 @@ export function judgeOf(rules: Rules, resource: Resource, raw: Shape, situation:
 }
 
 /** The record as the engine fills it, except for what it fills from a volatile fact. */
-function recordWorld({ schema, fills }: Resource, applied: Json, record: Decision, volatile: readonly string[]): World {
+function recordWorld(
+  { schema, fills }: Resource,
+  applied: Json,
+  record: Decision,
+  volatile: readonly string[],
+): CelWorld {
   const used = new Set(Object.values(record.origins).map(({ rule }) => rule));
   const unsettled: Pattern[] = [];
   for (const { id, reads, place } of fills) {

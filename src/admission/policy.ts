@@ -1,7 +1,7 @@
 /** The ValidatingAdmissionPolicy for a resource, and its binding. */
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import type { Compiled } from './validations.js';
+import type { CompiledPolicy } from './validations.js';
 import { recordHolder } from './copies.js';
 
 export const MODES = ['warn', 'deny', 'off'] as const;
@@ -72,12 +72,12 @@ function matchConditions({ operator, record }: Publication) {
 }
 
 /** For a policy that objects to nothing. */
-export const SILENT: Compiled = { variables: [], validations: [], omissions: [] };
+export const SILENT: CompiledPolicy = { variables: [], validations: [], omissions: [] };
 
 /** Every field that the API server would default is written out, so what is stored equals what was sent. */
 export function admissionOf(
   resource: Resource,
-  { variables, validations }: Compiled,
+  { variables, validations }: CompiledPolicy,
   publication: Publication,
 ): Admission {
   const { mode, record } = publication;

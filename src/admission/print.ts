@@ -1,5 +1,5 @@
 /** Writes code out. What several expressions share becomes a variable, which the API server works out at most once. */
-import { standsApart, type Code } from './cel.js';
+import { standsApart, type CelCode } from './cel.js';
 
 export interface Variable {
   name: string;
@@ -9,7 +9,7 @@ export interface Variable {
 /** Code that uses no loop variable from outside. Equal code is one fragment. */
 interface Fragment {
   id: number;
-  code: Code;
+  code: CelCode;
   pieces: (string | { fragment: Fragment; bare: boolean })[];
   uses: number;
   name?: string;
@@ -20,23 +20,23 @@ interface Fragment {
 const WORTH_NAMING = 80;
 
 /** Whether the operand at this place is a whole argument or item, which needs no brackets. */
-function isBare(parts: Code['parts'], at: number): boolean {
+function isBare(parts: CelCode['parts'], at: number): boolean {
   const [before, after] = [parts[at - 1], parts[at + 1]];
   return typeof before === 'string' && typeof after === 'string' && /([([]|, )$/.test(before) && /^[)\],]/.test(after);
 }
 
-export function print(roots: Code[]): { expressions: string[]; variables: Variable[] } {
-  const byCode = new Map<Code, Fragment>();
+export function print(roots: CelCode[]): { expressions: string[]; variables: Variable[] } {
+  const byCode = new Map<CelCode, Fragment>();
   const byText = new Map<string, Fragment>();
   const variables: Variable[] = [];
   const names = new Map<string, number>();
 
-  function intern(code: Code): Fragment {
+  function intern(code: CelCode): Fragment {
     const seen = byCode.get(code);
     if (seen) return seen;
     const pieces: Fragment['pieces'] = [];
     const uses: Fragment[] = [];
-    const visit = ({ parts, binds }: Code, outer: Code[]) => {
+    const visit = ({ parts, binds }: CelCode, outer: CelCode[]) => {
       const bound = binds ? [...outer, binds] : outer;
       for (const [at, part] of parts.entries()) {
         if (typeof part === 'string') pieces.push(part);

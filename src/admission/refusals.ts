@@ -5,24 +5,24 @@ import { ITEM, typeAt } from '../language/types.js';
 import { ABSENT, FALSE, known, TRUE, unknown, type Expression, type Known } from './cel.js';
 import { and, either, equal, not } from './logic.js';
 import { same } from './same.js';
-import { collectPresent, isPresent, itemAt, some, visitingMap, whole, type Shape, type Visit } from './shapes.js';
-import { concatenate, condition, itemIn, text, valueAt, type Scope } from './terms.js';
+import { collectPresent, isPresent, itemAt, some, visitingMap, whole, type Shape, type ItemVisitor } from './shapes.js';
+import { concatenate, condition, itemIn, text, valueAt, type CelScope } from './terms.js';
 
 export type Judged = Check | Policy;
 
-const inRecord = (scope: Scope): Scope => ({ ...scope, world: scope.now.previous! });
+const inRecord = (scope: CelScope): CelScope => ({ ...scope, world: scope.now.previous! });
 const loopsOf = (within: Enclosure[]) => within.filter((step) => 'each' in step);
 
 /** Runs `leaf` in the innermost `each`, and gathers its results on the way out. */
 function walk(
-  scope: Scope,
+  scope: CelScope,
   [step, ...inner]: Extract<Enclosure, { each: Place }>[],
-  gather: (items: Shape, visit: Visit) => Expression,
-  leaf: (scope: Scope) => Expression,
+  gather: (items: Shape, visit: ItemVisitor) => Expression,
+  leaf: (scope: CelScope) => Expression,
 ): Expression {
   if (!step) return leaf(scope);
   const list = step.each;
-  const visit: Visit = (item, key) =>
+  const visit: ItemVisitor = (item, key) =>
     walk({ ...scope, cursors: { ...scope.cursors, [step.cursor]: { list, key, item } } }, inner, gather, leaf);
   const items = valueAt(scope, list);
   return typeAt(scope.schema, list.pattern)?.kind === 'map'
@@ -41,26 +41,26 @@ function allHold(tests: (() => Expression)[]): Expression {
   return and(...results);
 }
 
-const holding = (terms: Term[], scope: Scope) => terms.map((term) => () => condition(term, scope));
+const holding = (terms: Term[], scope: CelScope) => terms.map((term) => () => condition(term, scope));
 
-const fails = (rule: Judged, scope: Scope) =>
+const fails = (rule: Judged, scope: CelScope) =>
   allHold([
     ...holding(conditionsIn(rule.within), scope),
     () => (rule.condition ? not(condition(rule.condition, scope)) : TRUE),
   ]);
 
-const isOldItem = ({ within }: Judged, scope: Scope) =>
+const isOldItem = ({ within }: Judged, scope: CelScope) =>
   and(...loopsOf(within).map(({ cursor }) => isPresent(itemIn(inRecord(scope), cursor))));
 
-const isUnchanged = (place: Place, scope: Scope) =>
+const isUnchanged = (place: Place, scope: CelScope) =>
   same(valueAt(scope, place), valueAt(inRecord(scope), place), typeAt(scope.schema, place.pattern));
 
-function isThere(place: Place, scope: Scope): Expression {
+function isThere(place: Place, scope: CelScope): Expression {
   return isPresent(valueAt(scope, place), typeAt(scope.schema, place.pattern)?.kind);
 }
 
 /** Whether the engine may excuse this `require`, because the applied record fails it too. */
-function isExcusable(rule: Judged, scope: Scope): boolean {
+function isExcusable(rule: Judged, scope: CelScope): boolean {
   const { previous } = scope.now;
   if (rule.kind !== 'require' || !previous || rule.reads.history || rule.reads.facts.length > 0) return false;
   const record = { ...scope, now: previous, world: previous };
@@ -68,7 +68,7 @@ function isExcusable(rule: Judged, scope: Scope): boolean {
   return failed.is !== 'known' || Boolean(failed.value);
 }
 
-function isExcused(rule: Judged, scope: Scope): Expression {
+function isExcused(rule: Judged, scope: CelScope): Expression {
   const unchanged = rule.reads.fields.map(({ place, how }) => {
     if (how === 'items') return TRUE;
     return how === 'has' ? equal(isThere(place, scope), isThere(place, inRecord(scope))) : isUnchanged(place, scope);
@@ -76,7 +76,7 @@ function isExcused(rule: Judged, scope: Scope): Expression {
   return and(...unchanged, isOldItem(rule, scope), fails(rule, inRecord(scope)));
 }
 
-function isUnsafe(rule: Judged, scope: Scope): Expression {
+function isUnsafe(rule: Judged, scope: CelScope): Expression {
   const record = inRecord(scope);
   const shared = rule.within.flatMap((step) => ('when' in step && !step.own ? [step.when] : []));
   const parent = parentOf(rule.place, scope.schema);
@@ -90,13 +90,13 @@ function isUnsafe(rule: Judged, scope: Scope): Expression {
   ]);
 }
 
-function refusesHere(rule: Judged, outer: Scope): (scope: Scope) => Expression {
+function refusesHere(rule: Judged, outer: CelScope): (scope: CelScope) => Expression {
   if (rule.kind !== 'require') return (scope) => isUnsafe(rule, scope);
   const excusable = isExcusable(rule, outer);
   return (scope) => and(fails(rule, scope), excusable ? not(isExcused(rule, scope)) : TRUE);
 }
 
-export function refuses(rule: Judged, scope: Scope): Expression {
+export function refuses(rule: Judged, scope: CelScope): Expression {
   return walk(scope, loopsOf(rule.within), some, refusesHere(rule, scope));
 }
 
@@ -117,12 +117,12 @@ function sentence(rule: Judged, say: (part: Term) => Expression): Expression {
 }
 
 /** The message for the first item that the rule refuses. */
-export function wording(rule: Judged, scope: Scope): Expression {
+export function wording(rule: Judged, scope: CelScope): Expression {
   const loops = loopsOf(rule.within);
-  const say = (inner: Scope) => sentence(rule, (part) => text(part, inner));
+  const say = (inner: CelScope) => sentence(rule, (part) => text(part, inner));
   if (loops.length === 0) return say(scope);
   const test = refusesHere(rule, scope);
-  const first = (items: Shape, visit: Visit) => whole(itemAt(collectPresent(items, visit), known(0)));
+  const first = (items: Shape, visit: ItemVisitor) => whole(itemAt(collectPresent(items, visit), known(0)));
   return walk(scope, loops, first, (inner) => either(test(inner), say(inner), ABSENT));
 }
 

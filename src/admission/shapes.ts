@@ -45,7 +45,7 @@ interface Entries {
 }
 
 export type Shape = Expression | Items | Entries;
-export type Visit<T = Expression> = (item: Shape, key: Expression) => T;
+export type ItemVisitor<T = Expression> = (item: Shape, key: Expression) => T;
 
 const RESERVED =
   /^(as|break|const|continue|else|false|for|function|if|import|in|let|loop|namespace|null|package|return|true|var|void|while)$/;
@@ -157,7 +157,7 @@ export function indexesOf(list: Expression): Expression {
 }
 
 /** A map, as the list of its values, with their keys in place of indexes. */
-export const visitingMap = <T>(map: Shape, visit: Visit<T>): [Shape, Visit<T>] => [
+export const visitingMap = <T>(map: Shape, visit: ItemVisitor<T>): [Shape, ItemVisitor<T>] => [
   keysOf(map),
   (key) => visit(get(map, whole(key)), whole(key)),
 ];
@@ -166,7 +166,7 @@ export const visitingMap = <T>(map: Shape, visit: Visit<T>): [Shape, Visit<T>] =
 function over(
   list: Shape,
   macro: 'exists' | 'map',
-  visit: Visit,
+  visit: ItemVisitor,
   unrolled: (results: Expression[]) => Expression,
 ): Expression {
   const { source, item } = itemsOf(list);
@@ -184,11 +184,12 @@ function over(
   return marked(comprehension(macro, indexesOf(source), index, atIndex), { never });
 }
 
-export const some = (list: Shape, test: Visit): Expression => over(list, 'exists', test, (results) => or(...results));
+export const some = (list: Shape, test: ItemVisitor): Expression =>
+  over(list, 'exists', test, (results) => or(...results));
 
-export const every = (list: Shape, test: Visit): Expression => not(some(list, (item, at) => not(test(item, at))));
+export const every = (list: Shape, test: ItemVisitor): Expression => not(some(list, (item, at) => not(test(item, at))));
 
-export const collect = (list: Shape, visit: Visit): Expression => over(list, 'map', visit, listOf);
+export const collect = (list: Shape, visit: ItemVisitor): Expression => over(list, 'map', visit, listOf);
 
 const withoutNulls = (list: Expression) => loop('filter', list, (item) => cel`${item} != null`);
 
@@ -199,9 +200,9 @@ function compact(items: Expression[]): Expression {
 }
 
 /** Like `collect`, but leaves out absent results. */
-export function collectPresent(list: Shape, visit: Visit): Expression {
+export function collectPresent(list: Shape, visit: ItemVisitor): Expression {
   let nullable = false;
-  const noting: Visit = (item, at) => {
+  const noting: ItemVisitor = (item, at) => {
     const result = visit(item, at);
     nullable ||= mayBeAbsent(result);
     return result;
@@ -210,8 +211,8 @@ export function collectPresent(list: Shape, visit: Visit): Expression {
   return nullable && itemsOf(list).source.is !== 'known' ? withoutNulls(results) : results;
 }
 
-export function where(list: Shape, test: Visit): Expression {
-  const kept: Visit = (item, at) => either(test(item, at), whole(item), ABSENT);
+export function where(list: Shape, test: ItemVisitor): Expression {
+  const kept: ItemVisitor = (item, at) => either(test(item, at), whole(item), ABSENT);
   if (list.is !== 'code') return collectPresent(list, kept);
   const [item, index] = [loopVariable(), loopVariable()];
   const body = test(item, index);
@@ -219,7 +220,7 @@ export function where(list: Shape, test: Visit): Expression {
   return needsIndex ? collectPresent(list, kept) : comprehension('filter', itemsOf(list).source, item, body);
 }
 
-export function total(list: Shape, visit: Visit): Expression {
+export function total(list: Shape, visit: ItemVisitor): Expression {
   const terms = collect(list, visit);
   if (terms.is === 'known') return known((terms.value as Integer[]).reduce(ARITHMETIC['+'], 0));
   return cel`${loop('map', terms, (term) => cel`int(${term})`)}.sum()`;

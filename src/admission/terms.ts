@@ -42,15 +42,15 @@ import {
   where,
   whole,
   type Shape,
-  type Visit,
+  type ItemVisitor,
 } from './shapes.js';
 
 /** One version of the config, as in the engine. */
-export interface World {
+export interface CelWorld {
   spec: Shape;
   applied: boolean;
-  given?: World;
-  previous?: World;
+  given?: CelWorld;
+  previous?: CelWorld;
   definitions: Map<number, Shape>;
 }
 
@@ -60,20 +60,20 @@ interface Cursor {
   item: Shape;
 }
 
-export interface Scope {
+export interface CelScope {
   rules: Rules;
   schema: Type;
   facts: JsonObject;
   /** Facts that will have other values by the time a change is judged. */
   volatile: readonly string[];
   meter: Meter;
-  now: World;
-  world: World;
+  now: CelWorld;
+  world: CelWorld;
   variables: Readonly<Record<number, Shape>>;
   cursors: Readonly<Record<number, Cursor>>;
 }
 
-export const worldOf = (spec: Shape, more: Partial<World> = {}): World => ({
+export const worldOf = (spec: Shape, more: Partial<CelWorld> = {}): CelWorld => ({
   applied: false,
   ...more,
   spec,
@@ -81,7 +81,7 @@ export const worldOf = (spec: Shape, more: Partial<World> = {}): World => ({
 });
 
 /** The item that an `each` is at. In the applied record it is found by its key, and may be missing. */
-export function itemIn(scope: Scope, cursor: number): Shape {
+export function itemIn(scope: CelScope, cursor: number): Shape {
   const { list, key, item } = scope.cursors[cursor]!;
   if (scope.world === scope.now) return item;
   const [items, type] = [valueAt(scope, list), typeAt(scope.schema, list.pattern)];
@@ -92,20 +92,20 @@ export function itemIn(scope: Scope, cursor: number): Shape {
   return itemAt(namesakes, known(0));
 }
 
-export function valueAt(scope: Scope, place: Place): Shape {
+export function valueAt(scope: CelScope, place: Place): Shape {
   return getIn(place.cursor === undefined ? scope.world.spec : itemIn(scope, place.cursor), belowItem(place));
 }
 
 /** For an operand that the checker has proved present wherever the engine gets to it. */
-export function present(term: Term, scope: Scope): Shape {
+export function present(term: Term, scope: CelScope): Shape {
   const value = surely(compile(term, scope));
   // As `null` it would not pass CEL's type check.
   return value.is === 'known' && value.value === undefined ? unknown('it uses a value that is absent') : value;
 }
 
-export const condition = (term: Term, scope: Scope): Expression => whole(present(term, scope));
+export const condition = (term: Term, scope: CelScope): Expression => whole(present(term, scope));
 
-function compile(term: Term, scope: Scope): Shape {
+function compile(term: Term, scope: CelScope): Shape {
   spend(scope.meter, 1);
   switch (term.op) {
     case 'value':
@@ -160,10 +160,10 @@ function compile(term: Term, scope: Scope): Shape {
 
 const listed = (term: Term, value: Shape) => (term.type === 'list' ? orEmpty(value) : value);
 
-const before = (term: Term, scope: Scope) =>
+const before = (term: Term, scope: CelScope) =>
   scope.world.previous ? compile(term, { ...scope, world: scope.world.previous }) : ABSENT;
 
-function object({ entries }: TermOf<'object'>, scope: Scope): Shape {
+function object({ entries }: TermOf<'object'>, scope: CelScope): Shape {
   const values = new Map(entries.map(([name, value]) => [name, compile(value, scope)]));
   const field = (name: string) => values.get(name)!;
   const built = objectOf([...values.keys()], () => TRUE, field);
@@ -175,7 +175,7 @@ const isKnown = (shape: Shape): shape is Known => shape.is === 'known';
 const alike = (a: Shape, b: Shape, by: Type | undefined) => (by ? same(a, b, by) : equal(whole(a), whole(b)));
 
 /** Runs a term that reads nothing in the engine. */
-function settle(term: Term, { rules }: Scope): Expression {
+function settle(term: Term, { rules }: CelScope): Expression {
   try {
     return known(rules.terms.run(term, newFrame(newWorld({}), {})));
   } catch (error) {
@@ -185,12 +185,12 @@ function settle(term: Term, { rules }: Scope): Expression {
 
 const constant = ({ site, type }: Term, { value }: Known): Term => ({ op: 'value', value: value as Json, site, type });
 
-function fact(name: string, { rules, facts, volatile }: Scope): Shape {
+function fact(name: string, { rules, facts, volatile }: CelScope): Shape {
   if (volatile.includes(name)) return unknown(`the fact ${name} changes from one pass to the next`);
   return known(getKey(facts, name) ?? rules.program.facts.find((each) => each.name === name)?.fallback);
 }
 
-export function text(term: Term, scope: Scope): Expression {
+export function text(term: Term, scope: CelScope): Expression {
   const value = present(term, scope);
   if (value.is === 'known')
     return settle({ op: 'text', parts: [constant(term, value)], site: term.site, type: 'string' }, scope);
@@ -211,7 +211,7 @@ export function concatenate(texts: Expression[]): Expression {
 /** CEL's parser nests once for each `+`. */
 const MOST_SUMMANDS = 20;
 
-function binary(term: Exclude<Extract<Term, { left: Term }>, { op: 'equal' }>, scope: Scope): Shape {
+function binary(term: Exclude<Extract<Term, { left: Term }>, { op: 'equal' }>, scope: CelScope): Shape {
   const { op } = term;
   if (op === '??') return orElse(term, scope);
   const left = present(term.left, scope);
@@ -225,7 +225,7 @@ function binary(term: Exclude<Extract<Term, { left: Term }>, { op: 'equal' }>, s
   return settle({ ...term, left: constant(term.left, a), right: constant(term.right, b) }, scope);
 }
 
-function orElse(term: Extract<Term, { left: Term }>, scope: Scope): Shape {
+function orElse(term: Extract<Term, { left: Term }>, scope: CelScope): Shape {
   const left = compile(term.left, scope);
   const given = isPresent(left, term.left.type);
   if (given.is === 'known' && given.value) return left;
@@ -241,7 +241,7 @@ const takesAbsent = (name: string) =>
   name === 'inList' ||
   (FUNCTIONS as Record<string, Signature[]>)[name]?.some((each) => each.optional);
 
-function call(term: TermOf<'call'>, scope: Scope): Shape {
+function call(term: TermOf<'call'>, scope: CelScope): Shape {
   const args = term.args.map((arg) => (takesAbsent(term.name) ? compile : present)(arg, scope));
   if (args.every(isKnown))
     return settle({ ...term, args: term.args.map((arg, at) => constant(arg, args[at]!)) }, scope);
@@ -250,12 +250,12 @@ function call(term: TermOf<'call'>, scope: Scope): Shape {
   return gap ?? FUNCTION_CODE[term.name]?.(args, kinds) ?? unknown(`${term.name}() has no translation to CEL`);
 }
 
-function definition({ index, args }: TermOf<'definition'>, scope: Scope): Shape {
+function definition({ index, args }: TermOf<'definition'>, scope: CelScope): Shape {
   const { id, body, when, parameters, constant } = scope.rules.program.definitions[index]!;
   const cached = scope.world.definitions.get(index);
   if (cached) return cached;
   const mayHaveEntries = ['object', 'map', 'any'].includes(body.type);
-  const enter = (at: number, variables: Scope['variables']): Shape => {
+  const enter = (at: number, variables: CelScope['variables']): Shape => {
     const inner = { ...scope, variables };
     if (at < args.length) {
       const next = (value: Shape) => enter(at + 1, { ...variables, [parameters[at]!]: value });
@@ -271,10 +271,10 @@ function definition({ index, args }: TermOf<'definition'>, scope: Scope): Shape 
   return named;
 }
 
-function fold(term: TermOf<'loop'>, scope: Scope): Shape {
+function fold(term: TermOf<'loop'>, scope: CelScope): Shape {
   const { name, loop, body } = term;
   const source = present(loop.source, scope);
-  const each: Visit = (item, key) => {
+  const each: ItemVisitor = (item, key) => {
     const variables = { ...scope.variables, [loop.item]: item, ...(loop.key !== undefined && { [loop.key]: key }) };
     return whole((name === 'map' ? compile : present)(body, { ...scope, variables }));
   };
@@ -301,7 +301,7 @@ function fold(term: TermOf<'loop'>, scope: Scope): Shape {
 }
 
 /** Compiles within a budget, since inlining can make small rules large. */
-export function withinBudget(scope: Scope, build: () => Expression): Expression {
+export function withinBudget(scope: CelScope, build: () => Expression): Expression {
   scope.meter.work = BUDGET;
   try {
     return build();

@@ -24,7 +24,7 @@ export interface Omission {
   partly?: boolean;
 }
 
-export interface Compiled {
+export interface CompiledPolicy {
   variables: Variable[];
   validations: Validation[];
   omissions: Omission[];
@@ -44,7 +44,7 @@ export function compileResource(
   rules: Rules,
   resource: Resource,
   situationOf: (resource: Resource) => Situation,
-): Compiled {
+): CompiledPolicy {
   const { schema, fills } = resource;
   const situation = situationOf(resource);
   const { overwritten = [] } = situation;
@@ -87,7 +87,7 @@ function omissionsOf({ rule, when }: Objection): Omission[] {
 /** The API server takes no line break in a message, and no control character in a warning. */
 const oneLine = (text: string) => text.replace(/\p{Cc}+/gu, ' ').trim();
 
-function write(objections: Objection[]): Omit<Compiled, 'omissions'> {
+function write(objections: Objection[]): Omit<CompiledPolicy, 'omissions'> {
   // It wants a plain bool and a plain string, and takes no `dyn` for either.
   const { expressions, variables } = print(
     objections.flatMap(({ when, words }) => [
@@ -106,7 +106,7 @@ function write(objections: Objection[]): Omit<Compiled, 'omissions'> {
 const sizeOf = (written: object) => JSON.stringify(written).length;
 
 /** If the policy is too large, the largest rules go until it fits. */
-function assemble(all: Objection[]): Compiled {
+function assemble(all: Objection[]): CompiledPolicy {
   const live = all.filter(({ when }) => canBe(when, true));
   const dropped = new Set<Objection>();
   let written = write(live);

@@ -13,7 +13,7 @@ const RTF_REJECT = 0x200;
 const ZERO = /^0+$/;
 const WRITE_ATTEMPTS = 10;
 
-export interface ProbeOptions {
+export interface MtuProbeOptions {
   namespace: string;
   name: string;
   /** The time between two attempts to write; by default ten seconds. */
@@ -21,7 +21,7 @@ export interface ProbeOptions {
 }
 
 /** Measures this host's MTU, stores it in a ConfigMap, and returns it. */
-export async function probeMtu(client: KubeClient, options: ProbeOptions): Promise<number> {
+export async function probeMtu(client: KubeClient, options: MtuProbeOptions): Promise<number> {
   const mtu = await measureHostMtu();
   await publishMtu(client, mtu, options);
   return mtu;
@@ -36,7 +36,7 @@ export async function measureHostMtu(): Promise<number> {
 }
 
 /** Keeps trying whatever the error: the prober starts with its Role, which may not be in force yet. */
-export async function publishMtu(client: KubeClient, mtu: number, options: ProbeOptions): Promise<void> {
+export async function publishMtu(client: KubeClient, mtu: number, options: MtuProbeOptions): Promise<void> {
   const { namespace, name, retryMs = 10 * SECOND } = options;
   const metadata = { namespace, name, annotations: { [PROBED_AT]: new Date().toISOString() } };
   const result = { ...CONFIG_MAP, metadata, data: { mtu: String(mtu) } };

@@ -5,9 +5,10 @@ import { newMeter, same } from '../engine/values.js';
 import { fieldOf } from '../language/types.js';
 import { formatPath, getPath, isObject, type Json, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
-import { declaredType, mayShow, nameOf, specPathOf, type Config } from '../input/configs.js';
+import { type Config } from '../input/configs.js';
+import { declaredType, mayShow, nameOf, specPathOf } from '../engine/resources.js';
 import { errorsOf, type Judgement, type PartFinding } from './judge.js';
-import { showValue } from '../report/summary.js';
+import { showValue } from '../values/display.js';
 
 const PLACEHOLDER = /^(\$[A-Za-z_]\w*|\$\{[^{}]{1,80}\}|\{\{[^{}]{1,80}\}\}|<[\w -]{1,80}>)$/;
 

@@ -1,7 +1,8 @@
 /** Judges objects together, as the operator does: sources first, then the resource that they copy into. */
 import type { Decision, Finding, Input, Observer } from '../engine/decision.js';
-import { evaluate } from '../engine/evaluate.js';
+import { evaluate, restore } from '../engine/evaluate.js';
 import { copyInto, supplied } from '../engine/outputs.js';
+import { formatIn } from '../engine/prepared.js';
 import type { Rules } from '../engine/rules.js';
 import type { Copy, Resource } from '../language/program.js';
 import {
@@ -14,7 +15,8 @@ import {
   type JsonObject,
   type Path,
 } from '../values/json.js';
-import { mayShow, specPathOf, type AppliedRecord, type Config } from '../input/configs.js';
+import { type AppliedRecord, type Config } from '../input/configs.js';
+import { mayShow, specPathOf } from '../engine/resources.js';
 import { documentOf } from './written.js';
 
 /** One object, as it would stand in the cluster. */
@@ -134,3 +136,9 @@ export function ownerOf({ target, copies }: Judgement, path: Path): { part: Part
     ? { part: found.source, path: [...found.copy.from, ...path.slice(found.copy.to.length)] }
     : { part: target, path };
 }
+
+/** The applied config, filled by today's rules. */
+export const restored = (rules: Rules, { target, applied, known, given }: Judgement): Decision | undefined =>
+  applied && restore(rules, target.resource, applied.spec, { ...(applied.facts ?? known), ...given });
+
+export const fieldName = ({ target }: Judgement, field: Path): string => formatIn(target.resource, field);

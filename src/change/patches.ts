@@ -2,9 +2,9 @@
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { clone, getPath, isObject, setPath, type JsonObject } from '../values/json.js';
-import { printable } from '../report/annotation.js';
+import { printable } from '../values/display.js';
 import { applyPatch, toPatch, type Edit } from '../values/edits.js';
-import { nameOf } from '../input/configs.js';
+import { nameOf } from '../engine/resources.js';
 import { isFragment, ownerOf, type Case, type Judgement, type Part } from './judge.js';
 
 export interface Patch {
@@ -28,7 +28,7 @@ function withBrokenCopies(judgement: Judgement): Judgement {
 }
 
 /** The merged spec with each source's values as they are written. */
-export function standingSpec(judgement: Judgement): JsonObject {
+export function writtenSpec(judgement: Judgement): JsonObject {
   const spec = isObject(judgement.merged) ? clone(judgement.merged) : {};
   for (const { copy, source } of withBrokenCopies(judgement).copies.toReversed()) {
     if (!source.resource.recognizedBy) setPath(spec, copy.to, getPath(source.spec, copy.from));

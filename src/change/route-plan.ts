@@ -2,14 +2,13 @@
 import type { Rules } from '../engine/rules.js';
 import { getPath, type JsonObject } from '../values/json.js';
 import { editsBetween, equal, type Edit } from '../values/edits.js';
-import { errorsOf, judge, type Case, type Judgement, type Part } from './judge.js';
-import { fieldName, restored } from '../report/origins.js';
-import { isForCluster, patched, patchesFor, standingSpec, type Patch } from './patches.js';
+import { type Case, errorsOf, fieldName, judge, type Judgement, type Part, restored } from './judge.js';
+import { isForCluster, patched, patchesFor, writtenSpec, type Patch } from './patches.js';
 import { RouteSearch, type Hop } from './routes.js';
-import { showValue } from '../report/summary.js';
+import { showValue } from '../values/display.js';
 import { withoutDefaults } from './written.js';
 
-export interface Step extends Pick<Hop, 'route' | 'title' | 'waits' | 'expects'> {
+export interface PlanStep extends Pick<Hop, 'route' | 'title' | 'waits' | 'expects'> {
   patches: Patch[];
 }
 
@@ -22,7 +21,7 @@ export type Plan = {
   | { status: 'unneeded' }
   | { status: 'none'; reasons: string[] }
   /** `departures` are the fields that end up other than the config has them. */
-  | { status: 'found'; steps: Step[]; departures: string[] }
+  | { status: 'found'; steps: PlanStep[]; departures: string[] }
 );
 
 export function findPlan(rules: Rules, judgement: Judgement): Plan {
@@ -43,7 +42,7 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
     return none('the config is invalid by itself, and no order of steps mends that');
 
   const search = new RouteSearch(rules, target.resource);
-  const desired = standingSpec(direct);
+  const desired = writtenSpec(direct);
   const hops = search.find(desired, { applied: applied.spec, facts: known });
   if (!hops) {
     const tried = search.deadEnds.map(({ route, cause }) => `the route ${route} does not get there: ${cause}`);
@@ -67,9 +66,9 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
 }
 
 /** The first patch must work from any start: the cluster may hold the refused edit, or not, or another one. */
-function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): Step[] | undefined {
+function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): PlanStep[] | undefined {
   const { applied, target, sources, known } = judgement;
-  const edited = standingSpec(judgement);
+  const edited = writtenSpec(judgement);
   const untouched = applied!.written ?? withoutDefaults(rules, target.resource, applied!.spec, known);
   const asLive = (part: Part) => ({ ...part, spec: part.live ?? part.spec });
   const live = judge(rules, { ...judgement, target: asLive(target), sources: sources.map(asLive) });
@@ -77,12 +76,12 @@ function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): Step[] | und
 
   const first = hops[0]!;
   const before = restored(rules, judgement)!.expressed;
-  const certain = [edited, standingSpec(live)].flatMap((spec) => editsBetween(spec, first.spec));
+  const certain = [edited, writtenSpec(live)].flatMap((spec) => editsBetween(spec, first.spec));
   const forward = editsBetween(untouched, first.spec);
   const matters = ({ path }: Edit) => !equal(getPath(before, path), getPath(first.expressed, path));
   return [forward.filter(matters), forward]
     .map((more) =>
-      hops.map(({ route, title, waits, expects, spec }, at): Step => {
+      hops.map(({ route, title, waits, expects, spec }, at): PlanStep => {
         const edits = at === 0 ? [...certain, ...more] : editsBetween(hops[at - 1]!.spec, spec);
         return { route, title, waits, expects, patches: patchesFor(judgement, edits) };
       }),
@@ -91,7 +90,7 @@ function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): Step[] | und
 }
 
 /** Whether the patches, applied to the objects in turn, are each accepted and give the configs that the route meant. */
-function replays(rules: Rules, start: Case, steps: Step[], hops: Hop[]): boolean {
+function replays(rules: Rules, start: Case, steps: PlanStep[], hops: Hop[]): boolean {
   let subject = start;
   return steps.every(({ patches, expects }, at) => {
     subject = patched(subject, patches);

@@ -14,7 +14,7 @@ import { documentOf } from './written.js';
 const DEPTH = 3;
 const EVALUATIONS = 500;
 
-export interface State {
+export interface RouteState {
   applied: JsonObject;
   facts: JsonObject;
 }
@@ -50,7 +50,7 @@ export class RouteSearch {
   ) {}
 
   /** The fewest steps that reach a refused spec, or as near to it as a route says is safe. */
-  find(spec: JsonObject, state: State, inside: Route[] = []): Hop[] | undefined {
+  find(spec: JsonObject, state: RouteState, inside: Route[] = []): Hop[] | undefined {
     const { frame } = this.judge(spec, state);
     if (!frame || inside.length >= DEPTH) return undefined;
     const found = this.resource.routes
@@ -63,7 +63,7 @@ export class RouteSearch {
     return found.sort((a, b) => a.length - b.length)[0];
   }
 
-  private judge(spec: JsonObject, state: State): { decision: Decision; frame?: Frame } {
+  private judge(spec: JsonObject, state: RouteState): { decision: Decision; frame?: Frame } {
     this.budget--;
     let frame: Frame | undefined;
     const input = { config: documentOf(this.resource, spec), ...state };
@@ -76,7 +76,7 @@ export class RouteSearch {
     route: Route,
     spec: JsonObject,
     frame: Frame,
-    start: State,
+    start: RouteState,
     inside: Route[],
   ): Hop[] | string | undefined {
     let proposals: Proposal[];
@@ -107,7 +107,11 @@ export class RouteSearch {
   }
 
   /** Reaches a refused step by another route. The step of that route which first does this one's work stands for both. */
-  private detour({ spec, sets, title, waits, expects }: Proposal, state: State, inside: Route[]): Hop[] | undefined {
+  private detour(
+    { spec, sets, title, waits, expects }: Proposal,
+    state: RouteState,
+    inside: Route[],
+  ): Hop[] | undefined {
     const hops = this.find(spec, state, inside);
     if (!hops) return undefined;
     const at = hops.findIndex((hop) => sets.every((path) => equal(getPath(hop.spec, path), getPath(spec, path))));

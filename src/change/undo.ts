@@ -3,7 +3,7 @@ import type { Rules } from '../engine/rules.js';
 import { formatPath, getPath, overlap, startsWith, type Path } from '../values/json.js';
 import { editsBetween, equal, type Edit } from '../values/edits.js';
 import { belowSpec, errorsOf, judge, type Judgement } from './judge.js';
-import { isForCluster, patched, patchesFor, standingSpec, type Patch } from './patches.js';
+import { isForCluster, patched, patchesFor, writtenSpec, type Patch } from './patches.js';
 import { withoutDefaults } from './written.js';
 
 /** Each try at a smaller patch costs an evaluation. */
@@ -15,7 +15,7 @@ export function findUndo(rules: Rules, judgement: Judgement): Patch[] | undefine
   const works = (edits: Edit[]) =>
     edits.length > 0 && judge(rules, patched(judgement, patchesFor(judgement, edits))).decision.verdict === 'accepted';
 
-  const standing = standingSpec(judgement);
+  const standing = writtenSpec(judgement);
   const back = editsBetween(standing, applied.spec);
   const matters = ({ path, value }: Edit) => value === undefined || !equal(getPath(decision.expressed, path), value);
   const edits =

@@ -1,11 +1,13 @@
 /** `--cluster`: the live configs, records, facts and rule packs, read as the operator reads them. Nothing is written. */
 import { stringify } from 'yaml';
 import { factsOf, readObserved } from '../operator/facts/observed.js';
-import { placeOf, PROFILES } from '../operator/manage/profiles.js';
+import { PROFILES } from '../operator/manage/profiles.js';
+import { installationOf } from '../operator/runtime/installation.js';
 import { loadWithPacks, readStored, type Snapshot, snapshotOf } from '../operator/manage/stored.js';
 import type { Rules } from '../engine/rules.js';
-import { printable } from '../report/annotation.js';
-import { type AppliedRecord, type Config, nameOf } from '../input/configs.js';
+import { printable } from '../values/display.js';
+import { type AppliedRecord, type Config } from '../input/configs.js';
+import { nameOf } from '../engine/resources.js';
 import { parseDocuments } from '../input/documents.js';
 import type { Inputs } from '../change/group.js';
 import { connect, READ_ONLY } from '../kube/client.js';
@@ -15,13 +17,13 @@ export async function readCluster(extra?: readonly string[]): Promise<{ rules: R
   const connection = await connect();
   try {
     const client = connection.with({ gate: READ_ONLY, attempts: 2 });
-    const place = placeOf(process.env);
-    const observations = await Promise.all(PROFILES.map((profile) => readObserved(client, profile, place)));
+    const installation = installationOf(process.env);
+    const observations = await Promise.all(PROFILES.map((profile) => readObserved(client, profile, installation)));
     const rules = await loadWithPacks(observations[0]!.packs, extra);
     const snapshots = await Promise.all(
       PROFILES.map(async (profile, at) => {
-        const stored = await readStored(client, rules, profile, place);
-        return snapshotOf(rules, profile, stored, factsOf(observations[at]!, place, client.server));
+        const stored = await readStored(client, rules, profile, installation);
+        return snapshotOf(rules, profile, stored, factsOf(observations[at]!, installation, client.server));
       }),
     );
     const objects = snapshots.flatMap(({ object, sources }) => [object ?? [], ...sources.map((each) => each.object)]);

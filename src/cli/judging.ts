@@ -1,8 +1,9 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
 import type { Rules } from '../engine/rules.js';
-import { printableJson } from '../report/annotation.js';
-import { configsIn, nameOf, recordsIn } from '../input/configs.js';
+import { printableJson } from '../values/display.js';
+import { configsIn, recordsIn } from '../input/configs.js';
+import { nameOf } from '../engine/resources.js';
 import { InputError } from '../input/text.js';
 import type { Judgement } from '../change/judge.js';
 import { judgeAll, type Inputs } from '../change/group.js';

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { pino, destination } from 'pino';
 import { allControllers } from '../operator/controllers.js';
 import { previewChanges } from '../operator/manage/dry-run.js';
-import { placeOf } from '../operator/manage/profiles.js';
+import { installationOf } from '../operator/runtime/installation.js';
 import { runControllers } from '../operator/runtime/run-controllers.js';
 import { connect, READ_ONLY } from '../kube/client.js';
 import { useRealApiServer } from '../kube/real-address.js';
@@ -26,7 +26,7 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   });
   const { requestSeconds } = flags;
   const running = await runControllers({
-    ...placeOf(env),
+    ...installationOf(env),
     controllers,
     log,
     lease: flags.leaseSeconds ? { durationSeconds: flags.leaseSeconds } : {},
@@ -42,7 +42,7 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
 async function dryRun(): Promise<void> {
   const client = await connect();
   try {
-    const { text, ok } = await previewChanges(client.with({ gate: READ_ONLY }), placeOf(process.env));
+    const { text, ok } = await previewChanges(client.with({ gate: READ_ONLY }), installationOf(process.env));
     stdout.write(text);
     process.exitCode = ok ? EXIT.ok : EXIT.findings;
   } finally {

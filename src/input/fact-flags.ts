@@ -2,7 +2,7 @@
 import { parse } from 'yaml';
 import { newReading } from '../engine/reading.js';
 import type { Rules } from '../engine/rules.js';
-import { printable } from '../report/annotation.js';
+import { printable } from '../values/display.js';
 import { fieldOf, isText, type Type } from '../language/types.js';
 import { setPath, type Json, type JsonObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';

@@ -9,7 +9,7 @@ interface Entry {
   value: ParsedNode | null;
 }
 
-export interface Span {
+export interface LineSpan {
   line: number;
   column: number;
   endColumn: number;
@@ -43,7 +43,7 @@ export function spanOf(
   path: Path,
   markKey: boolean,
   mayShow: (path: Path, text: string) => boolean,
-): Span {
+): LineSpan {
   const { text, root, prefix } = document;
   const { key, value, depth } = findEntry(document, path);
   const written = value ? text.slice(value.range[0], value.range[1]) : '';

@@ -1,6 +1,6 @@
 /** From a file's bytes to its text, however an editor or a shell saved it. */
 import { positionAt } from '../language/source.js';
-import { locationOf, printable } from '../report/annotation.js';
+import { locationOf, printable } from '../values/display.js';
 
 export const INPUT_LIMITS = {
   /** Bytes in one file. The API server takes no larger request. */

@@ -2,7 +2,7 @@ import { hasCode } from './errors.js';
 import { groupOf, type Kind } from './objects.js';
 import type { Transport } from './transport.js';
 
-export interface Resource extends Kind {
+export interface ApiResource extends Kind {
   plural: string;
   namespaced: boolean;
 }
@@ -17,23 +17,23 @@ export function apiPath(apiVersion: string): string {
 
 /** Maps kinds to URLs. Only what is served is remembered, so a new CRD is seen by the next question about it. */
 export class Discovery {
-  readonly #served = new Map<string, Resource[]>();
-  readonly #pending = new Map<string, Promise<Resource[]>>();
+  readonly #served = new Map<string, ApiResource[]>();
+  readonly #pending = new Map<string, Promise<ApiResource[]>>();
 
   constructor(private readonly transport: Transport) {}
 
   /** Undefined means that the server said it has no such kind. When it could not say, this throws. */
-  async find(kind: Kind): Promise<Resource | undefined> {
+  async find(kind: Kind): Promise<ApiResource | undefined> {
     return named(this.#served.get(kind.apiVersion), kind) ?? this.refresh(kind);
   }
 
   /** As `find`, but always asks the server. */
-  async refresh(kind: Kind): Promise<Resource | undefined> {
+  async refresh(kind: Kind): Promise<ApiResource | undefined> {
     return named(await this.#load(kind.apiVersion), kind);
   }
 
   /** The kind behind a group and plural, as `relatedObjects` and RBAC name it. */
-  async findByPlural(group: string, plural: string): Promise<Resource | undefined> {
+  async findByPlural(group: string, plural: string): Promise<ApiResource | undefined> {
     const found = group ? await this.#get<{ versions: { groupVersion: string }[] }>(`/apis/${group}`) : undefined;
     const apiVersions = group ? (found?.versions.map(({ groupVersion }) => groupVersion) ?? []) : ['v1'];
     for (const apiVersion of apiVersions) {
@@ -43,7 +43,7 @@ export class Discovery {
     return undefined;
   }
 
-  #load(apiVersion: string): Promise<Resource[]> {
+  #load(apiVersion: string): Promise<ApiResource[]> {
     let pending = this.#pending.get(apiVersion);
     if (!pending) {
       pending = this.#loadConfirmed(apiVersion).finally(() => this.#pending.delete(apiVersion));
@@ -52,7 +52,7 @@ export class Discovery {
     return pending;
   }
 
-  async #loadConfirmed(apiVersion: string): Promise<Resource[]> {
+  async #loadConfirmed(apiVersion: string): Promise<ApiResource[]> {
     let resources = await this.#ask(apiVersion);
     if (this.#served.get(apiVersion)?.some((known) => !named(resources, known))) {
       // A server that is starting may not have loaded its CRDs. Only a ready one is believed that a kind has gone.
@@ -63,7 +63,7 @@ export class Discovery {
     return resources;
   }
 
-  async #ask(apiVersion: string): Promise<Resource[]> {
+  async #ask(apiVersion: string): Promise<ApiResource[]> {
     const list = await this.#get<ResourceList>(apiPath(apiVersion));
     return (list ? list.resources : [])
       .filter(({ name }) => !name.includes('/'))
@@ -80,6 +80,6 @@ export class Discovery {
   }
 }
 
-function named(resources: Resource[] | undefined, { kind }: Kind): Resource | undefined {
+function named(resources: ApiResource[] | undefined, { kind }: Kind): ApiResource | undefined {
   return resources?.find((resource) => resource.kind === kind);
 }

@@ -66,3 +66,13 @@ export function messageOf(error: unknown): string {
 export function isInterruption(error: unknown, signal: AbortSignal): boolean {
   return signal.aborted || isConflict(error) || error instanceof WriteRefusedError;
 }
+
+/** Where a kind is not served, there is no object of it. */
+export async function unlessUnserved<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (error instanceof NotServedError) return undefined;
+    throw error;
+  }
+}

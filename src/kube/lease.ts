@@ -16,7 +16,7 @@ export interface LeaseOptions {
 }
 
 /** One unbroken time as the leader. */
-export interface Term {
+export interface LeaseTerm {
   gate: WriteGate;
   /** Aborts when the lease is lost or released. */
   ended: AbortSignal;
@@ -63,7 +63,7 @@ export class Election {
   }
 
   /** Waits to become the leader. Returns undefined if the signal aborts first. */
-  async campaign(signal: AbortSignal): Promise<Term | undefined> {
+  async campaign(signal: AbortSignal): Promise<LeaseTerm | undefined> {
     const changed = new Alarm();
     const wake = () => changed.ring();
     // Short watches, so that a stalled one cannot hide the leader's end for long.
@@ -129,7 +129,7 @@ export class Election {
     return client.create({ apiVersion, kind, metadata: { namespace, name }, spec });
   }
 
-  #lead(claimedAt: number): Term {
+  #lead(claimedAt: number): LeaseTerm {
     const end = new AbortController();
     let writableUntil = 0;
     let expiry: NodeJS.Timeout | undefined;

@@ -16,7 +16,7 @@ export interface WatchSpec<T extends KubeObject = KubeObject, Kept = T> extends 
   transform?: (object: T) => Kept;
 }
 
-export interface Change<Kept> {
+export interface WatchChange<Kept> {
   key: string;
   /** Undefined when the object has gone, or no longer matches the selectors. */
   current: Kept | undefined;
@@ -46,7 +46,7 @@ export class WatchCache<Kept = KubeObject> {
 
   #items = new Map<string, Kept>();
   #markSynced!: () => void;
-  readonly #listeners = new Set<(change: Change<Kept>) => void>();
+  readonly #listeners = new Set<(change: WatchChange<Kept>) => void>();
   readonly #stateListeners = new Set<() => void>();
   readonly #stopped = new AbortController();
   readonly #recheck = new Alarm();
@@ -85,7 +85,7 @@ export class WatchCache<Kept = KubeObject> {
   }
 
   /** The listener hears at once of what is already here, and then of each change. */
-  subscribe(listener: (change: Change<Kept>) => void): Cancel {
+  subscribe(listener: (change: WatchChange<Kept>) => void): Cancel {
     this.#listeners.add(listener);
     for (const [key, current] of this.#items) this.#guarded(() => listener({ key, current, previous: undefined }));
     return () => this.#listeners.delete(listener);
@@ -179,7 +179,7 @@ export class WatchCache<Kept = KubeObject> {
     for (const listener of this.#stateListeners) this.#guarded(listener);
   }
 
-  #announce(change: Change<Kept>): void {
+  #announce(change: WatchChange<Kept>): void {
     if (isEqual(change.current, change.previous)) return;
     for (const listener of this.#listeners) this.#guarded(() => listener(change));
   }

@@ -4,7 +4,7 @@ import { admissionController, type AdmissionOptions } from './guard/admission-pu
 import { caInjectorController } from './openshift/ca-injector.js';
 import { configController, type ConfigOptions } from './manage/pipeline.js';
 import { ADDONS, NETWORK } from './manage/profiles.js';
-import { Standings } from './manage/applied-state.js';
+import { AppliedStateStore } from './manage/applied-state.js';
 import { connectivityController } from './openshift/connectivity/connectivity.js';
 import { egressRouterController } from './openshift/egress-router.js';
 import { ingressController } from './openshift/ingress.js';
@@ -18,15 +18,15 @@ import { networkStatusController } from './manage/status/network-status.js';
 type OperatorOptions = ConfigOptions & AdmissionOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
-  const standings = new Standings(builtIn);
-  const rules = () => standings.rules;
+  const states = new AppliedStateStore(builtIn);
+  const rules = () => states.rules;
   return [
-    configController(NETWORK, standings, options),
-    configController(ADDONS, standings),
-    networkStatusController(standings),
-    addonsStatusController(standings),
+    configController(NETWORK, states, options),
+    configController(ADDONS, states),
+    networkStatusController(states),
+    addonsStatusController(states),
     pkiController(rules),
-    admissionController(standings, options),
+    admissionController(states, options),
     signerController,
     caInjectorController,
     proxyController(rules),

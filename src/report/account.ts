@@ -5,10 +5,9 @@ import { fieldsOf } from '../language/types.js';
 import { formatPath, getKey, getPath, isObject, type Json, type Path } from '../values/json.js';
 import type { Note } from './annotation.js';
 import { equal, keysOf } from '../values/edits.js';
-import { declaredType } from '../input/configs.js';
-import { belowSpec, type Judgement } from '../change/judge.js';
-import { fieldName, restored } from './origins.js';
-import { showValue } from './summary.js';
+import { declaredType } from '../engine/resources.js';
+import { belowSpec, fieldName, type Judgement, restored } from '../change/judge.js';
+import { showValue } from '../values/display.js';
 
 export interface Change {
   path: string;

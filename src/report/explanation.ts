@@ -2,7 +2,7 @@
 import type { Rules } from '../engine/rules.js';
 import { getPath } from '../values/json.js';
 import { accountOf, changesOf } from './account.js';
-import { printable, type Annotation, type Note } from './annotation.js';
+import { type Annotation, type Note } from './annotation.js';
 import { equal } from '../values/edits.js';
 import { belowSpec, errorsOf, type Judgement, type PartFinding } from '../change/judge.js';
 import { originNow, valueBefore } from './origins.js';
@@ -10,7 +10,7 @@ import { partsOf, wordsOf } from './parts.js';
 import { cautionsFor, kubectlCommand, patchJson, type Patch } from '../change/patches.js';
 import { findPlan } from '../change/route-plan.js';
 import { drawNotes, drawSnippet, painter } from './snippet.js';
-import { plural, showValue } from './summary.js';
+import { plural, printable, showValue } from '../values/display.js';
 import { trace, type Visit } from './trace.js';
 import { findUndo } from '../change/undo.js';
 import { annotate, decisionJson, findingsOf, locateFinding, verdictLine } from './verdict.js';

@@ -1,5 +1,6 @@
 /** Annotations for machines: SARIF 2.1.0, and GitHub's workflow commands. Neither ends in a newline. */
-import { printable, printableJson, type Annotation } from './annotation.js';
+import { type Annotation } from './annotation.js';
+import { printable, printableJson } from '../values/display.js';
 
 const linesOf = ({ message, label, notes }: Annotation): string[] =>
   [label ? `${message} (${label})` : message, ...notes.map(([name, ...texts]) => `${name}: ${texts.join('; ')}`)].map(

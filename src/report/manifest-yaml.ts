@@ -3,7 +3,7 @@ import { Document, Scalar, visit } from 'yaml';
 import type { Rules } from '../engine/rules.js';
 import type { Manifest } from '../render/manifest.js';
 import { renderDeploys, type Environment } from '../render/render-deploys.js';
-import { printable } from './annotation.js';
+import { printable } from '../values/display.js';
 import { InputError } from '../input/text.js';
 import { isFragment, type Judgement } from '../change/judge.js';
 import { filesOf } from './verdict.js';

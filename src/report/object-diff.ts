@@ -4,14 +4,12 @@ import { identify, WORKLOADS, type Manifest } from '../render/manifest.js';
 import { renderDeploys, type Environment } from '../render/render-deploys.js';
 import { formatPath, getKey, getPath, isObject, type Json } from '../values/json.js';
 import { changesOf, describeChange, type Change } from './account.js';
-import { printable } from './annotation.js';
 import { equal, keysOf } from '../values/edits.js';
 import { InputError } from '../input/text.js';
-import { errorsOf, type Judgement } from '../change/judge.js';
 import { objectsOf } from './manifest-yaml.js';
-import { restored } from './origins.js';
+import { errorsOf, type Judgement, restored } from '../change/judge.js';
 import type { Paint } from './snippet.js';
-import { plural } from './summary.js';
+import { plural, printable } from '../values/display.js';
 
 interface Diff {
   config: Change[];

@@ -1,21 +1,13 @@
 /** Where values came from, in words. */
-import { originOf, type Decision } from '../engine/decision.js';
-import { evaluate, restore } from '../engine/evaluate.js';
-import { formatIn } from '../engine/prepared.js';
+import { originOf } from '../engine/decision.js';
+import { evaluate } from '../engine/evaluate.js';
 import type { Rules } from '../engine/rules.js';
 import { getPath, type Json, type Path } from '../values/json.js';
-import { locationOf } from './annotation.js';
 import { equal } from '../values/edits.js';
-import { ownerOf, type Judgement } from '../change/judge.js';
-import { showValue } from './summary.js';
+import { fieldName, ownerOf, type Judgement } from '../change/judge.js';
+import { locationOf, showValue } from '../values/display.js';
 import { locateField } from './verdict.js';
 import { documentOf, without } from '../change/written.js';
-
-/** The applied config, filled by today's rules. */
-export const restored = (rules: Rules, { target, applied, known, given }: Judgement): Decision | undefined =>
-  applied && restore(rules, target.resource, applied.spec, { ...(applied.facts ?? known), ...given });
-
-export const fieldName = ({ target }: Judgement, field: Path): string => formatIn(target.resource, field);
 
 /** How the expressed config got its value of a field. */
 export function originNow(judgement: Judgement, field: Path): string {

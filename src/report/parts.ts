@@ -5,7 +5,7 @@ import { isPresent } from '../engine/values.js';
 import { FUNCTIONS } from '../language/functions.js';
 import { operandsOf, type Term } from '../language/program.js';
 import { getKey } from '../values/json.js';
-import { showValue } from './summary.js';
+import { showValue } from '../values/display.js';
 import { tryTerm } from './trace.js';
 
 const MOST_PARTS = 8;

@@ -1,10 +1,9 @@
 /** A plan for people, and for programs. */
 import type { Rules } from '../engine/rules.js';
-import { printable } from './annotation.js';
 import { cautionsFor, kubectlCommand, patchJson } from '../change/patches.js';
 import type { Plan } from '../change/route-plan.js';
 import type { Paint } from './snippet.js';
-import { plural, showValue } from './summary.js';
+import { plural, printable, showValue } from '../values/display.js';
 import { decisionJson, listFindings, titleOf } from './verdict.js';
 
 export function drawPlan(rules: Rules, plan: Plan, paint: Paint, named: boolean): string {

@@ -2,7 +2,8 @@
 import type { Rules } from '../engine/rules.js';
 import type { Resource, Rule } from '../language/program.js';
 import { nearest } from '../values/spelling.js';
-import { locationOf, printable, type Note } from './annotation.js';
+import { type Note } from './annotation.js';
+import { locationOf, printable } from '../values/display.js';
 import type { Judgement } from '../change/judge.js';
 import { partsOf, wordsOf } from './parts.js';
 import { drawNotes, type Paint } from './snippet.js';

@@ -1,5 +1,6 @@
 /** Draws an annotation as a block with its source line underlined. */
-import { locationOf, printable, type Annotation, type Note } from './annotation.js';
+import { type Annotation, type Note } from './annotation.js';
+import { locationOf, printable } from '../values/display.js';
 
 const COLOURS = { error: '1;31', warning: '1;33', note: '1;36', good: '1;32', frame: '34', strong: '1' };
 

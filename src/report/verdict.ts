@@ -2,14 +2,15 @@
 import { headline } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
 import { parsePath, type Path } from '../values/json.js';
-import { locationOf, printable, type Annotation, type Note } from './annotation.js';
-import { nameOf, spanIn, specPathOf } from '../input/configs.js';
-import { findEntry, type Span } from '../input/positions.js';
+import { type Annotation, type Note } from './annotation.js';
+import { spanIn } from '../input/configs.js';
+import { nameOf, specPathOf } from '../engine/resources.js';
+import { findEntry, type LineSpan } from '../input/positions.js';
 import { belowSpec, errorsOf, ownerOf, type Judgement, type Part, type PartFinding } from '../change/judge.js';
 import type { Paint } from './snippet.js';
-import { plural, showValue } from './summary.js';
+import { locationOf, plural, printable, showValue } from '../values/display.js';
 
-interface Location extends Partial<Span> {
+interface Location extends Partial<LineSpan> {
   file: string;
   /** Whether the field itself is written there, and not only something above it. */
   exact: boolean;

@@ -18,7 +18,7 @@ export function keyFor(path: string): string | undefined {
 }
 
 /** Files are named `PACK:path`. Any key that is neither a template nor a `.rule` file is passed over. */
-export function filesOf({ name, data }: Pack): SourceFile[] {
+export function packFiles({ name, data }: Pack): SourceFile[] {
   return Object.keys(data)
     .sort()
     .flatMap((key) => {

@@ -1,7 +1,7 @@
 /** The life of one OVN cluster, in order: each test starts where the last one ended. */
 import anyTest from 'ava';
 import { previewChanges } from '../../src/operator/manage/dry-run.js';
-import { placeOf } from '../../src/operator/manage/profiles.js';
+import { installationOf } from '../../src/operator/runtime/installation.js';
 import { evaluate, loadRules, render } from '../../src/index.js';
 import { READ_ONLY } from '../../src/kube/client.js';
 import { refOf } from '../../src/kube/objects.js';
@@ -289,7 +289,7 @@ test('Network.config overwrites the pools, gets status, and is named in a refusa
   await cluster.condition(NETWORK, 'Degraded', 'True', /^network.config cluster: .*serviceNetwork/);
   await cluster.edit(NETWORK_CONFIG, { serviceNetwork: ['10.128.0.0/16'] });
   t.is((await cluster.condition(NETWORK, 'Degraded', 'True', /overlap/)).reason, 'InvalidClusterConfig');
-  const preview = await previewChanges(admin.with({ gate: READ_ONLY }), placeOf({}));
+  const preview = await previewChanges(admin.with({ gate: READ_ONLY }), installationOf({}));
   t.false(preview.ok);
   t.regex(preview.text, /error +network.config cluster: .*overlap/);
 

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import anyTest from 'ava';
-import { CLUSTER_OPERATOR } from '../../src/operator/manage/status/cluster-operator.js';
+import { CLUSTER_OPERATOR } from '../../src/operator/manage/profiles.js';
 import { Rules } from '../../src/engine/rules.js';
 import { MINUTE } from '../../src/kube/time.js';
 import { compile } from '../../src/language/compile.js';

@@ -1,6 +1,7 @@
 /** A real control plane with netrule's manifests, and the operator running as its own ServiceAccount. */
 import { allControllers } from '../../src/operator/controllers.js';
-import { OPERATOR_NAMESPACE, runControllers } from '../../src/operator/runtime/run-controllers.js';
+import { runControllers } from '../../src/operator/runtime/run-controllers.js';
+import { OPERATOR_NAMESPACE } from '../../src/operator/runtime/installation.js';
 import { loadRules } from '../../src/index.js';
 import { findCondition } from '../../src/kube/conditions.js';
 import { CONFIG_MAP, refOf } from '../../src/kube/objects.js';

@@ -13,8 +13,8 @@ import { type KubeObject, refOf, SECRET, type Secret } from '../../kube/objects.
 import { WorkQueue } from '../../kube/queue.js';
 import { type Clock, MINUTE, SECOND } from '../../kube/time.js';
 import { WatchCache } from '../../kube/watch-cache.js';
-import { describeFindings } from '../../report/finding-lines.js';
-import { CHECK, type Check, type CheckStatus } from '../../operator/openshift/connectivity/check-api.js';
+import { describeFindings } from '../../report/summary.js';
+import { CHECK, type ConnectivityCheck, type CheckStatus } from '../../operator/openshift/connectivity/check-api.js';
 import { EventBrake } from './event-brake.js';
 import { record, type Transition } from './check-history.js';
 import { probe, type ProbeOptions, type Target } from './endpoint-probe.js';
@@ -42,7 +42,7 @@ interface Ledger {
   unsent: Transition[];
 }
 
-export class Checker {
+export class EndpointChecker {
   readonly registry = new Registry();
   readonly #results = new Counter({
     name: 'pod_network_connectivity_check_count',
@@ -54,7 +54,7 @@ export class Checker {
   /** By uid, so that a check that is made anew starts with no history. */
   readonly #ledgers = new Map<string, Ledger>();
   readonly #client: KubeClient;
-  readonly #checks: WatchCache<Check>;
+  readonly #checks: WatchCache<ConnectivityCheck>;
   readonly #queue: WorkQueue;
   readonly #events: EventRecorder;
   readonly #brake: EventBrake;
@@ -79,7 +79,7 @@ export class Checker {
       },
       { clock, concurrency: PARALLEL_PROBES },
     );
-    this.#checks = new WatchCache<Check>(client, { ...CHECK, namespace: pod.namespace }, { log });
+    this.#checks = new WatchCache<ConnectivityCheck>(client, { ...CHECK, namespace: pod.namespace }, { log });
     this.#checks.subscribe(({ key, current, previous }) => {
       const same = previous?.metadata.uid === current?.metadata.uid;
       if (previous && (!same || current?.spec?.sourcePod !== pod.name)) this.#forget(previous);
@@ -102,7 +102,7 @@ export class Checker {
     this.#brake.stop();
   }
 
-  async #run(check: Check): Promise<void> {
+  async #run(check: ConnectivityCheck): Promise<void> {
     const { clock, rules } = this.options;
     const { signal } = this.#stopping;
     const ledger = this.#ledgerOf(check);
@@ -128,20 +128,20 @@ export class Checker {
     if (isNews || isDue) await this.#write(check, ledger);
   }
 
-  #ledgerOf({ metadata, status = {} }: Check): Ledger {
+  #ledgerOf({ metadata, status = {} }: ConnectivityCheck): Ledger {
     const ledger = this.#ledgers.get(metadata.uid!) ?? { status, written: status, writtenAt: 0, unsent: [] };
     this.#ledgers.set(metadata.uid!, ledger);
     return ledger;
   }
 
-  #forget({ metadata, spec }: Check): void {
+  #forget({ metadata, spec }: ConnectivityCheck): void {
     this.#ledgers.delete(metadata.uid!);
     for (const reason of ['DNSResolve', 'DNSError', 'TCPConnect', 'TCPConnectError']) {
       this.#results.remove({ checkName: metadata.name, targetEndpoint: spec?.targetEndpoint, reason });
     }
   }
 
-  async #targetOf({ metadata, spec }: Check): Promise<Target> {
+  async #targetOf({ metadata, spec }: ConnectivityCheck): Promise<Target> {
     const target = { name: metadata.name.replace(/^.*?-to-/, ''), endpoint: spec!.targetEndpoint! };
     const name = spec?.tlsClientCert?.name;
     if (!name) return target;

@@ -3,10 +3,11 @@ import { type Command, Option } from 'commander';
 import groupBy from 'lodash/groupBy.js';
 import { compileResource, type Omission } from '../../admission/validations.js';
 import { admissionOf, guarded, type Publication } from '../../admission/policy.js';
-import { printable, printableJson } from '../../report/annotation.js';
+import { printable, printableJson } from '../../values/display.js';
 import { judgeAll } from '../../change/group.js';
 import { toManifestYaml } from '../../report/manifest-yaml.js';
 import type { Resource } from '../../language/program.js';
+import { installationOf } from '../../operator/runtime/installation.js';
 import { loadRules } from '../../rulebook/load.js';
 import { parseFacts } from '../../input/fact-flags.js';
 import { addJudgingOptions, print, readApplied, type JudgingOptions } from '../judging.js';
@@ -31,8 +32,8 @@ export function define(command: Command): void {
 async function run({ mode, format, ...options }: Options): Promise<void> {
   // These load the cluster client, which `--help` can do without.
   const { operatorIn, VOLATILE_FACTS } = await import('../../operator/guard/admission-publisher.js');
-  const { placeOf, PROFILES } = await import('../../operator/manage/profiles.js');
-  const place = placeOf(process.env);
+  const { PROFILES } = await import('../../operator/manage/profiles.js');
+  const installation = installationOf(process.env);
   const rules = await loadRules({ extra: options.rules });
   const facts = parseFacts(rules, options.fact);
   const { records, earlier } = await readApplied(rules, options.applied ?? []);
@@ -47,9 +48,12 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
   const results = guarded(rules).map(({ resource, holder }) => {
     const compiled = compileResource(rules, resource, situationOf);
     const profile = PROFILES.find((each) => each.resource === holder.name);
-    const namespace = profile?.recordNamespaces(place)[0] ?? place.namespace;
+    const namespace = profile?.recordNamespaces(installation)[0] ?? installation.namespace;
     const record = appliedTo(holder) && { namespace, name: holder.record! };
-    return { compiled, ...admissionOf(resource, compiled, { mode, operator: operatorIn(place.namespace), record }) };
+    return {
+      compiled,
+      ...admissionOf(resource, compiled, { mode, operator: operatorIn(installation.namespace), record }),
+    };
   });
   const items = results.flatMap(({ policy, binding }) => [policy, binding]);
   stdout.write(

@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .addOption(listenOption('/metrics', 17698))
     .addHelpText('after', examples('netrule check-endpoints --pod laptop --namespace openshift-network-diagnostics'))
     // Loaded late, so that `netrule --help` does not wait for the cluster client.
-    .action(async (flags: CheckerFlags) => (await import('../../agents/connectivity/run-checker.js')).run(flags));
+    .action(async (flags: CheckerFlags) => (await import('../check-endpoints-run.js')).run(flags));
 }
 
 function parseInterval(text: string): number {

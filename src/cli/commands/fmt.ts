@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { printable } from '../../report/annotation.js';
+import { printable } from '../../values/display.js';
 import { drawDiagnostics } from '../../report/rule-diagnostics.js';
 import { format } from '../../language/format/format-file.js';
 import { openWorkspace } from '../../rulebook/workspace.js';

@@ -1,9 +1,8 @@
 /** `netrule lint`: checks rules and templates, with no cluster and no input. */
 import type { Command } from 'commander';
-import { printableJson } from '../../report/annotation.js';
-import { annotate, drawDiagnostics } from '../../report/rule-diagnostics.js';
+import { annotateDiagnostic, drawDiagnostics } from '../../report/rule-diagnostics.js';
 import { toGithub, toSarif } from '../../report/formats.js';
-import { plural } from '../../report/summary.js';
+import { plural, printableJson } from '../../values/display.js';
 import { compile, programOf } from '../../language/compile.js';
 import type { Diagnostic } from '../../language/diagnostics.js';
 import { checkUpgrade } from '../../language/lints/upgrade.js';
@@ -21,8 +20,8 @@ const FORMATS = {
     return drawDiagnostics(diagnostics, stdout.colour) + (found.join(', ') || `clean: ${plural(files, 'file')}`);
   },
   json: (diagnostics) => printableJson(diagnostics),
-  sarif: (diagnostics) => toSarif(diagnostics.map(annotate), version()),
-  github: (diagnostics) => toGithub(diagnostics.map(annotate)),
+  sarif: (diagnostics) => toSarif(diagnostics.map(annotateDiagnostic), version()),
+  github: (diagnostics) => toGithub(diagnostics.map(annotateDiagnostic)),
 } satisfies Record<string, (diagnostics: Diagnostic[], files: number) => string>;
 
 interface Options {

@@ -1,7 +1,7 @@
 /** `netrule render`: the objects that the operator would apply. */
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { printableJson } from '../../report/annotation.js';
+import { printableJson } from '../../values/display.js';
 import { InputError } from '../../input/text.js';
 import { objectsOf, toManifestYaml } from '../../report/manifest-yaml.js';
 import { finish, isRejected, judgeFiles, judgingCommand, print, verdictsOf, type JudgingOptions } from '../judging.js';

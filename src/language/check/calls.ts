@@ -8,7 +8,7 @@ import { termsIn } from '../program.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
-import { siteIn, type Named } from './outline.js';
+import { siteIn, type Declared } from './outline.js';
 import { namedIn } from './paths.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
 
@@ -220,7 +220,7 @@ function checkPattern(expr: Expr, scope: Scope): void {
 }
 
 /** A use of a `let`, or a call of a `def`. */
-export function referTo(named: Named, written: Expr[], span: Span, scope: Scope): Checked {
+export function referTo(named: Declared, written: Expr[], span: Span, scope: Scope): Checked {
   const { checker, world } = scope;
   const defined = checker.define(named, siteIn(scope, span));
   if (!defined || !takes(defined.parameters.length, written, named.id, span, scope)) return faulty(scope, span);

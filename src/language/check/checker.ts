@@ -11,7 +11,7 @@ import { BOOL, fieldOf, formatType, ITEM, typeAt, type Pattern, type Type } from
 import { reportRepeats, resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
 import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
-import { clauseOf, placeOf, siteIn, type Block, type Located, type Named, type Outline } from './outline.js';
+import { clauseOf, placeOf, siteIn, type Block, type Located, type Declared, type Outline } from './outline.js';
 import { binding, knowing, type Checked, type Scope } from './scope.js';
 
 /** A scope, with the conditions and loops that lead to it. */
@@ -34,13 +34,13 @@ export class Checker {
   readonly facts = new Map<string, { type: Type; hasFallback: boolean; assumed: boolean; site: Site }>();
   readonly definitions: Definition[] = [];
   readonly types = new Map<Term, Type>();
-  readonly used = new Set<Named>();
+  readonly used = new Set<Declared>();
   slots = 0;
 
   private readonly abbreviations = new Map<string, string>();
   private readonly settings = new Map<Block | Located, Setting>();
-  private readonly defined = new Map<Named, Defined | undefined>();
-  private readonly active: (Named | Block | Located)[] = [];
+  private readonly defined = new Map<Declared, Defined | undefined>();
+  private readonly active: (Declared | Block | Located)[] = [];
   /** Defaults and carries, by the resource and the key of each field that they make present. */
   private fills?: Map<string, Located[]>;
   private readonly images = new Map<string | undefined, Set<string>>();
@@ -109,7 +109,7 @@ export class Checker {
     return this.abbreviations.get(key)!;
   }
 
-  private guarded<T>(subject: Named | Block | Located, check: () => T): T {
+  private guarded<T>(subject: Declared | Block | Located, check: () => T): T {
     this.active.push(subject);
     const result = check();
     this.active.pop();
@@ -209,7 +209,7 @@ export class Checker {
   }
 
   /** Checks a `let` or `def`, once. `from` is the use that asks for it. */
-  define(named: Named, from?: Site): Defined | undefined {
+  define(named: Declared, from?: Site): Defined | undefined {
     if (from) this.used.add(named);
     if (this.defined.has(named)) return this.defined.get(named);
     const inOwnCondition = this.isActive(named.block);
@@ -236,7 +236,7 @@ export class Checker {
     return defined;
   }
 
-  private checkDefinition({ id, block, value: written, parameters: declaredParameters, declared }: Named): Defined {
+  private checkDefinition({ id, block, value: written, parameters: declaredParameters, declared }: Declared): Defined {
     const setting = this.enter(block);
     let { scope } = setting;
     const slots: number[] = [];

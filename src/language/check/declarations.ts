@@ -223,7 +223,7 @@ function meantObject({ fields }: ObjectType, name: string): string | undefined {
 }
 
 /** What a misspelt `each` declares is lost, so nothing can be said of the items of the list that it meant. */
-function spoilMeant(parent: ObjectType, name: string): Type {
+function markMeantInvalid(parent: ObjectType, name: string): Type {
   const meant = fieldOf(
     parent,
     nearest(
@@ -247,7 +247,7 @@ function reach(
     // An `each` over what is not a list reports that itself.
     if (name === ITEM) type = 'of' in type ? type.of : ERROR;
     else if (type.kind !== 'object') return undefined;
-    else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? spoilMeant(type, name);
+    else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? markMeantInvalid(type, name);
     else {
       if (!fieldOf(type, name)) {
         const meant = meantObject(type, name);

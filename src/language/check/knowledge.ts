@@ -6,7 +6,7 @@
  */
 import { ITEM, type Pattern } from '../types.js';
 
-export type World = 'now' | 'previous' | 'given';
+export type ConfigVersion = 'now' | 'previous' | 'given';
 export type Claims = readonly string[];
 
 export const present = (key: string): string => `has ${key}`;
@@ -20,10 +20,11 @@ export const isFaulty = (claim: string): boolean => claim.includes(FAULTY);
 /** Claims that there is an applied record. */
 export const APPLIED = present('@applied');
 
-export const keyOfPattern = (pattern: Pattern, world: World = 'now'): string => [`@${world}`, ...pattern].join('.');
+export const keyOfPattern = (pattern: Pattern, world: ConfigVersion = 'now'): string =>
+  [`@${world}`, ...pattern].join('.');
 
 /** Restates a key about the new config as one about another world, which has no past of its own. */
-export function inWorld(key: string, world: World): string {
+export function inWorld(key: string, world: ConfigVersion): string {
   return world === 'now'
     ? key
     : key.replace(/@(now|previous|given|applied)/g, (_, from) => (from === 'now' ? `@${world}` : '@none'));
@@ -42,7 +43,7 @@ export function exclusive(a: Claims, b: Claims): boolean {
 }
 
 /** Restates a fill's conditions, which speak of the item of its `each`, for the value with this key. */
-export function conditionsFor(conditions: Claims, pattern: Pattern, key: string, world: World): Claims {
+export function conditionsFor(conditions: Claims, pattern: Pattern, key: string, world: ConfigVersion): Claims {
   const cut = pattern.lastIndexOf(ITEM) + 1;
   const moved = conditions.map((claim) => inWorld(claim, world));
   if (cut === 0) return moved;

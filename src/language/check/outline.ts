@@ -23,11 +23,11 @@ export interface Block {
   each?: StatementOf<'each'>['binding'] & { place: Place };
   /** How many `each` blocks enclose its statements. */
   depth: number;
-  names: Map<string, Named>;
+  names: Map<string, Declared>;
 }
 
 /** A `let`, a `def`, or an argument of an `include`. */
-export interface Named {
+export interface Declared {
   id: string;
   kind: 'let' | 'def' | 'argument';
   site: Site;
@@ -49,7 +49,7 @@ export interface Outline {
   statements: Located[];
   blocks: Block[];
   /** Definitions by qualified name. */
-  qualified: Map<string, Named>;
+  qualified: Map<string, Declared>;
 }
 
 const BUILT_IN_NAMES = ['spec', 'facts', 'images', 'null'];
@@ -122,7 +122,7 @@ class Outliner {
   }
 
   private open(block: Omit<Block, 'names'>): Block {
-    const opened = { ...block, names: new Map<string, Named>() };
+    const opened = { ...block, names: new Map<string, Declared>() };
     this.result.blocks.push(opened);
     return opened;
   }
@@ -169,7 +169,7 @@ class Outliner {
     }
   }
 
-  private define(block: Block, name: Name, named: Omit<Named, 'id' | 'site'>): void {
+  private define(block: Block, name: Name, named: Omit<Declared, 'id' | 'site'>): void {
     const defined = { ...named, id: `${block.prefix}.${name.text}`, site: siteIn(named.block, name) };
     const shared = block.depth === 0 && named.kind !== 'argument';
     const earlier = block.names.get(name.text) ?? (shared ? this.result.qualified.get(defined.id) : undefined);

@@ -3,7 +3,7 @@ import type { Expr, Span } from '../../../grammar/tree.js';
 import type { Operation, Term } from '../program.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
 import type { Checker } from './checker.js';
-import { FAULTY, isFaulty, present, type Claims, type World } from './knowledge.js';
+import { FAULTY, isFaulty, present, type Claims, type ConfigVersion } from './knowledge.js';
 import { siteIn, type Block } from './outline.js';
 
 export interface Scope {
@@ -14,7 +14,7 @@ export interface Scope {
   /** Loop variables and parameters. */
   variables: ReadonlyMap<string, Checked>;
   known: ReadonlySet<string>;
-  world: World;
+  world: ConfigVersion;
   inTemplate?: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Checked {
   /** What follows from its being present. */
   ifPresent: Claims;
   /** Where in the config it comes from, if it does, so that the fills of that field count. */
-  origin?: { pattern: Pattern; world: World };
+  origin?: { pattern: Pattern; world: ConfigVersion };
 }
 
 const LONGEST_KEY = 400;

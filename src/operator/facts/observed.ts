@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { parse } from 'yaml';
 import type { KubeClient } from '../../kube/client.js';
-import { NotServedError } from '../../kube/errors.js';
+import { unlessUnserved } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
 import { isServerUrl } from '../../kube/real-address.js';
 import type { WatchSpec } from '../../kube/watch-cache.js';
@@ -11,7 +11,7 @@ import { type Pack, PACK_LABEL } from '../../rulebook/rule-pack.js';
 import { getPath, type Json, type JsonObject } from '../../values/json.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
 import { hasRolledOut, HUNG, summarizeWorkload, type Workload } from './workload.js';
-import { operandNamespace, type Place, type Profile } from '../manage/profiles.js';
+import { operandNamespace, type Installation } from '../runtime/installation.js';
 
 const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 
@@ -31,6 +31,11 @@ export const OBSERVER_RULES: PolicyRule[] = [
   { apiGroups: ['apps'], resources: ['daemonsets', 'deployments', 'statefulsets'], verbs: ['list', 'watch'] },
   { apiGroups: ['config.openshift.io'], resources: ['infrastructures', 'featuregates'], verbs: ['list', 'watch'] },
 ];
+
+/** The resource for which the cluster is observed. */
+interface Subject {
+  workloadSelector: string;
+}
 
 export interface Measurement {
   text: string;
@@ -68,7 +73,7 @@ export const ALL_CRDS = {
   transform: nameOf,
 };
 
-export const workloadSpecs = ({ workloadSelector }: Profile): WatchSpec<KubeObject, Workload>[] =>
+export const workloadSpecs = ({ workloadSelector }: Subject): WatchSpec<KubeObject, Workload>[] =>
   WORKLOADS.map((kind) => ({
     apiVersion: 'apps/v1',
     kind,
@@ -103,8 +108,8 @@ const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
 const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
 
 function specsOf(
-  profile: Profile,
-  { namespace }: Place,
+  profile: Subject,
+  { namespace }: Installation,
 ): { [K in keyof Observed]: WatchSpec<KubeObject, Observed[K][number]>[] } {
   return {
     infrastructure: [{ ...openshiftConfig('Infrastructure'), transform: platformOf }],
@@ -119,11 +124,11 @@ function specsOf(
   };
 }
 
-const specList = (profile: Profile, place: Place) =>
-  Object.entries(specsOf(profile, place)) as [string, WatchSpec<KubeObject, unknown>[]][];
+const specList = (profile: Subject, installation: Installation) =>
+  Object.entries(specsOf(profile, installation)) as [string, WatchSpec<KubeObject, unknown>[]][];
 
 /** Opens the watches, each of which enqueues `key`, and returns what reads them. */
-export function watchObserved(context: Context, profile: Profile, key: string): () => Observed {
+export function watchObserved(context: Context, profile: Subject, key: string): () => Observed {
   const caches = specList(profile, context).map(
     ([name, specs]) => [name, specs.map((spec) => context.watch(spec, key))] as const,
   );
@@ -133,28 +138,22 @@ export function watchObserved(context: Context, profile: Profile, key: string): 
     ) as unknown as Observed;
 }
 
-export async function readObserved(client: KubeClient, profile: Profile, place: Place): Promise<Observed> {
+export async function readObserved(
+  client: KubeClient,
+  profile: Subject,
+  installation: Installation,
+): Promise<Observed> {
   const read = async ({ name, transform, ...selection }: WatchSpec<KubeObject, unknown>) =>
     (
       await unlessUnserved(
         client.snapshot({ ...selection, fieldSelector: name && `metadata.name=${name}` }, transform!),
       )
     )?.items ?? [];
-  const entries = specList(profile, place).map(async ([name, specs]) => [
+  const entries = specList(profile, installation).map(async ([name, specs]) => [
     name,
     (await Promise.all(specs.map(read))).flat(),
   ]);
   return Object.fromEntries(await Promise.all(entries)) as Observed;
-}
-
-/** Where a kind is not served, there is no object of it. */
-export async function unlessUnserved<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    if (error instanceof NotServedError) return undefined;
-    throw error;
-  }
 }
 
 export function hostMtuOf([measurement]: Measurement[]): number | undefined {
@@ -163,9 +162,9 @@ export function hostMtuOf([measurement]: Measurement[]): number | undefined {
 }
 
 /** `ownServer` is the address at which netrule itself reaches the API server. */
-export function factsOf(observed: Observed, place: Place, ownServer: URL): JsonObject {
+export function factsOf(observed: Observed, installation: Installation, ownServer: URL): JsonObject {
   const { crds, controlPlaneNodes, masterNodes, infrastructure, workloads } = observed;
-  const addresses = [place.env.NETRULE_API_SERVER, infrastructure[0]?.apiServer, ...observed.clusterInfo];
+  const addresses = [installation.env.NETRULE_API_SERVER, infrastructure[0]?.apiServer, ...observed.clusterInfo];
   const server = new URL(addresses.find(isServerUrl) ?? ownServer);
   const openshift = OPENSHIFT_CRDS.some((name) => crds.includes(name));
   const useMaster =
@@ -179,9 +178,9 @@ export function factsOf(observed: Observed, place: Place, ownServer: URL): JsonO
     apis: Object.entries(OPTIONAL_APIS).flatMap(([api, crd]) => (crds.includes(crd) ? [api] : [])),
     apiServer: { host: server.hostname.replace(/^\[|\]$/g, ''), port: Number(server.port || 443) },
     controlPlane: count === 0 ? undefined : { nodes: count, label: CONTROL_PLANE_LABELS[Number(useMaster)] },
-    release: place.release,
-    operandNamespace: operandNamespace(place),
-    operatorImage: place.env.NETRULE_IMAGE,
+    release: installation.release,
+    operandNamespace: operandNamespace(installation),
+    operatorImage: installation.env.NETRULE_IMAGE,
     workloads: Object.fromEntries(
       workloads.map((workload) => {
         const { id, annotations, desired, updated, available } = workload;

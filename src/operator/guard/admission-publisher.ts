@@ -1,7 +1,7 @@
 /** Keeps an admission policy and its binding current for each guarded resource. Its failures to do so do not degrade the cluster. */
 import isEqual from 'lodash/isEqual.js';
 import pick from 'lodash/pick.js';
-import { type Compiled, compileResource } from '../../admission/validations.js';
+import { type CompiledPolicy, compileResource } from '../../admission/validations.js';
 import { overwrittenBy } from '../../admission/copies.js';
 import type { Situation } from '../../admission/objections.js';
 import {
@@ -23,9 +23,9 @@ import type { WatchCache } from '../../kube/watch-cache.js';
 import type { Resource } from '../../language/program.js';
 import { singletonRef, sourcesOf } from '../manage/stored.js';
 import { FIELD_MANAGER } from '../manage/sources.js';
-import type { Standing, Standings } from '../manage/applied-state.js';
+import type { AppliedState, AppliedStateStore } from '../manage/applied-state.js';
 import { SECOND } from '../../kube/time.js';
-import { type Context, type Controller, DONE, type Outcome } from '../runtime/controller.js';
+import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
 
 const KEY = 'policies';
 
@@ -44,7 +44,10 @@ export interface AdmissionOptions {
   admission?: Mode;
 }
 
-export function admissionController(standings: Standings, { admission = 'warn' }: AdmissionOptions = {}): Controller {
+export function admissionController(
+  states: AppliedStateStore,
+  { admission = 'warn' }: AdmissionOptions = {},
+): Controller {
   return {
     name: 'admission',
     rules: [
@@ -57,8 +60,8 @@ export function admissionController(standings: Standings, { admission = 'warn' }
       { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'list', 'watch'] },
     ],
     setup(context) {
-      const publisher = new Publisher(context, standings, admission);
-      standings.subscribe(() => context.enqueue(KEY), context.signal);
+      const publisher = new Publisher(context, states, admission);
+      states.subscribe(() => context.enqueue(KEY), context.signal);
       context.enqueue(KEY);
       return () => publisher.pass();
     },
@@ -68,28 +71,28 @@ export function admissionController(standings: Standings, { admission = 'warn' }
 class Publisher {
   readonly #published: Map<Kind, WatchCache>;
   readonly #watched = new Map<string, WatchCache>();
-  readonly #compiled = new Map<string, { rules: Rules; situation: Situation; compiled: Compiled }>();
+  readonly #compiled = new Map<string, { rules: Rules; situation: Situation; compiled: CompiledPolicy }>();
   #saidUnserved = false;
   #latest?: { applied: unknown; since: number };
 
   constructor(
     private readonly context: Context,
-    private readonly standings: Standings,
+    private readonly states: AppliedStateStore,
     private readonly mode: Mode,
   ) {
     const watch = (kind: Kind) => context.watch({ ...kind, labelSelector: POLICY_LABEL }, KEY);
     this.#published = new Map([BINDING, POLICY].map((kind) => [kind, watch(kind)]));
   }
 
-  async pass(): Promise<Outcome> {
-    const { context, standings, mode } = this;
+  async pass(): Promise<PassResult> {
+    const { context, states, mode } = this;
     const caches = [...this.#published.values()];
     if (mode === 'off') {
       for (const object of caches.flatMap((cache) => cache.values())) await context.client.delete(refOf(object));
     } else if (caches.every(({ served }) => served)) {
       const afterMs = this.#unsettledFor();
       if (afterMs > 0) return { kind: 'requeue', afterMs };
-      for (const { resource, holder } of guarded(standings.builtIn)) await this.#publish(resource, holder, mode);
+      for (const { resource, holder } of guarded(states.builtIn)) await this.#publish(resource, holder, mode);
     } else if (!this.#saidUnserved) {
       this.#saidUnserved = true;
       context.log.info(
@@ -100,23 +103,23 @@ class Publisher {
   }
 
   #unsettledFor(): number {
-    const { context, standings } = this;
+    const { context, states } = this;
     const now = context.clock.now();
-    const applied = guarded(standings.builtIn).map(({ holder }) => standings.get(holder.name)?.applied);
+    const applied = guarded(states.builtIn).map(({ holder }) => states.get(holder.name)?.applied);
     if (!this.#latest || !isEqual(applied, this.#latest.applied)) this.#latest = { applied, since: now };
     return this.#latest.since + SETTLE_MS - now;
   }
 
   async #publish(resource: Resource, holder: Resource, mode: Publication['mode']): Promise<void> {
-    const standing = this.standings.get(holder.name);
-    if (!standing) return;
-    const record = await this.#live<ConfigMap>(standing.record);
+    const state = this.states.get(holder.name);
+    if (!state) return;
+    const record = await this.#live<ConfigMap>(state.record);
     // The pipeline has yet to see this record. Until it has, the policy names an older version and objects to nothing.
-    const isCurrent = record ? isEqual(appliedSpecIn(record), standing.applied) : standing.forced || !standing.applied;
+    const isCurrent = record ? isEqual(appliedSpecIn(record), state.applied) : state.forced || !state.applied;
     if (!isCurrent) return;
 
-    const { rules } = standing;
-    const compiled = rules ? await this.#compile(rules, resource.name, holder.name, standing) : SILENT;
+    const { rules } = state;
+    const compiled = rules ? await this.#compile(rules, resource.name, holder.name, state) : SILENT;
     const { namespace = '', name, resourceVersion } = record?.metadata ?? {};
     const publication = {
       mode,
@@ -140,13 +143,13 @@ class Publisher {
     await this.#store(BINDING, binding);
   }
 
-  async #compile(rules: Rules, name: string, holderName: string, standing: Standing): Promise<Compiled> {
+  async #compile(rules: Rules, name: string, holderName: string, state: AppliedState): Promise<CompiledPolicy> {
     const [resource, holder] = [rules.resource(name)!, rules.resource(holderName)!];
     const read = [resource, holder].flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
     const settled = read.flatMap(({ reads }) => reads.facts).filter((fact) => !VOLATILE_FACTS.includes(fact));
-    const common = { facts: pick(standing.facts, settled), volatile: VOLATILE_FACTS };
-    const overwritten = resource === holder ? await this.#overwritten(rules, holder, standing) : [];
-    const held = { ...common, applied: standing.applied, force: standing.forced, overwritten };
+    const common = { facts: pick(state.facts, settled), volatile: VOLATILE_FACTS };
+    const overwritten = resource === holder ? await this.#overwritten(rules, holder, state) : [];
+    const held = { ...common, applied: state.applied, force: state.forced, overwritten };
 
     const last = this.#compiled.get(name);
     if (last?.rules === rules && isEqual(last.situation, held)) return last.compiled;
@@ -155,7 +158,7 @@ class Publisher {
     return compiled;
   }
 
-  async #overwritten(rules: Rules, target: Resource, { facts }: Standing): Promise<Situation['overwritten']> {
+  async #overwritten(rules: Rules, target: Resource, { facts }: AppliedState): Promise<Situation['overwritten']> {
     const sources = await Promise.all(sourcesOf(rules, target.name).map((each) => this.#live(singletonRef(each))));
     return sources.flatMap((config) =>
       config ? overwrittenBy(rules, evaluate(rules, { config, facts }), target) : [],

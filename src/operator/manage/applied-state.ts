@@ -8,7 +8,7 @@ import type { Pack } from '../../rulebook/rule-pack.js';
 import type { JsonObject } from '../../values/json.js';
 import { loadWithPacks } from './stored.js';
 
-export interface Standing {
+export interface AppliedState {
   /** The rules that judge it; undefined while a broken or missing pack stops all change. */
   rules?: Rules;
   /** The spec that the next edit is compared with; undefined on a new cluster. */
@@ -35,10 +35,10 @@ export interface Deployed {
   note?: string;
 }
 
-export class Standings {
+export class AppliedStateStore {
   /** The newest rules that loaded, packs included. */
   rules: Rules;
-  readonly #standings = new Map<string, Standing>();
+  readonly #states = new Map<string, AppliedState>();
   readonly #listeners = new Set<() => void>();
   #loaded?: { packs: readonly Pack[]; result: Promise<Rules | string> };
 
@@ -47,20 +47,20 @@ export class Standings {
   }
 
   /** Undefined until the resource's controller has made its first pass. */
-  get(resource: string): Standing | undefined {
-    return this.#standings.get(resource);
+  get(resource: string): AppliedState | undefined {
+    return this.#states.get(resource);
   }
 
-  set(resource: string, standing: Standing): void {
-    const { rules: before, ...old } = this.#standings.get(resource) ?? {};
-    const { rules, ...rest } = standing;
-    this.#standings.set(resource, standing);
+  set(resource: string, state: AppliedState): void {
+    const { rules: before, ...old } = this.#states.get(resource) ?? {};
+    const { rules, ...rest } = state;
+    this.#states.set(resource, state);
     if (rules !== before || !isEqual(old, rest)) for (const listener of this.#listeners) listener();
   }
 
   /** A new leader knows nothing yet of what happened while it stood by. */
   forget(resource: string): void {
-    this.#standings.delete(resource);
+    this.#states.delete(resource);
   }
 
   /** The listener hears of each change until it is cancelled, or `signal` aborts. */

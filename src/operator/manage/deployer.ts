@@ -2,7 +2,6 @@
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
 import type { KubeClient } from '../../kube/client.js';
-import { hasCode, isTransient, messageOf, NotServedError, WriteRefusedError } from '../../kube/errors.js';
 import { type KubeObject, type Ref, refOf } from '../../kube/objects.js';
 import { pause, SECOND } from '../../kube/time.js';
 import { versionOf } from '../../kube/shared-caches.js';
@@ -12,7 +11,15 @@ import { getPath } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { LiveObjects } from './live-objects.js';
 import { hashAnnotation, idOf, isMarked, isPermanent, isSomeoneElses } from './manifests.js';
-import { ALL_CRDS, unlessUnserved } from '../facts/observed.js';
+import { ALL_CRDS } from '../facts/observed.js';
+import {
+  hasCode,
+  isTransient,
+  messageOf,
+  NotServedError,
+  unlessUnserved,
+  WriteRefusedError,
+} from '../../kube/errors.js';
 import type { Profile } from './profiles.js';
 
 const AT_ONCE = 8;
@@ -25,7 +32,7 @@ export interface Failure {
   passing: boolean;
 }
 
-export interface Applied {
+export interface ApplyResult {
   /** Those that fail the pass. */
   failures: Failure[];
   /** Those of objects marked optional, which hold nothing up. */
@@ -74,7 +81,7 @@ export class Deployer {
   }
 
   /** One failure does not stop the rest. */
-  async apply(objects: Manifest[]): Promise<Applied> {
+  async apply(objects: Manifest[]): Promise<ApplyResult> {
     await this.#live.follow(objects);
     const due = objects.filter((object) => !this.#isSettled(object));
     const [optional, needed] = partition(

@@ -2,16 +2,16 @@
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
 import type { KubeClient } from '../../kube/client.js';
-import { messageOf } from '../../kube/errors.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
 import { findLeftovers } from './leftovers.js';
 import { idOf, isMarked, isPermanent, isSomeoneElses, MANAGED_LABEL } from './manifests.js';
-import { unlessUnserved } from '../facts/observed.js';
+import { messageOf, unlessUnserved } from '../../kube/errors.js';
 import { missingPacks } from './pack-keeper.js';
-import { plan } from './target.js';
-import { type Place, type Profile, PROFILES } from './profiles.js';
+import { planPass } from './target.js';
+import { type Profile, PROFILES } from './profiles.js';
+import type { Installation } from '../runtime/installation.js';
 import { readSnapshot } from './stored.js';
 import { describeFinding, pendingCopies, titleOf } from './sources.js';
 
@@ -21,8 +21,8 @@ interface Preview {
   ok: boolean;
 }
 
-export async function previewChanges(client: KubeClient, place: Place): Promise<Preview> {
-  const previews = await Promise.all(PROFILES.map((profile) => preview(client, profile, place)));
+export async function previewChanges(client: KubeClient, installation: Installation): Promise<Preview> {
+  const previews = await Promise.all(PROFILES.map((profile) => preview(client, profile, installation)));
   return {
     text: `${previews.map(({ text }) => text).join('\n\n')}\n\nNothing was written.\n`,
     ok: previews.every(({ ok }) => ok),
@@ -31,8 +31,8 @@ export async function previewChanges(client: KubeClient, place: Place): Promise<
 
 const line = (action: string, subject: string) => `  ${action.padEnd(8)}${subject}`;
 
-async function preview(client: KubeClient, profile: Profile, place: Place): Promise<Preview> {
-  const snapshot = await readSnapshot(client, profile, place);
+async function preview(client: KubeClient, profile: Profile, installation: Installation): Promise<Preview> {
+  const snapshot = await readSnapshot(client, profile, installation);
   const { rules, resource, config, records, sources } = snapshot;
   const title = titleOf(resource);
   const ofSources = sources.flatMap(({ resource: source, decision }) =>
@@ -47,7 +47,14 @@ async function preview(client: KubeClient, profile: Profile, place: Place): Prom
   if (missing.length > 0)
     return { text: `${title}: needs the missing rule pack ${missing.join(', ')}, so nothing is changed`, ok: false };
 
-  const { verdict, findings, target } = plan({ rules, profile, place, snapshot, owner: config, measuredSince: false });
+  const { verdict, findings, target } = planPass({
+    rules,
+    profile,
+    installation,
+    snapshot,
+    owner: config,
+    measuredSince: false,
+  });
   const why =
     verdict.kind === 'refused'
       ? `\n${verdict.message}`

@@ -1,13 +1,11 @@
 /** At a takeover: what the upstream operator deployed and netrule does not render. It is listed, and never touched. */
 import type { KubeClient } from '../../kube/client.js';
-import { hasCode } from '../../kube/errors.js';
 import { CONFIG_MAP, type Kind, type Ref } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
-import { CLUSTER_OPERATOR, type RelatedObject } from './status/cluster-operator.js';
+import { CLUSTER_OPERATOR, type Profile, type RelatedObject } from './profiles.js';
 import { idOf } from './manifests.js';
-import { unlessUnserved } from '../facts/observed.js';
-import type { Profile } from './profiles.js';
+import { hasCode, unlessUnserved } from '../../kube/errors.js';
 
 const inGroup = (apiVersion: string, ...kinds: string[]): Kind[] => kinds.map((kind) => ({ apiVersion, kind }));
 

@@ -7,7 +7,8 @@ import type { KubeObject, OwnerReference, Ref } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
 import { getPath } from '../../values/json.js';
-import { type Place, type Profile, STATUS_LABEL } from './profiles.js';
+import { type Profile, STATUS_LABEL } from './profiles.js';
+import type { Installation } from '../runtime/installation.js';
 import type { Deployed } from './applied-state.js';
 
 /** On everything that netrule applies, so that its watches see nothing else. */
@@ -50,20 +51,34 @@ export function manifestsOf(
   decision: Decision,
   owner: KubeObject,
   profile: Profile,
-  place: Place,
+  installation: Installation,
 ): Manifest[] {
   const { expressed, facts, resource } = decision;
   const { uid, labels } = owner.metadata;
-  const inputs = [expressed, { ...facts, seed: undefined }, uid, labels, profile, place.release, place.env];
+  const inputs = [
+    expressed,
+    { ...facts, seed: undefined },
+    uid,
+    labels,
+    profile,
+    installation.release,
+    installation.env,
+  ];
   const known = latest.get(rules) ?? latest.set(rules, new Map()).get(rules)!;
   if (!isEqual(known.get(resource)?.inputs, inputs))
-    known.set(resource, { inputs, objects: build(rules, decision, owner, profile, place) });
+    known.set(resource, { inputs, objects: build(rules, decision, owner, profile, installation) });
   return known.get(resource)!.objects;
 }
 
-function build(rules: Rules, decision: Decision, owner: KubeObject, profile: Profile, place: Place): Manifest[] {
-  return renderDeploys(rules, decision, place.env).map(({ object }) => {
-    profile.label(object, owner, place);
+function build(
+  rules: Rules,
+  decision: Decision,
+  owner: KubeObject,
+  profile: Profile,
+  installation: Installation,
+): Manifest[] {
+  return renderDeploys(rules, decision, installation.env).map(({ object }) => {
+    profile.label(object, owner, installation);
     object.metadata.labels = { ...object.metadata.labels, [MANAGED_LABEL]: 'true' };
     if (!isPermanent(object) && owner.metadata.uid) object.metadata.ownerReferences = [{ ...ownerReferenceTo(owner) }];
     return withHash(object, hashAnnotation(profile));

@@ -3,7 +3,7 @@ import type { Rules } from '../../engine/rules.js';
 import type { Pack } from '../../rulebook/rule-pack.js';
 import { absentPacks, isNeeded } from './pack-use.js';
 import { specIn, type Stored } from './stored.js';
-import type { Standings } from './applied-state.js';
+import type { AppliedStateStore } from './applied-state.js';
 
 export interface Choice {
   /** Undefined when there are no good rules, and so nothing may be changed. */
@@ -28,10 +28,10 @@ export function missingPacks(
 export class PackKeeper {
   #lastGood?: Rules;
 
-  constructor(private readonly standings: Standings) {}
+  constructor(private readonly states: AppliedStateStore) {}
 
   async choose(packs: readonly Pack[], stored: Stored): Promise<Choice> {
-    const loaded = await this.standings.load(packs);
+    const loaded = await this.states.load(packs);
     if (typeof loaded === 'string')
       return this.#keep(`a rule pack does not load: ${loaded.split('\n').slice(0, MOST_LINES).join('\n')}`, stored);
     const missing = missingPacks(loaded, stored);

@@ -9,19 +9,19 @@ import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE } from '../../kube/time.js';
 import { identify, type Manifest } from '../../render/manifest.js';
 import { FRESH_FOR_MS, Probe, probeDecision, PROBE_TIMEOUT_MS, PROBED_FACT } from '../facts/host-mtu.js';
-import { type Context, type Controller, DONE, type Outcome } from '../runtime/controller.js';
+import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
 import { hasRolledOut } from '../facts/workload.js';
 import { Deployer, type Failure, RETRY_OPTIONAL_MS } from './deployer.js';
 import { findLeftovers } from './leftovers.js';
 import { idOf, manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
 import { factsOf, hostMtuOf, type Observed, OBSERVER_RULES, watchObserved } from '../facts/observed.js';
 import { PackKeeper } from './pack-keeper.js';
-import { plan, type Plan, type Situation, type Verdict } from './target.js';
+import { planPass, type PassPlan, type PassInputs, type Verdict } from './target.js';
 import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
 import { listFailures, Reports } from './reports.js';
 import { readStored, singletonRef, type Snapshot, snapshotOf, sourcesOf, specIn } from './stored.js';
 import { copyDown, publishStatus } from './sources.js';
-import type { Deployed, Standings } from './applied-state.js';
+import type { Deployed, AppliedStateStore } from './applied-state.js';
 
 const KEY = 'cluster';
 
@@ -33,8 +33,8 @@ export interface ConfigOptions {
   onLogLevel?: (level: string | undefined) => void;
 }
 
-export function configController(profile: Profile, standings: Standings, options: ConfigOptions = {}): Controller {
-  const { builtIn } = standings;
+export function configController(profile: Profile, states: AppliedStateStore, options: ConfigOptions = {}): Controller {
+  const { builtIn } = states;
   const written = [builtIn.resource(profile.resource)!, ...sourcesOf(builtIn, profile.resource)];
   return {
     name: profile.name,
@@ -55,7 +55,7 @@ export function configController(profile: Profile, standings: Standings, options
       ]),
     ],
     setup(context) {
-      const pipeline = new Pipeline(context, profile, standings, options);
+      const pipeline = new Pipeline(context, profile, states, options);
       return () => pipeline.pass();
     },
   };
@@ -71,11 +71,11 @@ class Pipeline {
   constructor(
     private readonly context: Context,
     private readonly profile: Profile,
-    private readonly standings: Standings,
+    private readonly states: AppliedStateStore,
     private readonly options: ConfigOptions,
   ) {
-    const { builtIn } = standings;
-    standings.forget(profile.resource);
+    const { builtIn } = states;
+    states.forget(profile.resource);
     for (const name of [profile.resource, ...profile.consults]) {
       for (const resource of [builtIn.resource(name)!, ...sourcesOf(builtIn, name)])
         context.watch({ ...singletonRef(resource), transform: whatMatters }, KEY);
@@ -84,19 +84,19 @@ class Pipeline {
       context.watch({ ...CONFIG_MAP, namespace, metadataOnly: true, transform: versionOf }, KEY);
     this.#observe = watchObserved(context, profile, KEY);
     this.#deployer = new Deployer(context, profile, KEY);
-    this.#packs = new PackKeeper(standings);
+    this.#packs = new PackKeeper(states);
     this.#probe = new Probe(context.clock);
     this.#reports = new Reports(context, profile);
     context.enqueue(KEY);
   }
 
-  async pass(): Promise<Outcome> {
-    const { context, profile, standings } = this;
+  async pass(): Promise<PassResult> {
+    const { context, profile, states } = this;
     const { client } = context;
-    const stored = await readStored(client, standings.builtIn, profile, context);
+    const stored = await readStored(client, states.builtIn, profile, context);
     const observed = this.#observe();
     const { rules, fault } = await this.#packs.choose(observed.packs, stored);
-    const snapshot = snapshotOf(rules ?? standings.builtIn, profile, stored, factsOf(observed, context, client.server));
+    const snapshot = snapshotOf(rules ?? states.builtIn, profile, stored, factsOf(observed, context, client.server));
     this.#reports.packs(fault, stored.object);
     this.#reports.sources(snapshot.sources);
 
@@ -104,7 +104,7 @@ class Pipeline {
       rules && !stored.object?.metadata.deletionTimestamp ? await copyDown(client, rules, snapshot) : undefined;
     if (!rules || !owner || specIn(owner).managementState === 'Unmanaged') {
       this.#reports.pending([], undefined);
-      this.#stand(rules, snapshot, owner && standings.get(profile.resource)?.deployed);
+      this.#publishState(rules, snapshot, owner && states.get(profile.resource)?.deployed);
       return DONE;
     }
 
@@ -112,12 +112,12 @@ class Pipeline {
     const situation = {
       rules,
       profile,
-      place: context,
+      installation: context,
       snapshot,
       owner,
       measuredSince: this.#probe.isFresh(change, observed.mtu[0]),
     };
-    const planned = plan(situation);
+    const planned = planPass(situation);
     this.#reports.findings(planned.findings, owner, snapshot);
     // A refusal is told first, so that trouble in enforcing the last config cannot hide it.
     const verdictOutcome = this.#outcomeOf(planned.verdict, change, situation, observed);
@@ -126,7 +126,7 @@ class Pipeline {
     this.#reports.stopRetrying();
     const carriedOut = this.#carryOut(planned, situation, observed);
     if (!verdictOutcome) return carriedOut;
-    const outcome = await carriedOut.catch((error: unknown): Outcome => {
+    const outcome = await carriedOut.catch((error: unknown): PassResult => {
       if (isInterruption(error, context.signal)) throw error;
       return { kind: 'failed', reason: profile.reasons.apply, message: messageOf(error) };
     });
@@ -135,7 +135,7 @@ class Pipeline {
     return verdictOutcome;
   }
 
-  #outcomeOf(verdict: Verdict, change: string, situation: Situation, { mtu }: Observed): Outcome | undefined {
+  #outcomeOf(verdict: Verdict, change: string, situation: PassInputs, { mtu }: Observed): PassResult | undefined {
     if (verdict.kind !== 'held') return verdict.kind === 'refused' ? verdict : undefined;
     const where = `ConfigMap ${this.context.namespace}/mtu`;
     const unknown = verdict.facts.filter((fact) => fact !== PROBED_FACT);
@@ -154,7 +154,9 @@ class Pipeline {
     }
     const waited = this.#probe.ask(change, mtu[0]);
     // While a probe is repeated, the refusal that the last one led to still stands.
-    const earlier = this.#probe.wasAnswered(change) ? plan({ ...situation, measuredSince: true }).verdict : undefined;
+    const earlier = this.#probe.wasAnswered(change)
+      ? planPass({ ...situation, measuredSince: true }).verdict
+      : undefined;
     if (earlier?.kind === 'refused') return earlier;
     const message = `the config is held until the Job mtu-prober has measured the hosts' MTU${mtu[0] ? ' anew' : ''}, and written ${where}`;
     if (waited < PROBE_TIMEOUT_MS)
@@ -162,7 +164,7 @@ class Pipeline {
     return { kind: 'refused', reason: 'MTUProbeFailed', message, debounced: true };
   }
 
-  async #carryOut({ verdict, target }: Plan, situation: Situation, observed: Observed): Promise<Outcome> {
+  async #carryOut({ verdict, target }: PassPlan, situation: PassInputs, observed: Observed): Promise<PassResult> {
     const { context, profile } = this;
     const { rules, snapshot, owner } = situation;
     const { records, facts } = snapshot;
@@ -177,7 +179,7 @@ class Pipeline {
     const objects = [...(target?.objects ?? []), ...prober];
     if (!accepted) await records.handTo(ownerReferenceTo(owner));
     if (!target && !probing) {
-      this.#stand(rules, snapshot, undefined);
+      this.#publishState(rules, snapshot, undefined);
       return DONE;
     }
 
@@ -199,12 +201,12 @@ class Pipeline {
       objects: target.objects.map(refOf),
       note: supplies.rolloutNote as string | undefined,
     };
-    const failed = (reason: string, all: Failure[]): Outcome => ({
+    const failed = (reason: string, all: Failure[]): PassResult => ({
       kind: 'failed',
       reason,
       message: listFailures(all),
     });
-    this.#stand(
+    this.#publishState(
       rules,
       snapshot,
       deployed && {
@@ -222,7 +224,7 @@ class Pipeline {
       : { kind: 'requeue', afterMs: again ? RETRY_OPTIONAL_MS : RESYNC_MS };
   }
 
-  async #takeOver(objects: Manifest[], { owner, snapshot }: Situation): Promise<string[]> {
+  async #takeOver(objects: Manifest[], { owner, snapshot }: PassInputs): Promise<string[]> {
     const leftovers = await findLeftovers(this.context.client, this.profile, objects, [
       snapshot.records.recordRef,
       refOf(owner),
@@ -235,7 +237,7 @@ class Pipeline {
   async #prune(
     objects: Manifest[],
     workloads: string[],
-    { owner, snapshot: { records } }: Situation,
+    { owner, snapshot: { records } }: PassInputs,
     observed: Observed,
   ): Promise<Failure[]> {
     const { release } = this.context;
@@ -262,9 +264,9 @@ class Pipeline {
     return failures;
   }
 
-  #stand(rules: Rules | undefined, { records, facts, object }: Snapshot, deployed: Deployed | undefined): void {
+  #publishState(rules: Rules | undefined, { records, facts, object }: Snapshot, deployed: Deployed | undefined): void {
     const { previous: applied, recordRef: record, forced } = records;
-    this.standings.set(this.profile.resource, {
+    this.states.set(this.profile.resource, {
       rules,
       applied,
       record,

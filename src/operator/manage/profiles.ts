@@ -2,23 +2,22 @@
 import pick from 'lodash/pick.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { type Manifest, WORKLOADS } from '../../render/manifest.js';
-import { version } from '../../rulebook/version.js';
 import { setPath } from '../../values/json.js';
-import type { Services } from '../runtime/controller.js';
 import type { HealthSource } from '../runtime/health.js';
-import { OPERATOR_NAMESPACE } from '../runtime/run-controllers.js';
+import { operandNamespace, type Installation } from '../runtime/installation.js';
 
 export const RELEASE_ANNOTATION = 'release.openshift.io/version';
 export const STATUS_LABEL = 'networkoperator.openshift.io/generates-operator-status';
 const ADDONS_VERSION_LABEL = 'networkaddonsoperator.network.kubevirt.io/version';
 
-export type Place = Pick<Services, 'namespace' | 'env' | 'release'>;
+export const CLUSTER_OPERATOR = { apiVersion: 'config.openshift.io/v1', kind: 'ClusterOperator', name: 'network' };
 
-export const placeOf = (env: Place['env']): Place => ({
-  env,
-  namespace: env.OPERATOR_NAMESPACE || OPERATOR_NAMESPACE,
-  release: env.RELEASE_VERSION || version(),
-});
+export interface RelatedObject {
+  group: string;
+  resource: string;
+  namespace?: string;
+  name: string;
+}
 
 export interface Profile {
   /** The controller's name. */
@@ -34,17 +33,15 @@ export interface Profile {
   /** Selects its workloads, upstream's included. */
   workloadSelector: string;
   /** Where the applied record may be. A new one goes in the first. */
-  recordNamespaces(place: Place): string[];
+  recordNamespaces(installation: Installation): string[];
   /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
   outlivesDeletion: boolean;
   reasons: Record<'invalid' | 'unsafe' | 'record' | 'render' | 'apply' | 'prune', string>;
   /** Adds the labels and annotations that upstream puts on what it deploys. */
-  label(object: Manifest, owner: KubeObject, place: Place): void;
+  label(object: Manifest, owner: KubeObject, installation: Installation): void;
 }
 
-export const operandNamespace = ({ env }: Pick<Place, 'env'>): string =>
-  env.OPERAND_NAMESPACE || 'cluster-network-addons';
-export const addonsVersion = ({ env, release }: Place): string => env.OPERATOR_VERSION || release;
+export const addonsVersion = ({ env, release }: Installation): string => env.OPERATOR_VERSION || release;
 
 export const NETWORK: Profile = {
   name: 'network',
@@ -78,7 +75,7 @@ export const ADDONS: Profile = {
   fieldManager: 'netrule/addons',
   predecessor: 'cluster-network-addons-operator',
   workloadSelector: ADDONS_VERSION_LABEL,
-  recordNamespaces: (place) => [...new Set([place.namespace, operandNamespace(place)])],
+  recordNamespaces: (installation) => [...new Set([installation.namespace, operandNamespace(installation)])],
   outlivesDeletion: false,
   reasons: {
     invalid: 'FailedToValidate',
@@ -88,7 +85,7 @@ export const ADDONS: Profile = {
     apply: 'FailedToApply',
     prune: 'FailedToDeleteObjects',
   },
-  label(object, owner, place) {
+  label(object, owner, installation) {
     const { kind, metadata } = object;
     if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return;
     const labels = {
@@ -100,13 +97,13 @@ export const ADDONS: Profile = {
       'app.kubernetes.io/managed-by': 'cnao-operator',
       'prometheus.cnao.io': String(metadata.labels?.['control-plane'] !== 'mac-controller-manager'),
     };
-    const label = addonsVersion(place)
+    const label = addonsVersion(installation)
       .replace(/[^\w.-]+/g, '_')
       .slice(0, 63)
       .replace(/^[_.-]+|[_.-]+$/g, '');
     metadata.labels = { ...metadata.labels, ...labels, [ADDONS_VERSION_LABEL]: label };
     if (!WORKLOADS.includes(kind)) return;
-    metadata.annotations = { ...metadata.annotations, [RELEASE_ANNOTATION]: place.release };
+    metadata.annotations = { ...metadata.annotations, [RELEASE_ANNOTATION]: installation.release };
     const { matchLabels = {} } = (object.spec as { selector?: { matchLabels?: object } } | undefined)?.selector ?? {};
     for (const [name, value] of Object.entries(labels)) {
       if (!(name in matchLabels)) setPath(object, ['spec', 'template', 'metadata', 'labels', name], value);

@@ -15,12 +15,13 @@ import {
 import type { Resource } from '../../language/program.js';
 import { isObject, type JsonObject } from '../../values/json.js';
 import type { PackUse } from './pack-use.js';
-import type { Place, Profile } from './profiles.js';
+import type { Profile } from './profiles.js';
+import type { Installation } from '../runtime/installation.js';
 
 const FORMAT = '1';
 const DETAILS = 'details.json.gz';
 
-export interface State {
+export interface StoredState {
   /** A copy of the record, from which values are still carried once that has been deleted. */
   expressed?: JsonObject;
   origins: Record<string, Origin>;
@@ -38,7 +39,7 @@ export interface State {
 
 /** The resource's stored past, read in one go. Each `resourceVersion` is the precondition of the next write. */
 export class Records {
-  state: State = { origins: {}, packs: [], inventory: [], leftovers: [] };
+  state: StoredState = { origins: {}, packs: [], inventory: [], leftovers: [] };
   /** The record's spec; undefined if it is absent or unreadable. */
   applied?: JsonObject;
   /** Why the record, or the state, cannot be used. Neither is ever taken for absent. */
@@ -55,13 +56,18 @@ export class Records {
     private stored: ConfigMap | undefined,
   ) {}
 
-  static async read(client: KubeClient, resource: Resource, profile: Profile, place: Place): Promise<Records> {
-    const stateRef = { ...CONFIG_MAP, namespace: place.namespace, name: `netrule-state-${profile.name}` };
+  static async read(
+    client: KubeClient,
+    resource: Resource,
+    profile: Profile,
+    installation: Installation,
+  ): Promise<Records> {
+    const stateRef = { ...CONFIG_MAP, namespace: installation.namespace, name: `netrule-state-${profile.name}` };
     const refs = profile
-      .recordNamespaces(place)
+      .recordNamespaces(installation)
       .map((namespace) => ({ ...CONFIG_MAP, namespace, name: resource.record! }));
     const [stored, ...found] = await Promise.all([stateRef, ...refs].map((ref) => client.get<ConfigMap>(ref)));
-    let state: State | undefined;
+    let state: StoredState | undefined;
     let stateFault: string | undefined;
     try {
       state = stored && decodeState(stored);
@@ -97,7 +103,7 @@ export class Records {
   }
 
   /** Why this could not be stored, if it could not. */
-  static oversize(state: State): string | undefined {
+  static oversize(state: StoredState): string | undefined {
     const text = JSON.stringify(state);
     if (Buffer.byteLength(text) < CONFIG_MAP_BYTES / 2) return undefined;
     const { data, binaryData } = encodeState(state);
@@ -129,11 +135,11 @@ export class Records {
     await this.writeState(this.state);
   }
 
-  async writeState(wanted: State): Promise<void> {
+  async writeState(wanted: StoredState): Promise<void> {
     const recordOwner = this.record?.metadata.ownerReferences?.[0]?.uid ?? this.state.recordOwner;
     const state = JSON.parse(
       JSON.stringify({ ...wanted, recordNamespace: this.recordRef.namespace, recordOwner }),
-    ) as State;
+    ) as StoredState;
     if (this.stored && isEqual(state, this.state)) return;
     this.stored = await this.#store(this.stateRef, this.stored, {}, encodeState(state));
     this.state = state;
@@ -160,12 +166,12 @@ function parseSpec(text: string | undefined, key: string): JsonObject {
 }
 
 /** The details grow with the number of objects, and are compressed so that they never crowd out the config. */
-function encodeState({ expressed, ...details }: State) {
+function encodeState({ expressed, ...details }: StoredState) {
   const data = { format: FORMAT, ...(expressed && { expressed: JSON.stringify(expressed) }) };
   return { data, binaryData: { [DETAILS]: gzipSync(JSON.stringify(details)).toString('base64') } };
 }
 
-function decodeState({ data = {}, binaryData }: ConfigMap): State {
+function decodeState({ data = {}, binaryData }: ConfigMap): StoredState {
   if (data.format !== FORMAT)
     throw new Error(`its format is ${JSON.stringify(data.format)}, and this netrule reads "${FORMAT}"`);
   const packed = (binaryData as Record<string, string> | undefined)?.[DETAILS] ?? '';
@@ -173,7 +179,7 @@ function decodeState({ data = {}, binaryData }: ConfigMap): State {
   if (!isObject(details.origins) || ![details.packs, details.inventory, details.leftovers].every(Array.isArray))
     throw new Error(`"${DETAILS}" is incomplete`);
   return {
-    ...(details as unknown as State),
+    ...(details as unknown as StoredState),
     ...(data.expressed !== undefined && { expressed: parseSpec(data.expressed, 'expressed') }),
   };
 }

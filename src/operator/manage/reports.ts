@@ -2,8 +2,8 @@
 import type { Finding } from '../../engine/decision.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { backoffDelay, type Cancel, SECOND } from '../../kube/time.js';
-import { listSome, MOST_LISTED } from '../../report/finding-lines.js';
-import type { Context, Outcome } from '../runtime/controller.js';
+import { listSome, MOST_LISTED } from '../../report/summary.js';
+import type { Context, PassResult } from '../runtime/controller.js';
 import type { HealthSource, Report } from '../runtime/health.js';
 import type { Failure } from './deployer.js';
 import type { Profile } from './profiles.js';
@@ -74,7 +74,7 @@ export class Reports {
     }
   }
 
-  refusal({ reason, message, debounced }: Outcome & { kind: 'refused' }, key: string): void {
+  refusal({ reason, message, debounced }: PassResult & { kind: 'refused' }, key: string): void {
     this.#degrade(this.profile.source, key, { reason, message, debounced });
   }
 
@@ -92,7 +92,7 @@ export class Reports {
   }
 
   /** A refused config is not retried, but the enforcement of the last one is, so that has a timer of its own. */
-  enforcement(outcome: Outcome, owner: KubeObject, atLatestMs: number, key: string): void {
+  enforcement(outcome: PassResult, owner: KubeObject, atLatestMs: number, key: string): void {
     const { context } = this;
     this.#failedEnforcements = outcome.kind === 'failed' ? this.#failedEnforcements + 1 : 0;
     if (outcome.kind === 'failed') {

@@ -7,10 +7,12 @@ import type { KubeClient } from '../../kube/client.js';
 import type { KubeObject, Ref } from '../../kube/objects.js';
 import type { Copy, Resource } from '../../language/program.js';
 import { loadRules } from '../../rulebook/load.js';
-import { filesOf, type Pack } from '../../rulebook/rule-pack.js';
+import { packFiles, type Pack } from '../../rulebook/rule-pack.js';
 import { isObject, type Json, type JsonObject } from '../../values/json.js';
-import { factsOf, type Observed, readObserved, unlessUnserved } from '../facts/observed.js';
-import { type Place, type Profile, PROFILES } from './profiles.js';
+import { factsOf, type Observed, readObserved } from '../facts/observed.js';
+import { unlessUnserved } from '../../kube/errors.js';
+import { type Profile, PROFILES } from './profiles.js';
+import type { Installation } from '../runtime/installation.js';
 import { Records } from './records.js';
 
 /** A resource that copies fields into the guarded one, as Network.config does into Network.operator. */
@@ -52,18 +54,23 @@ export const sourcesOf = (rules: Rules, target: string): Resource[] =>
 
 export const specIn = (object: KubeObject | undefined): JsonObject => (isObject(object?.spec) ? object.spec : {});
 
-export async function readStored(client: KubeClient, rules: Rules, profile: Profile, place: Place): Promise<Stored> {
+export async function readStored(
+  client: KubeClient,
+  rules: Rules,
+  profile: Profile,
+  installation: Installation,
+): Promise<Stored> {
   const get = (resource: Resource) => unlessUnserved(client.get(singletonRef(resource)));
   const resource = rules.resource(profile.resource)!;
   const consulted = PROFILES.filter((peer) => profile.consults.includes(peer.resource));
   const [object, records, sources, peers] = await Promise.all([
     get(resource),
-    Records.read(client, resource, profile, place),
+    Records.read(client, resource, profile, installation),
     Promise.all(
       sourcesOf(rules, resource.name).map(async (source) => ({ name: source.name, object: await get(source) })),
     ),
     Promise.all(
-      consulted.map(async (peer) => ({ profile: peer, stored: await readStored(client, rules, peer, place) })),
+      consulted.map(async (peer) => ({ profile: peer, stored: await readStored(client, rules, peer, installation) })),
     ),
   ]);
   const { recordOwner } = records.state;
@@ -117,17 +124,17 @@ export function snapshotOf(rules: Rules, profile: Profile, stored: Stored, obser
 }
 
 export const loadWithPacks = (packs: readonly Pack[], extra?: readonly string[]): Promise<Rules> =>
-  loadRules({ extra, files: packs.toSorted((a, b) => (a.name < b.name ? -1 : 1)).flatMap(filesOf) });
+  loadRules({ extra, files: packs.toSorted((a, b) => (a.name < b.name ? -1 : 1)).flatMap(packFiles) });
 
 /** For a command that looks at a cluster once. The rules are the built-in ones, the cluster's packs, and `extra`. */
 export async function readSnapshot(
   client: KubeClient,
   profile: Profile,
-  place: Place,
+  installation: Installation,
   extra?: readonly string[],
 ): Promise<Snapshot & { rules: Rules; observed: Observed }> {
-  const observed = await readObserved(client, profile, place);
+  const observed = await readObserved(client, profile, installation);
   const rules = await loadWithPacks(observed.packs, extra);
-  const stored = await readStored(client, rules, profile, place);
-  return { ...snapshotOf(rules, profile, stored, factsOf(observed, place, client.server)), rules, observed };
+  const stored = await readStored(client, rules, profile, installation);
+  return { ...snapshotOf(rules, profile, stored, factsOf(observed, installation, client.server)), rules, observed };
 }

@@ -8,12 +8,13 @@ import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/manifest.js';
 import { RenderError } from '../../render/render-deploys.js';
-import { listSome } from '../../report/finding-lines.js';
+import { listSome } from '../../report/summary.js';
 import { PROBED_FACT } from '../facts/host-mtu.js';
 import { idOf, manifestsOf } from './manifests.js';
 import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
-import type { Place, Profile } from './profiles.js';
-import { Records, type State } from './records.js';
+import type { Profile } from './profiles.js';
+import type { Installation } from '../runtime/installation.js';
+import { Records, type StoredState } from './records.js';
 import type { Snapshot } from './stored.js';
 import { describeFinding } from './sources.js';
 
@@ -23,14 +24,14 @@ export type Verdict =
   | { kind: 'held'; facts: string[] }
   | { kind: 'refused'; reason: string; message: string };
 
-export interface Plan {
+export interface PassPlan {
   verdict: Verdict;
   findings: Finding[];
   /** What is to run: the config if it is accepted, and otherwise the last one that was. Undefined if neither can. */
   target?: {
     decision: Decision;
     objects: Manifest[];
-    state: State;
+    state: StoredState;
     /** Part of it came from a pack that has gone, so what is not rendered may still be wanted. */
     incomplete?: boolean;
     /** It has a carried value that the record lacks, which would be drawn anew on each pass unless it is recorded. */
@@ -38,20 +39,20 @@ export interface Plan {
   };
 }
 
-export interface Situation {
+export interface PassInputs {
   rules: Rules;
   profile: Profile;
-  place: Place;
+  installation: Installation;
   snapshot: Snapshot;
   owner: KubeObject;
   /** Whether the host MTU was measured after this change was made. */
   measuredSince: boolean;
 }
 
-export function plan(situation: Situation): Plan {
+export function planPass(situation: PassInputs): PassPlan {
   const { rules, profile, snapshot, measuredSince } = situation;
   const { records, config, facts } = snapshot;
-  const fallBack = (verdict: Verdict, findings: Finding[] = []): Plan => {
+  const fallBack = (verdict: Verdict, findings: Finding[] = []): PassPlan => {
     const target = lastApplied(situation);
     if (target || !records.previous || verdict.kind !== 'refused') return { verdict, findings, target };
     const message = `${verdict.message}\nthe last applied config cannot be rendered either, so nothing is repaired`;
@@ -81,7 +82,7 @@ export function plan(situation: Situation): Plan {
   return { verdict: { kind: 'accepted' }, findings, target };
 }
 
-function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources, records } }: Situation): Verdict {
+function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources, records } }: PassInputs): Verdict {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const described = errors.map((finding) => describeFinding(finding, resource, sources));
   const lines = [listSome(described, '; netrule explain --cluster shows them all')];
@@ -95,7 +96,7 @@ function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources
   return { kind: 'refused', reason: profile.reasons[cause], message: lines.join('\n') };
 }
 
-function lastApplied(situation: Situation): Plan['target'] {
+function lastApplied(situation: PassInputs): PassPlan['target'] {
   const { rules, snapshot } = situation;
   const { records, resource, facts } = snapshot;
   // The copy stands in for a record whose values no longer read.
@@ -121,11 +122,11 @@ const drawsValue = ({ fills }: Resource, { origins }: Decision): boolean =>
 
 function targetOf(
   decision: Decision,
-  { rules, profile, place, snapshot, owner }: Situation,
-): NonNullable<Plan['target']> | RenderError {
+  { rules, profile, installation, snapshot, owner }: PassInputs,
+): NonNullable<PassPlan['target']> | RenderError {
   const { state: old } = snapshot.records;
   try {
-    const objects = manifestsOf(rules, decision, owner, profile, place);
+    const objects = manifestsOf(rules, decision, owner, profile, installation);
     const { expressed } = decision;
     // A value that is merely carried on keeps the story of how it first came about.
     const origins = Object.entries(decision.origins).map(

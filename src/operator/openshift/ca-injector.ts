@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { hasCode } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, keyOf, parseKey } from '../../kube/objects.js';
 import { BUNDLE_KEY, OWNING_COMPONENT, readCertificates } from './pki/certificates.js';
-import { type Context, type Controller, DONE, type Outcome, ownKey } from '../runtime/controller.js';
+import { type Context, type Controller, DONE, type PassResult, ownKey } from '../runtime/controller.js';
 
 export const TRUSTED_BUNDLE = { ...CONFIG_MAP, namespace: 'openshift-config-managed', name: 'trusted-ca-bundle' };
 export const INJECT_LABEL = 'config.openshift.io/inject-trusted-cabundle';
@@ -51,7 +51,7 @@ export const caInjectorController: Controller = {
   },
 };
 
-async function inject({ client, events }: Context, key: string, source: Source, target: Target): Promise<Outcome> {
+async function inject({ client, events }: Context, key: string, source: Source, target: Target): Promise<PassResult> {
   const component = target.hasComponent ? undefined : source.component;
   if (target.digest === source.digest && !component) return DONE;
 

@@ -9,8 +9,8 @@ import { keyOf, type KubeObject, type OwnerReference, parseKey, refOf } from '..
 import { MINUTE } from '../../kube/time.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
 import { RenderError, renderDeploys } from '../../render/render-deploys.js';
-import { describeFindings } from '../../report/finding-lines.js';
-import { type Context, type Controller, DONE, type Outcome } from '../runtime/controller.js';
+import { describeFindings } from '../../report/summary.js';
+import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
 
 export const EGRESS_ROUTER = { apiVersion: 'network.operator.openshift.io/v1', kind: 'EgressRouter' };
 export const ROUTER_DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'egress-router-cni-deployment' };
@@ -22,7 +22,7 @@ export const ROUTER_ATTACHMENT = {
 
 const SCC = { apiVersion: 'security.openshift.io/v1', kind: 'SecurityContextConstraints' };
 const FIELD_MANAGER = 'cluster-network-operator/egress_router';
-const CHECK_AGAIN: Outcome = { kind: 'requeue', afterMs: 5 * MINUTE };
+const CHECK_AGAIN: PassResult = { kind: 'requeue', afterMs: 5 * MINUTE };
 
 interface Router extends KubeObject {
   status?: { conditions?: Condition[] };
@@ -43,7 +43,7 @@ interface Cause {
 interface Standing {
   degraded?: Cause;
   progressing?: Cause;
-  outcome?: Outcome;
+  outcome?: PassResult;
 }
 
 interface Scene {
@@ -87,7 +87,7 @@ export const egressRouterController = (rules: () => Rules): Controller => ({
   },
 });
 
-async function settle(scene: Scene, routers: Router[]): Promise<Outcome> {
+async function settle(scene: Scene, routers: Router[]): Promise<PassResult> {
   const { client, release } = scene.context;
   const facts = { release, openshift: Boolean(await client.discovery.find(SCC)) };
   const namespace = routers[0]!.metadata.namespace;

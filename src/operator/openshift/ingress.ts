@@ -5,8 +5,8 @@ import { hasCode } from '../../kube/errors.js';
 import { keyOf, type KubeObject } from '../../kube/objects.js';
 import { MINUTE } from '../../kube/time.js';
 import { getPath, isObject, type JsonObject } from '../../values/json.js';
-import { describeFindings } from '../../report/finding-lines.js';
-import { type Controller, DONE, type Outcome } from '../runtime/controller.js';
+import { describeFindings } from '../../report/summary.js';
+import { type Controller, DONE, type PassResult } from '../runtime/controller.js';
 
 export const DEFAULT_INGRESS = {
   apiVersion: 'operator.openshift.io/v1',
@@ -16,7 +16,7 @@ export const DEFAULT_INGRESS = {
 };
 export const HOST_NETWORK = { apiVersion: 'v1', kind: 'Namespace', name: 'openshift-host-network' };
 
-const CHECK_AGAIN: Outcome = { kind: 'requeue', afterMs: 3 * MINUTE };
+const CHECK_AGAIN: PassResult = { kind: 'requeue', afterMs: 3 * MINUTE };
 
 interface Labels {
   set?: Record<string, string>;

@@ -3,7 +3,7 @@ import type { KubeClient } from '../../kube/client.js';
 import type { EventRecorder } from '../../kube/events.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { Clock } from '../../kube/time.js';
-import type { Change, WatchCache, WatchSpec } from '../../kube/watch-cache.js';
+import type { WatchChange, WatchCache, WatchSpec } from '../../kube/watch-cache.js';
 import type { HealthBoard, HealthSource } from './health.js';
 import type { Metrics } from './metrics.js';
 
@@ -35,10 +35,10 @@ export interface Controller {
 }
 
 /** Brings one key to its wanted state, from whatever state it finds. */
-export type Reconcile = (key: string) => Promise<Outcome> | Outcome;
+export type Reconcile = (key: string) => Promise<PassResult> | PassResult;
 
 /** How a pass ended. Each replaces what the key's last pass put on the health board, except `retry`. */
-export type Outcome =
+export type PassResult =
   /** All is well. Runs again on a change. */
   | { kind: 'done' }
   /** All is well. Runs again on a change, or after this long. */
@@ -52,10 +52,10 @@ export type Outcome =
   /** Retried with backoff, and says nothing about health. */
   | { kind: 'retry' };
 
-export const DONE: Outcome = { kind: 'done' };
+export const DONE: PassResult = { kind: 'done' };
 
 /** Which keys a change to a watched object concerns: always the same one, or those that a function names. */
-export type Trigger<Kept> = string | ((change: Change<Kept>) => Iterable<string>);
+export type Trigger<Kept> = string | ((change: WatchChange<Kept>) => Iterable<string>);
 
 /** The trigger for a controller's own resource. */
 export function ownKey({ key }: { key: string }): string[] {

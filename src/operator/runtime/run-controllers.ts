@@ -6,16 +6,15 @@ import type { Logger } from 'pino';
 import { connect, type KubeClient } from '../../kube/client.js';
 import { messageOf } from '../../kube/errors.js';
 import { EventRecorder } from '../../kube/events.js';
-import { Election, type LeaseOptions, type Term } from '../../kube/lease.js';
+import { Election, type LeaseOptions, type LeaseTerm } from '../../kube/lease.js';
 import { SharedCaches } from '../../kube/shared-caches.js';
 import { type Clock, pause, SECOND, systemClock } from '../../kube/time.js';
 import type { Controller, PolicyRule, Services } from './controller.js';
 import { HealthBoard } from './health.js';
+import { OPERATOR_NAMESPACE } from './installation.js';
 import { listen, type ListenAddress, type Listener, type Routes } from './listeners.js';
 import { Metrics } from './metrics.js';
 import { Worker } from './worker.js';
-
-export const OPERATOR_NAMESPACE = 'openshift-network-operator';
 
 /** The Lease that the Cluster Network Operator holds, so that the two never write at the same time. */
 export const LEASE_NAME = 'network-operator-lock';
@@ -135,7 +134,7 @@ interface Leadership {
   options: RunOptions;
   shared: Omit<Services, 'client' | 'events' | 'signal'>;
   client: KubeClient;
-  term: Term | undefined;
+  term: LeaseTerm | undefined;
   stopping: AbortSignal;
   markStarted: () => void;
 }

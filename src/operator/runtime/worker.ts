@@ -4,7 +4,7 @@ import { type Next, WorkQueue } from '../../kube/queue.js';
 import type { SharedCaches } from '../../kube/shared-caches.js';
 import type { Cancel } from '../../kube/time.js';
 import type { WatchCache, WatchSpec } from '../../kube/watch-cache.js';
-import type { Context, Controller, Outcome, Reconcile, Services, Trigger } from './controller.js';
+import type { Context, Controller, PassResult, Reconcile, Services, Trigger } from './controller.js';
 import type { Report } from './health.js';
 
 /** One running controller: its watches, its queue, and the wall that keeps its failures from the others. */
@@ -101,7 +101,7 @@ export class Worker {
     const { metrics, signal } = this.#context;
     const controller = this.controller.name;
     const stopTimer = metrics.reconcileSeconds.startTimer({ controller });
-    let outcome: Outcome;
+    let outcome: PassResult;
     try {
       outcome = await this.#reconcile(key);
     } catch (error) {
@@ -113,7 +113,7 @@ export class Worker {
     return this.#settle(key, outcome);
   }
 
-  #outcomeOf(key: string, error: unknown): Outcome {
+  #outcomeOf(key: string, error: unknown): PassResult {
     const { log, signal } = this.#context;
     if (isInterruption(error, signal)) {
       log.debug({ key, error: messageOf(error) }, 'pass interrupted');
@@ -124,7 +124,7 @@ export class Worker {
     return { kind: 'failed', reason: this.controller.failureReason ?? 'ReconcileError', message: messageOf(error) };
   }
 
-  #settle(key: string, outcome: Outcome): Next {
+  #settle(key: string, outcome: PassResult): Next {
     switch (outcome.kind) {
       case 'retry':
         return outcome;

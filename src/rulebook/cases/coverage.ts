@@ -3,7 +3,7 @@ import type { Outcome } from '../../engine/decision.js';
 import { diagnose, type Diagnostic } from '../../language/diagnostics.js';
 import type { Program, Rule } from '../../language/program.js';
 
-export type Observed = [Rule, Outcome['status']][];
+export type RuleOutcomes = [Rule, Outcome['status']][];
 
 interface Coverage {
   statements: number;
@@ -13,7 +13,11 @@ interface Coverage {
 const WANTED = { held: 'hold', failed: 'fail', filled: 'fill its field' };
 
 /** Only statements in the named files count. */
-export function coverageOf({ resources, sources }: Program, observed: Observed, files: ReadonlySet<string>): Coverage {
+export function coverageOf(
+  { resources, sources }: Program,
+  observed: RuleOutcomes,
+  files: ReadonlySet<string>,
+): Coverage {
   const seen = new Set(observed.map(([{ site }, status]) => `${site.join()} ${status}`));
   const rules = resources
     .flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies])

@@ -6,7 +6,7 @@ import type { Json } from '../../values/json.js';
 import { nearest } from '../../values/spelling.js';
 
 /** A key and its value, or an item of a list, whose `name` is then its own text. */
-export class Entry {
+export class CaseEntry {
   private constructor(
     private readonly source: Source,
     private readonly document: Document,
@@ -15,10 +15,10 @@ export class Entry {
     private readonly node: unknown,
   ) {}
 
-  static root(source: Source): Entry {
+  static root(source: Source): CaseEntry {
     const document = parseDocument(source.text, { prettyErrors: false });
     const [error] = document.errors;
-    const root = new Entry(source, document, source.name, undefined, document.contents);
+    const root = new CaseEntry(source, document, source.name, undefined, document.contents);
     if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, 'mend it', error.pos);
     visit(document, {
       Alias(_, alias) {
@@ -61,29 +61,29 @@ export class Entry {
     return value;
   }
 
-  get entries(): Entry[] {
+  get entries(): CaseEntry[] {
     const { resolved } = this;
     if (!isMap(resolved)) throw this.mistake(`\`${this.name}\` takes keys and values`, 'write `{}` for none');
     return resolved.items.map(({ key, value }) => this.child(key, value));
   }
 
   /** One name, a list of them, or names with values. */
-  get names(): Entry[] {
+  get names(): CaseEntry[] {
     const { resolved } = this;
     if (isMap(resolved)) return this.entries;
     return (isSeq(resolved) ? resolved.items : [resolved]).map((item) => this.child(item, undefined));
   }
 
   /** The entries by key, of which there may be only these. */
-  fields<K extends string>(...keys: K[]): Partial<Record<K, Entry>> {
+  fields<K extends string>(...keys: K[]): Partial<Record<K, CaseEntry>> {
     const { entries } = this;
     const stray = entries.find(({ name }) => !keys.includes(name as K));
     if (stray) throw stray.unknown('key', keys, `the keys here are: ${keys.join(', ')}`);
-    return Object.fromEntries(entries.map((entry) => [entry.name, entry])) as Partial<Record<K, Entry>>;
+    return Object.fromEntries(entries.map((entry) => [entry.name, entry])) as Partial<Record<K, CaseEntry>>;
   }
 
-  private child(key: unknown, value: unknown): Entry {
+  private child(key: unknown, value: unknown): CaseEntry {
     if (!isScalar(key)) throw this.mistake(`\`${this.name}\` holds a name that is not text`, 'write one name there');
-    return new Entry(this.source, this.document, key.source ?? String(key.value), key, value);
+    return new CaseEntry(this.source, this.document, key.source ?? String(key.value), key, value);
   }
 }

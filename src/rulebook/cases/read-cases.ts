@@ -8,19 +8,19 @@ import type { Resource, Ruleset } from '../../language/program.js';
 import type { Source } from '../../language/source.js';
 import { fieldOf, type Type } from '../../language/types.js';
 import { clone, getPath, parsePath, setPath, type Json, type JsonObject, type Path } from '../../values/json.js';
-import { Entry } from './document.js';
+import { CaseEntry } from './document.js';
 
 export const CASES_SUFFIX = '.test.yaml';
 
 export interface Expected {
-  entry: Entry;
+  entry: CaseEntry;
   path: Path;
   type: Type;
   value?: Json;
 }
 
-export interface Case {
-  entry: Entry;
+export interface RuleCase {
+  entry: CaseEntry;
   input: Input;
   verdict?: string;
   /** Every rule that gives an error or a warning, each with words that its message holds. */
@@ -34,13 +34,13 @@ const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', '
   .concat('record.invalid');
 
 /** `open` reads the file of a name, or gives undefined if there is none. */
-export function readCases(rules: Rules, source: Source, open: (name: string) => Source | undefined): Case[] {
-  const root = Entry.root(source);
+export function readCases(rules: Rules, source: Source, open: (name: string) => Source | undefined): RuleCase[] {
+  const root = CaseEntry.root(source);
   const file = root.fields('ruleset', 'extends', 'base', 'facts', 'cases');
   const name = file.extends && join(dirname(source.name), file.extends.text);
   const parent = name === undefined ? undefined : open(name);
   if (file.extends && !parent) throw file.extends.mistake(`there is no file ${name}`, 'give a path from this folder');
-  const shared = parent ? Entry.root(parent).fields('base', 'facts') : {};
+  const shared = parent ? CaseEntry.root(parent).fields('base', 'facts') : {};
 
   const reader = new CaseReader(rules, rulesetOf(rules, root, file.ruleset));
   const base = reader.edited({}, shared.base, file.base);
@@ -51,7 +51,7 @@ export function readCases(rules: Rules, source: Source, open: (name: string) => 
 }
 
 /** The ruleset of the rule file beside the cases, unless they name another. */
-function rulesetOf({ program }: Rules, root: Entry, named: Entry | undefined): Ruleset {
+function rulesetOf({ program }: Rules, root: CaseEntry, named: CaseEntry | undefined): Ruleset {
   const rulesets = program.rulesets.filter(({ resource }) => resource !== undefined);
   const beside = `${root.name.slice(0, -CASES_SUFFIX.length)}.rule`;
   const found = rulesets.find(({ name, source }) =>
@@ -78,7 +78,7 @@ class CaseReader {
     this.factsType = { kind: 'object', fields: rules.program.facts.map((fact) => ({ ...fact, optional: true })) };
   }
 
-  read(entry: Entry, base: JsonObject, facts: JsonObject): Case {
+  read(entry: CaseEntry, base: JsonObject, facts: JsonObject): RuleCase {
     const given = entry.fields('applied', 'config', 'facts', 'verdict', 'fires', 'expressed', 'supplied');
     const { resource } = this;
     const spec = this.edited(base, given.config);
@@ -106,7 +106,7 @@ class CaseReader {
   }
 
   /** A copy, with each path set to its value. Null removes. */
-  edited(spec: JsonObject, ...edits: (Entry | undefined)[]): JsonObject {
+  edited(spec: JsonObject, ...edits: (CaseEntry | undefined)[]): JsonObject {
     const copy = clone(spec);
     for (const entry of edits.flatMap((each) => each?.entries ?? [])) {
       const path = this.pathOf(entry);
@@ -121,7 +121,7 @@ class CaseReader {
     return copy;
   }
 
-  facts(facts: JsonObject, ...edits: (Entry | undefined)[]): JsonObject {
+  facts(facts: JsonObject, ...edits: (CaseEntry | undefined)[]): JsonObject {
     const copy = clone(facts);
     for (const entry of edits.flatMap((each) => each?.entries ?? [])) {
       const { path, value } = this.expected(entry, [entry.name], this.factsType);
@@ -130,7 +130,7 @@ class CaseReader {
     return copy;
   }
 
-  private pathOf(entry: Entry): Path {
+  private pathOf(entry: CaseEntry): Path {
     const { name } = entry;
     const [first, ...rest] = parsePath(name);
     if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
@@ -141,7 +141,7 @@ class CaseReader {
     );
   }
 
-  private typeAt(entry: Entry, path: Path, root: Type): Type {
+  private typeAt(entry: CaseEntry, path: Path, root: Type): Type {
     let type = root;
     for (const key of path) {
       if (type.kind === 'any') break;
@@ -158,7 +158,7 @@ class CaseReader {
   }
 
   /** Read as the engine reads it, so that values compare by meaning. */
-  private expected(entry: Entry, path: Path, root: Type): Expected {
+  private expected(entry: CaseEntry, path: Path, root: Type): Expected {
     const type = this.typeAt(entry, path, root);
     const reading = { ...newReading(), path: [...path] };
     const value = entry.value === null ? undefined : readerOf(type)(entry.value, reading);
@@ -167,7 +167,7 @@ class CaseReader {
     return { entry, path, type, value };
   }
 
-  private ruleId(entry: Entry): string {
+  private ruleId(entry: CaseEntry): string {
     const { fills, checks, policies } = this.resource;
     const ids = [...fills, ...checks, ...policies.filter(({ kind }) => kind !== 'mutable')].map(({ id }) => id);
     const prefix = `${this.ruleset.name}.`;

@@ -10,15 +10,15 @@ import type { Diagnostic } from '../../language/diagnostics.js';
 import { getPath, type JsonObject } from '../../values/json.js';
 import { listFiles } from '../files.js';
 import type { Workspace } from '../workspace.js';
-import type { Observed } from './coverage.js';
-import { CASES_SUFFIX, readCases, type Case, type Expected } from './read-cases.js';
+import type { RuleOutcomes } from './coverage.js';
+import { CASES_SUFFIX, readCases, type RuleCase, type Expected } from './read-cases.js';
 
 interface Results {
   cases: number;
   /** One for each case that failed. */
   failures: Diagnostic[];
   /** What the rules did in the cases that passed. */
-  observed: Observed;
+  observed: RuleOutcomes;
 }
 
 /** Throws `BrokenRules` at a mistake in a case, before any is run. */
@@ -35,7 +35,7 @@ export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Result
 
   const results: Results = { cases: cases.length, failures: [], observed: [] };
   for (const each of cases) {
-    const observed: Observed = [];
+    const observed: RuleOutcomes = [];
     const decision = evaluate(rules, each.input, (rule, { status }) => observed.push([rule, status]));
     const problems = differences(rules, each, decision, observed);
     if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; ')));
@@ -44,7 +44,7 @@ export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Result
   return results;
 }
 
-function differences(rules: Rules, expected: Case, decision: Decision, observed: Observed): string[] {
+function differences(rules: Rules, expected: RuleCase, decision: Decision, observed: RuleOutcomes): string[] {
   const { verdict = 'accepted', fires } = expected;
   const fired = decision.findings.filter(({ severity }) => severity !== 'note');
   const errored = observed.filter(([, status]) => status === 'errored').map(([{ id }]) => id);

@@ -2,9 +2,9 @@
  * Many policies in one, so that the API server compiles what they share once: by themselves they would take it minutes.
  * Only the names of variables change, and each validation gains a test of which policy the object asks for.
  */
-import type { Compiled } from '../../../src/admission/validations.js';
+import type { CompiledPolicy } from '../../../src/admission/validations.js';
 
-export function mergePolicies(members: (Compiled & { label: string })[], chosen: string): Compiled {
+export function mergePolicies(members: (CompiledPolicy & { label: string })[], chosen: string): CompiledPolicy {
   const variables = new Map<string, string>();
   const validations = new Map<string, string[]>();
   for (const member of members) {

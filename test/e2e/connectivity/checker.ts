@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import tls from 'node:tls';
 import test from 'ava';
 import { CHECK } from '../../../src/operator/openshift/connectivity/check-api.js';
-import { Checker } from '../../../src/agents/connectivity/endpoint-checker.js';
+import { EndpointChecker } from '../../../src/agents/connectivity/endpoint-checker.js';
 import { NAMESPACE } from '../../../src/operator/openshift/connectivity/survey.js';
 import { connect } from '../../../src/kube/client.js';
 import { findCondition } from '../../../src/kube/conditions.js';
@@ -40,7 +40,7 @@ async function checkerScene(t) {
     async start(options = {}, wrap = (client) => client) {
       const client = await connect({ kubeconfig });
       const pod = { namespace, name: 'me' };
-      const checker = new Checker({
+      const checker = new EndpointChecker({
         client: wrap(client),
         rules,
         pod,

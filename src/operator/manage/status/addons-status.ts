@@ -2,10 +2,10 @@
 import isEqual from 'lodash/isEqual.js';
 import { type Condition, mergeConditions } from '../../../kube/conditions.js';
 import { versionOf } from '../../../kube/shared-caches.js';
-import { unlessUnserved } from '../../facts/observed.js';
+import { unlessUnserved } from '../../../kube/errors.js';
 import { ADDONS, addonsVersion } from '../profiles.js';
 import { singletonRef } from '../stored.js';
-import type { Standings } from '../applied-state.js';
+import type { AppliedStateStore } from '../applied-state.js';
 import { type Controller, DONE } from '../../runtime/controller.js';
 import type { HealthEntry } from '../../runtime/health.js';
 import {
@@ -23,8 +23,8 @@ const KEY = 'cluster';
 const isOwn = ({ source, key }: HealthEntry) =>
   source === 'addons' || (source === 'runtime' && key.startsWith(ADDONS.name));
 
-export function addonsStatusController(standings: Standings): Controller {
-  const resource = standings.builtIn.resource(ADDONS.resource)!;
+export function addonsStatusController(states: AppliedStateStore): Controller {
+  const resource = states.builtIn.resource(ADDONS.resource)!;
   const ref = singletonRef(resource);
   return {
     name: 'addons-status',
@@ -36,7 +36,7 @@ export function addonsStatusController(standings: Standings): Controller {
       const { client, health, clock, events } = context;
       const wake = () => context.enqueue(KEY);
       health.subscribe(wake);
-      standings.subscribe(wake, context.signal);
+      states.subscribe(wake, context.signal);
       const configs = context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
       const rollouts = new Rollouts(context, ADDONS, KEY);
 
@@ -44,7 +44,7 @@ export function addonsStatusController(standings: Standings): Controller {
         if (unheard(context).includes(ADDONS.name) || !configs.get(ref.name)) return DONE;
         const live = await unlessUnserved(client.get<WithStatus>(ref));
         if (!live) return DONE;
-        const { deployed } = standings.get(ADDONS.resource) ?? {};
+        const { deployed } = states.get(ADDONS.resource) ?? {};
         const assessed = deployed && (await rollouts.assess(deployed.workloads, false));
         reportWorkloadFaults(context, 'addons', assessed ?? { hung: [], crashing: [] });
 

@@ -5,10 +5,9 @@ import type { KubeClient } from '../../../kube/client.js';
 import { type Condition, mergeConditions } from '../../../kube/conditions.js';
 import { groupOf, type KubeObject, keyOf, type Ref } from '../../../kube/objects.js';
 import { getKey, isObject } from '../../../values/json.js';
+import { CLUSTER_OPERATOR, type RelatedObject } from '../profiles.js';
 import type { WithStatus } from './health-conditions.js';
 import { type Sighting, STATUS_MANAGER } from './workload-progress.js';
-
-export const CLUSTER_OPERATOR = { apiVersion: 'config.openshift.io/v1', kind: 'ClusterOperator', name: 'network' };
 
 const LAST_SEEN = 'network.operator.openshift.io/last-seen-state';
 const LISTS = {
@@ -16,13 +15,6 @@ const LISTS = {
   'Deployment.apps': 'DeploymentStates',
   'StatefulSet.apps': 'StatefulsetStates',
 };
-
-export interface RelatedObject {
-  group: string;
-  resource: string;
-  namespace?: string;
-  name: string;
-}
 
 /** What survives a restart, in upstream's format. */
 export interface LastSeen {

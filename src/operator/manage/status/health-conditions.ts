@@ -1,6 +1,6 @@
 import type { Condition } from '../../../kube/conditions.js';
 import type { KubeObject } from '../../../kube/objects.js';
-import type { Context, Outcome } from '../../runtime/controller.js';
+import type { Context, PassResult } from '../../runtime/controller.js';
 import type { HealthSource } from '../../runtime/health.js';
 import type { Assessment } from './workload-progress.js';
 
@@ -39,5 +39,5 @@ export function reportWorkloadFaults(
   }
 }
 
-export const recheckAfter = (afterMs: number | undefined): Outcome =>
+export const recheckAfter = (afterMs: number | undefined): PassResult =>
   afterMs === undefined ? { kind: 'done' } : { kind: 'requeue', afterMs };

@@ -5,13 +5,13 @@ import { type Condition, isTrue, mergeConditions } from '../../../kube/condition
 import { versionOf } from '../../../kube/shared-caches.js';
 import { getPath } from '../../../values/json.js';
 import { idOf } from '../manifests.js';
-import { unlessUnserved } from '../../facts/observed.js';
-import { NETWORK } from '../profiles.js';
+import { unlessUnserved } from '../../../kube/errors.js';
 import { singletonRef } from '../stored.js';
-import type { Standings } from '../applied-state.js';
+import type { AppliedStateStore } from '../applied-state.js';
 import { type Controller, DONE } from '../../runtime/controller.js';
 import type { HealthEntry, HealthSource } from '../../runtime/health.js';
-import { CLUSTER_OPERATOR, readLastSeen, relatedObjectsOf, writeClusterOperator } from './cluster-operator.js';
+import { readLastSeen, relatedObjectsOf, writeClusterOperator } from './cluster-operator.js';
+import { CLUSTER_OPERATOR, NETWORK } from '../profiles.js';
 import {
   conditionFor,
   deploying,
@@ -30,8 +30,8 @@ const isOwn = ({ source, key }: HealthEntry) =>
 const isClusters = ({ source, key }: HealthEntry) =>
   source !== 'addons' && !(source === 'runtime' && key.startsWith('addons'));
 
-export function networkStatusController(standings: Standings): Controller {
-  const ref = singletonRef(standings.builtIn.resource(NETWORK.resource)!);
+export function networkStatusController(states: AppliedStateStore): Controller {
+  const ref = singletonRef(states.builtIn.resource(NETWORK.resource)!);
   return {
     name: 'network-status',
     rules: [
@@ -49,7 +49,7 @@ export function networkStatusController(standings: Standings): Controller {
       const wake = () => context.enqueue(KEY);
       wake();
       health.subscribe(wake);
-      standings.subscribe(wake, context.signal);
+      states.subscribe(wake, context.signal);
       context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
       const operators = context.watch({ ...CLUSTER_OPERATOR, metadataOnly: true, transform: versionOf }, KEY);
       const rollouts = new Rollouts(context, NETWORK, KEY);
@@ -81,8 +81,8 @@ export function networkStatusController(standings: Standings): Controller {
           installComplete = saved.installComplete ?? wasAvailable;
           rollouts.sightings = saved.sightings;
         }
-        const standing = standings.get(NETWORK.resource);
-        const { deployed } = standing ?? {};
+        const state = states.get(NETWORK.resource);
+        const { deployed } = state ?? {};
         const reported = operator ? getPath(operator, ['status', 'versions', 0, 'version']) : network.status?.version;
         const assessed =
           deployed &&
@@ -109,7 +109,7 @@ export function networkStatusController(standings: Standings): Controller {
           ...network.status,
           conditions,
           version: release,
-          observedGeneration: standing?.judged ?? network.status?.observedGeneration ?? 0,
+          observedGeneration: state?.judged ?? network.status?.observedGeneration ?? 0,
         };
         if (!isEqual(status, network.status))
           await client.replace({ ...network, status }, { fieldManager: STATUS_MANAGER, subresource: 'status' });
@@ -120,8 +120,7 @@ export function networkStatusController(standings: Standings): Controller {
             kind: 'Namespace',
             name,
           }));
-          const related =
-            standing && deployed && uniqBy([standing.record, ...deployed.objects, ...namespaces, ref], idOf);
+          const related = state && deployed && uniqBy([state.record, ...deployed.objects, ...namespaces, ref], idOf);
           const wanted = {
             conditions: conditionsFrom(isClusters),
             version: atLevel ? release : undefined,

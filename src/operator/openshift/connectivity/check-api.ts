@@ -29,7 +29,7 @@ export interface CheckStatus {
   conditions?: Condition[];
 }
 
-export interface Check extends KubeObject {
+export interface ConnectivityCheck extends KubeObject {
   spec?: { sourcePod?: string; targetEndpoint?: string; tlsClientCert?: { name?: string } };
   status?: CheckStatus;
 }

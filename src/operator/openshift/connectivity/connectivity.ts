@@ -8,7 +8,7 @@ import { type Condition, mergeConditions } from '../../../kube/conditions.js';
 import { keyOf, type KubeObject, refOf } from '../../../kube/objects.js';
 import type { WatchCache } from '../../../kube/watch-cache.js';
 import { renderDeploys } from '../../../render/render-deploys.js';
-import { describeFindings } from '../../../report/finding-lines.js';
+import { describeFindings } from '../../../report/summary.js';
 import { type Context, type Controller, DONE } from '../../runtime/controller.js';
 import { CHECK } from './check-api.js';
 import { NAMESPACE, SOURCE, SURVEY_RULES, watchSurvey } from './survey.js';

@@ -13,8 +13,8 @@ import {
 import { versionOf } from '../../../kube/shared-caches.js';
 import { MINUTE, SECOND } from '../../../kube/time.js';
 import { getPath } from '../../../values/json.js';
-import { describeFindings } from '../../../report/finding-lines.js';
-import { type Context, type Controller, DONE, type Outcome, ownKey } from '../../runtime/controller.js';
+import { describeFindings } from '../../../report/summary.js';
+import { type Context, type Controller, DONE, type PassResult, ownKey } from '../../runtime/controller.js';
 import { BUNDLE_KEY, type KeyPair, readCertificates, readKeyPair } from './certificates.js';
 import { bundleMap, CERTIFICATE_TYPE, isManaged, keyPairSecret, store } from './pki-objects.js';
 import {
@@ -32,7 +32,7 @@ import {
 
 export const OPERATOR_PKI = { apiVersion: 'network.operator.openshift.io/v1', kind: 'OperatorPKI' };
 
-const CHECK_AGAIN: Outcome = { kind: 'requeue', afterMs: 5 * MINUTE };
+const CHECK_AGAIN: PassResult = { kind: 'requeue', afterMs: 5 * MINUTE };
 
 /** Keeps a CA, its bundle and one certificate for each OperatorPKI. OpenShift's service CA needs a pod network first. */
 export const pkiController = (rules: () => Rules): Controller => ({
@@ -81,7 +81,7 @@ export const pkiController = (rules: () => Rules): Controller => ({
 
 class ForeignSecretError extends Error {}
 
-function refuse({ events }: Context, instance: KubeObject, problem: string): Outcome & { kind: 'refused' } {
+function refuse({ events }: Context, instance: KubeObject, problem: string): PassResult & { kind: 'refused' } {
   void events.warning(instance, 'PKIError', problem);
   return {
     kind: 'refused',

@@ -10,10 +10,10 @@ export const SYSTEM_BUNDLES = [
 ];
 
 /** `dropped` counts the blocks that are not certificates, such as a private key. */
-export type Part = { pem: string; dropped: number } | { problem: string };
+export type BundlePart = { pem: string; dropped: number } | { problem: string };
 
 /** Only the certificates of a PEM text, because the bundle is copied into every namespace that asks. */
-export function certificatesIn(text: string): Part {
+export function certificatesIn(text: string): BundlePart {
   const { certificates, others } = readCertificates(text);
   const begun = text.split('-----BEGIN CERTIFICATE-----').length - 1;
   if (begun > certificates.length) return { problem: 'holds a certificate that does not parse' };
@@ -21,7 +21,7 @@ export function certificatesIn(text: string): Part {
 }
 
 /** From the first of the files that exists, else Node's own CAs. */
-export function systemBundle(files: readonly string[]): Part {
+export function systemBundle(files: readonly string[]): BundlePart {
   const file = files.find((each) => existsSync(each));
   const part = certificatesIn(file ? readFileSync(file, 'utf8') : rootCertificates.join('\n'));
   return 'problem' in part ? { problem: `${file} ${part.problem}` } : part;

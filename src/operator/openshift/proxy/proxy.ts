@@ -12,11 +12,11 @@ import { type Cancel, MINUTE } from '../../../kube/time.js';
 import { renderDeploys } from '../../../render/render-deploys.js';
 import { getKey, getPath, type Json, type JsonObject } from '../../../values/json.js';
 import { TRUSTED_BUNDLE } from '../ca-injector.js';
-import { describeFindings } from '../../../report/finding-lines.js';
+import { describeFindings } from '../../../report/summary.js';
 import { BUNDLE_KEY } from '../pki/certificates.js';
-import { type Context, type Controller, DONE, type Outcome } from '../../runtime/controller.js';
-import { certificatesIn, type Part, SYSTEM_BUNDLES, systemBundle } from './bundle.js';
-import { type ProbeOptions, whyUnready } from './readiness.js';
+import { type Context, type Controller, DONE, type PassResult } from '../../runtime/controller.js';
+import { certificatesIn, type BundlePart, SYSTEM_BUNDLES, systemBundle } from './bundle.js';
+import { type ReadinessOptions, whyUnready } from './readiness.js';
 
 const KEY = 'cluster';
 const config = (kind: string) => ({ apiVersion: 'config.openshift.io/v1', kind, name: KEY });
@@ -28,7 +28,7 @@ export const USER_BUNDLES = { ...CONFIG_MAP, namespace: 'openshift-config' };
 const FIELD_MANAGER = 'cluster-network-operator/proxyconfig';
 const STATUS_FIELDS = ['httpProxy', 'httpsProxy', 'noProxy'];
 
-interface ProxyOptions extends Pick<ProbeOptions, 'timeoutMs' | 'pauseMs'> {
+interface ProxyOptions extends Pick<ReadinessOptions, 'timeoutMs' | 'pauseMs'> {
   systemBundles?: readonly string[];
 }
 
@@ -91,7 +91,7 @@ export const proxyController = (rules: () => Rules, options: ProxyOptions = {}):
   },
 });
 
-const invalid = (message: string): Outcome => ({ kind: 'refused', reason: 'InvalidProxyConfig', message });
+const invalid = (message: string): PassResult => ({ kind: 'refused', reason: 'InvalidProxyConfig', message });
 
 function watchCluster(context: Context): () => Record<string, unknown> {
   const infrastructures = context.watch(config('Infrastructure'), KEY);
@@ -122,8 +122,8 @@ async function mergeBundle(
   { client, events }: Context,
   proxy: KubeObject,
   { expressed }: Decision,
-  system: Part,
-): Promise<string | Outcome> {
+  system: BundlePart,
+): Promise<string | PassResult> {
   if ('problem' in system) return { kind: 'refused', reason: 'ProxyCAMergeFailure', message: system.problem };
   const name = getPath(expressed, ['trustedCA', 'name']) as string | undefined;
   if (name === undefined) return system.pem;
@@ -174,7 +174,7 @@ function readinessGate(context: Context, options: ProxyOptions) {
   };
 }
 
-async function writeStatus({ client }: Context, proxy: KubeObject, wanted: JsonObject): Promise<Outcome> {
+async function writeStatus({ client }: Context, proxy: KubeObject, wanted: JsonObject): Promise<PassResult> {
   if (STATUS_FIELDS.every((field) => (getKey(proxy.status, field) || undefined) === wanted[field])) return DONE;
   const status = Object.fromEntries(STATUS_FIELDS.map((field) => [field, wanted[field] ?? null]));
   const patch = { metadata: { resourceVersion: proxy.metadata.resourceVersion }, status };

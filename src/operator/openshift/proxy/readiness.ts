@@ -10,7 +10,7 @@ import { pause, SECOND } from '../../../kube/time.js';
 
 const TRIES = 3;
 
-export interface ProbeOptions {
+export interface ReadinessOptions {
   /** The CAs to trust, for the proxy and the endpoint alike. */
   ca: string;
   signal: AbortSignal;
@@ -20,7 +20,11 @@ export interface ProbeOptions {
 }
 
 /** Says why the endpoint is not ready, or nothing if it is. The answer holds no user name, password or query. */
-export async function whyUnready(url: string, proxyUrl: string, options: ProbeOptions): Promise<string | undefined> {
+export async function whyUnready(
+  url: string,
+  proxyUrl: string,
+  options: ReadinessOptions,
+): Promise<string | undefined> {
   const { ca, timeoutMs = 10 * SECOND, pauseMs = SECOND } = options;
   if (!URL.canParse(url) || !URL.canParse(proxyUrl)) return 'a readiness endpoint or its proxy is not a URL';
   const [endpoint, proxy] = [new URL(url), new URL(proxyUrl)];

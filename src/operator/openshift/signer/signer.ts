@@ -6,7 +6,7 @@ import { versionOf } from '../../../kube/shared-caches.js';
 import { DAY, HOUR } from '../../../kube/time.js';
 import { isExpired, type KeyPair, readKeyPair } from '../pki/certificates.js';
 import { FEATURE_GATE_RULE, watchShortRotation } from '../pki/rotation.js';
-import { type Context, type Controller, DONE, type Outcome, ownKey } from '../../runtime/controller.js';
+import { type Context, type Controller, DONE, type PassResult, ownKey } from '../../runtime/controller.js';
 import type { Denial, IpsecRequest } from './request.js';
 
 export const SIGNER_NAME = 'network.openshift.io/signer';
@@ -96,7 +96,7 @@ async function judge({ client }: Context, { spec }: SigningRequest): Promise<Ips
   };
 }
 
-async function deny(context: Context, csr: SigningRequest, denial: Denial): Promise<Outcome> {
+async function deny(context: Context, csr: SigningRequest, denial: Denial): Promise<PassResult> {
   // Clients of the Cluster Network Operator look for Failed. The server allows no Denied beside an Approved.
   const types = isTrue(csr.status?.conditions, 'Approved') ? ['Failed'] : ['Denied', 'Failed'];
   await decide(
@@ -114,7 +114,7 @@ async function issue(
   csr: SigningRequest,
   request: IpsecRequest,
   lifetimeMs: number,
-): Promise<Outcome> {
+): Promise<PassResult> {
   const { client, clock, log } = context;
   const authority = await loadAuthority(context);
   if ('kind' in authority) return authority;
@@ -143,8 +143,8 @@ async function issue(
   return DONE;
 }
 
-async function loadAuthority({ client, clock }: Context): Promise<KeyPair | Outcome> {
-  const failed = (reason: string, problem: string): Outcome => {
+async function loadAuthority({ client, clock }: Context): Promise<KeyPair | PassResult> {
+  const failed = (reason: string, problem: string): PassResult => {
     return { kind: 'failed', reason, message: `Secret ${keyOf(AUTHORITY)} ${problem}` };
   };
   const secret = await client.get<Secret>(AUTHORITY);
