@@ -5,18 +5,20 @@ import { allControllers } from '../operator/controllers.js';
 import { previewChanges } from '../operator/manage/dry-run.js';
 import { installationOf } from '../operator/runtime/installation.js';
 import { runControllers } from '../operator/runtime/run-controllers.js';
-import { connect, READ_ONLY } from '../kube/client.js';
+import { READ_ONLY } from '../kube/client.js';
 import { useRealApiServer } from '../kube/real-address.js';
 import { SECOND } from '../kube/time.js';
 import { loadRules } from '../rulebook/load.js';
 import type { OperatorFlags } from './commands/operator.js';
+import { withCluster } from './connection.js';
 import { EXIT } from './options.js';
 import { stdout } from './output.js';
 
 export async function runOperator(flags: OperatorFlags): Promise<void> {
   const { env } = process;
   useRealApiServer(env, flags.apiServerFile);
-  if (flags.dryRun) return dryRun();
+  if (flags.dryRun) return dryRun(flags);
+  if (flags.context !== undefined) throw new Error('--context works only with --dry-run');
   // Left alone, V8 lets the heap of a machine with much memory grow to several times what is in use.
   for (const flag of ['--optimize-for-size', '--semi-space-growth-factor=1']) setFlagsFromString(flag);
   const log = pino({ level: flags.logLevel }, destination({ sync: true }));
@@ -39,13 +41,10 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   await running.stopped;
 }
 
-async function dryRun(): Promise<void> {
-  const client = await connect();
-  try {
-    const { text, ok } = await previewChanges(client.with({ gate: READ_ONLY }), installationOf(process.env));
-    stdout.write(text);
-    process.exitCode = ok ? EXIT.ok : EXIT.findings;
-  } finally {
-    client.close();
-  }
+async function dryRun(flags: OperatorFlags): Promise<void> {
+  const { text, ok } = await withCluster(flags, (client, installation) =>
+    previewChanges(client.with({ gate: READ_ONLY }), installation),
+  );
+  stdout.write(text);
+  process.exitCode = ok ? EXIT.ok : EXIT.findings;
 }

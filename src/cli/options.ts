@@ -11,6 +11,9 @@ export const repeatable = (flags: string, description: string): Option =>
 
 export const rulesOption = (): Option => repeatable('--rules <dir>', 'a folder of further rules and templates');
 
+export const contextOption = (): Option =>
+  new Option('--context <name>', 'the kubeconfig context to use, in place of the current one');
+
 export const formatOption = (...formats: string[]): Option =>
   new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
 

@@ -57,8 +57,10 @@ const PATCH_TYPES = {
 };
 const CONFLICT_ATTEMPTS = 6;
 
-export async function connect(options: TransportOptions & { kubeconfig?: string } = {}): Promise<KubeClient> {
-  const transport = new Transport(await loadCredentials(options.kubeconfig), options);
+export async function connect(
+  options: TransportOptions & { kubeconfig?: string; context?: string } = {},
+): Promise<KubeClient> {
+  const transport = new Transport(await loadCredentials(options.kubeconfig, options.context), options);
   return new KubeClient(transport, new Discovery(transport));
 }
 

@@ -24,10 +24,10 @@ interface Loaded {
 const REUSE_MS = 250;
 
 /** From `kubeconfig` (a list of files, as in KUBECONFIG), else the pod's service account, else ~/.kube/config. */
-export async function loadCredentials(kubeconfig = process.env.KUBECONFIG): Promise<Credentials> {
+export async function loadCredentials(kubeconfig = process.env.KUBECONFIG, context?: string): Promise<Credentials> {
   const files = kubeconfigFiles(kubeconfig);
   const library = await import('@kubernetes/client-node/dist/config.js');
-  const load = () => loadConfig(() => new library.KubeConfig(), files);
+  const load = () => loadConfig(() => new library.KubeConfig(), files, context);
   let loaded = load();
 
   const cluster = loaded.config.getCurrentCluster();
@@ -67,7 +67,7 @@ function kubeconfigFiles(kubeconfig: string | undefined): string[] {
   return [usual];
 }
 
-function loadConfig(blank: () => KubeConfig, files: string[]): Loaded {
+function loadConfig(blank: () => KubeConfig, files: string[], context: string | undefined): Loaded {
   const config = blank();
   if (files.length === 0) config.loadFromCluster();
   for (const file of files) {
@@ -80,6 +80,12 @@ function loadConfig(blank: () => KubeConfig, files: string[]): Loaded {
       // eslint-disable-next-line preserve-caught-error
       throw new Error(`cannot read kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`);
     }
+  }
+  if (context !== undefined) {
+    const names = config.getContexts().map(({ name }) => name);
+    if (!names.includes(context))
+      throw new Error(`the kubeconfig has no context ${JSON.stringify(context)}; it has ${names.join(', ') || 'none'}`);
+    config.setCurrentContext(context);
   }
   const user = config.getCurrentUser()?.name;
   return { config, tokenFile: files.map((file) => tokenFileOf(file, user)).find(Boolean) };

@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MODES, type Mode } from '../../admission/policy.js';
 import type { ListenAddress } from '../../operator/runtime/listeners.js';
-import { examples } from '../options.js';
+import { contextOption, examples } from '../options.js';
 import { parseListenAddress } from '../serving.js';
 
 export interface OperatorFlags {
   dryRun?: boolean;
+  context?: string;
   healthAddress?: ListenAddress;
   metricsAddress?: ListenAddress;
   leaseSeconds?: number;
@@ -24,6 +25,7 @@ export function define(command: Command): void {
   command
     .description('run the controllers, from KUBECONFIG or in the pod')
     .option('--dry-run', 'print what would change on the cluster, and write nothing')
+    .addOption(contextOption())
     .option(
       '--health-address <[host:]port>',
       'serve /healthz and /readyz; on loopback unless a host is given',
