@@ -1,13 +1,15 @@
-/** Sorts documents into the configs that they would make in a cluster, and judges each. */
-import { supplied } from '../engine/outputs.js';
+/** Sorts objects into the configs that they make in a cluster, pairs each with its earlier self, and judges it. */
+import groupBy from 'lodash/groupBy.js';
+import partition from 'lodash/partition.js';
 import { specOf, type Rules } from '../engine/rules.js';
-import type { Resource } from '../language/program.js';
-import { getPath, isObject, type Json, type JsonObject } from '../values/json.js';
-import { applyPatch } from '../values/edits.js';
-import { withChoiceAssumed } from './fragment.js';
 import type { AppliedRecord, Config } from '../input/configs.js';
-import { isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
+import type { Resource } from '../language/program.js';
+import { applyPatch } from '../values/edits.js';
+import { isObject, type Json, type JsonObject } from '../values/json.js';
+import { withChoiceAssumed } from './fragment.js';
+import { identityOf, isStray, metadataOf, ObjectIndex, type KnownObject } from './identity.js';
 import { withSlips } from './input-mistakes.js';
+import { factsFrom, isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
 import { withoutDefaults } from './written.js';
 
 export interface Inputs {
@@ -17,50 +19,60 @@ export interface Inputs {
   /** An earlier version of the configs. It stands in for a record that is not given. */
   earlier?: Config[];
   /** The cluster's own objects. A file replaces one, and a fragment is laid over it. */
-  live?: Config[];
+  live?: (KnownObject | Config)[];
   /** The cluster's facts, by resource. */
   observed?: Record<string, JsonObject>;
   /** The facts that the user gave. */
   given?: JsonObject;
+  /** Judges as if the applied record had been deleted. */
+  force?: boolean;
 }
 
-const writtenSpec = ({ resource, value }: Config) => (specOf(resource, value) ?? {}) as Json;
-const nameIn = ({ value }: Config) => getPath(value, ['metadata', 'name']);
-const isWhole = (config: Config) => !isFragment(config.resource, writtenSpec(config));
-const of = (resource: Resource) => (each: { resource: Resource }) => each.resource === resource;
+/** The documents of one object and of its sources: those that are proposed, and those that are in the cluster. */
+interface Group {
+  target: Resource;
+  proposed: Config[];
+  live: KnownObject[];
+}
 
-/** A cluster ignores an object of another name, so it merges with nothing. */
-const isStray = (config: Config) =>
-  config.resource.singleton !== undefined &&
-  (nameIn(config) ?? config.resource.singleton) !== config.resource.singleton;
+const specIn = ({ resource, value }: KnownObject) => (specOf(resource, value) ?? {}) as Json;
+const isWhole = (object: KnownObject) => !isFragment(object.resource, specIn(object));
+const isFromFile = (object: KnownObject): object is Config => 'file' in object;
+const of = (resource: Resource) => (each: { resource: Resource }) => each.resource === resource;
+const feeds =
+  (target: Resource) =>
+  ({ resource }: KnownObject) =>
+    resource === target || resource.copies.some((copy) => copy.resource === target.name);
 
 export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
-  const { configs, live = [], observed = {}, given = {} } = inputs;
-  const judgements: Judgement[] = [];
+  const { configs, live = [], earlier = [], records = [], observed = {}, given = {} } = inputs;
   let passedOn: JsonObject = {};
-  for (const target of targetsOf(rules, configs.length > 0 ? configs : live)) {
-    const facts = { ...observed[target.name], ...passedOn };
-    const sets = configs.length > 0 ? setsFor(target, configs) : setsFor(target, live).map(() => []);
-    const judged = sets.map((set) => {
-      const applied = appliedFor(rules, target, set, inputs, facts);
-      const standing = set.some(isStray) ? [] : live;
-      const judgement = judge(rules, caseOf(rules, target, set, standing, { applied, facts, given }));
+  return targetsOf(rules, [...configs, ...live]).flatMap((target) => {
+    const context = { facts: { ...observed[target.name], ...passedOn }, given };
+    const proposed = proposedGroups(target, configs, live);
+    const groups = proposed.length > 0 ? proposed : liveGroups(target, live);
+    const record = records.findLast(of(target));
+    const earlierOf = finderIn(target, earlier);
+    if (record && target.singleton === undefined) requireOneObject(record, groups);
+    const judged = groups.map((group) => {
+      const found = record ?? appliedFrom(rules, group, earlierOf(group.proposed), context);
+      const applied = found && inputs.force ? { ...found, forced: true } : found;
+      const judgement = judge(rules, caseOf(rules, group, { ...context, applied }));
       return withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
     });
-    judgements.push(...judged);
-    if (judged.length === 1)
-      passedOn = { ...passedOn, ...supplied(rules, judged[0]!.decision, { evenIfRejected: true }) };
-  }
-  return judgements;
+    if (judged.length === 1) passedOn = { ...passedOn, ...factsFrom(rules, judged[0]!) };
+    // Beside files, a live object that they do not touch is judged only for the facts that it gives.
+    return configs.length === 0 || proposed.length > 0 ? judged : [];
+  });
 }
 
-/** The resources that the configs end up in, each after those whose facts it reads. */
-function targetsOf(rules: Rules, configs: Config[]): Resource[] {
-  const pending = rules.program.resources.filter(
-    (resource) => configs.some((config) => feeds(resource, config)) && resource.copies.length === 0,
-  );
-  const needs = ({ fills, checks, policies }: Resource, { supplies }: Resource) =>
-    [...fills, ...checks, ...policies].some(({ reads }) => supplies.some(({ name }) => reads.facts.includes(name)));
+/** The resources that the objects end up in, each after those whose facts it reads. */
+function targetsOf(rules: Rules, objects: KnownObject[]): Resource[] {
+  const pending = rules.program.resources.filter((each) => each.copies.length === 0 && objects.some(feeds(each)));
+  const needs = ({ fills, checks, policies, deploys }: Resource, { supplies }: Resource) =>
+    [...fills, ...checks, ...policies, ...deploys].some(({ reads }) =>
+      supplies.some(({ name }) => reads.facts.includes(name)),
+    );
   const ordered: Resource[] = [];
   while (pending.length > 0) {
     const free = pending.findIndex((each) => !pending.some((other) => other !== each && needs(each, other)));
@@ -69,42 +81,77 @@ function targetsOf(rules: Rules, configs: Config[]): Resource[] {
   return ordered;
 }
 
-const feeds = (target: Resource, { resource }: Config) =>
-  resource === target || resource.copies.some((copy) => copy.resource === target.name);
-
-/** The documents that belong together. Two whole versions of one object cannot, so each is judged in its turn. */
-function setsFor(target: Resource, configs: Config[]): Config[][] {
-  const related = configs.filter((config) => feeds(target, config));
-  const strays = related.filter(isStray).map((config) => [config]);
-  const rest = related.filter((config) => !isStray(config));
-  const whole = rest.filter(isWhole);
-  const repeated = whole.filter((config) => whole.filter(of(config.resource)).length > 1);
-  if (repeated.length === 0) return rest.length > 0 ? [rest, ...strays] : strays;
-  // With several versions of several objects, nothing says which go together.
-  const rivals = repeated.every(of(repeated[0]!.resource)) ? repeated : whole;
-  return [...rivals.map((one) => rest.filter((config) => config === one || !rivals.includes(config))), ...strays];
+/** For each object of the target, its documents and those of the sources, in their order. */
+function byObject<T extends KnownObject>(target: Resource, objects: T[]): T[][] {
+  const [strays, rest] = partition(objects.filter(feeds(target)), isStray);
+  const [own, sources] = partition(rest, of(target));
+  const versions = Object.values(groupBy(own, identityOf));
+  const together = versions.length > 1 ? versions.map((each) => [...sources, ...each]) : [rest];
+  return [...together, ...strays.map((stray) => [stray])].filter(({ length }) => length > 0);
 }
 
-function caseOf(
-  rules: Rules,
-  target: Resource,
-  set: Config[],
-  live: Config[],
-  context: Omit<Case, 'target' | 'sources'>,
-): Case {
+/** Two whole versions of one object cannot be in a cluster together, so each is judged in its turn. */
+function alternativesIn(documents: Config[]): Config[][] {
+  const whole = documents.filter(isWhole);
+  const repeated = Object.values(groupBy(whole, ({ resource }) => resource.name)).filter(({ length }) => length > 1);
+  if (repeated.length === 0) return [documents];
+  // With several versions of several objects, nothing says which go together.
+  const rivals = new Set(repeated.length === 1 ? repeated[0] : whole);
+  const common = documents.filter((each) => !rivals.has(each));
+  return [...rivals].map((one) => [one, ...common]);
+}
+
+/** Finds, among `objects`, the other versions of a group's object, and the sources of that. */
+function finderIn<T extends KnownObject>(target: Resource, objects: T[]): (documents: KnownObject[]) => T[] {
+  const related = objects.filter((each) => feeds(target)(each) && !isStray(each));
+  if (target.singleton !== undefined) return () => related;
+  const [own, sources] = partition(related, of(target));
+  const index = new ObjectIndex(own);
+  return (documents) => [
+    ...sources,
+    ...documents
+      .filter(of(target))
+      .slice(0, 1)
+      .flatMap((each) => index.versionsOf(each)),
+  ];
+}
+
+function proposedGroups(target: Resource, configs: Config[], live: KnownObject[]): Group[] {
+  const liveOf = finderIn(target, live);
+  return byObject(target, configs)
+    .flatMap(alternativesIn)
+    .map((proposed) => ({ target, proposed, live: proposed.some(isStray) ? [] : liveOf(proposed) }));
+}
+
+const liveGroups = (target: Resource, objects: KnownObject[]): Group[] =>
+  byObject(target, objects).map((live) => ({ target, proposed: [], live }));
+
+/** A record does not name its object. */
+function requireOneObject({ file, resource }: AppliedRecord, groups: Group[]): void {
+  const objects = new Set(groups.flatMap(({ proposed }) => proposed.filter(of(resource)).map(identityOf)));
+  if (objects.size > 1)
+    throw new Error(
+      `${file} is the record of one ${resource.kind}, and ${objects.size} were given; give their earlier versions instead`,
+    );
+}
+
+function caseOf(rules: Rules, { target, proposed, live }: Group, context: Omit<Case, 'target' | 'sources'>): Case {
   const { applied, facts, given } = context;
   const partOf = (resource: Resource, base: () => JsonObject = () => ({})): Part => {
-    const own = set.filter(of(resource));
-    const standing = live.find(of(resource));
-    const whole = own.find(isWhole) ?? standing;
-    const fragments = own.filter((config) => !isWhole(config));
-    const lay = (spec: Json, fragment: Config) => applyPatch(spec, writtenSpec(fragment) as JsonObject);
+    const [wholes, fragments] = partition(proposed.filter(of(resource)), isWhole);
+    const stored = live.find(of(resource));
+    const whole = wholes[0] ?? stored;
     const layers = whole ? [whole, ...fragments] : fragments;
-    const name = layers.map(nameIn).find((each) => each !== undefined);
-    const spec = fragments.reduce(lay, whole ? writtenSpec(whole) : base());
-    return { resource, name, layers, spec, live: standing && writtenSpec(standing) };
+    const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
+    return {
+      resource,
+      metadata: layers.map(metadataOf).reduce((below, above) => applyPatch(below, above), {}),
+      spec: fragments.reduce(lay, whole ? specIn(whole) : base()),
+      layers: layers.filter(isFromFile),
+      live: stored && specIn(stored),
+    };
   };
-  const sources = [...new Set([...set, ...live].filter((each) => feeds(target, each)).map(({ resource }) => resource))]
+  const sources = [...new Set([...proposed, ...live].map(({ resource }) => resource))]
     .filter((resource) => resource !== target)
     // A file that is no object of the cluster only gives the objects their first values.
     .sort((a, b) => Number(!a.recognizedBy) - Number(!b.recognizedBy));
@@ -113,29 +160,25 @@ function caseOf(
   return { ...context, target: partOf(target, base), sources: sources.map((resource) => partOf(resource)) };
 }
 
-function appliedFor(
+/** What an earlier version of the group's documents stands for. */
+function appliedFrom(
   rules: Rules,
-  target: Resource,
-  set: Config[],
-  { records = [], earlier = [], given = {} }: Inputs,
-  facts: JsonObject,
+  { target, proposed }: Group,
+  before: Config[],
+  context: Pick<Case, 'facts' | 'given'>,
 ): Applied | undefined {
-  if (target.record === undefined) return undefined;
-  const record = records.findLast(of(target));
-  if (record) return record;
-  const versions = setsFor(target, earlier);
-  if (versions.length === 0) return undefined;
-  const [before, second] = versions as [Config[], Config[]?];
-  if (second) throw new Error(`--applied holds more than one version of ${target.kind}; give the one that is applied`);
+  if (target.record === undefined || before.length === 0) return undefined;
+  if (alternativesIn(before).length > 1)
+    throw new Error(`--applied holds more than one version of ${target.kind}; give the one that is applied`);
 
-  const merge = (configs: Config[]) => {
-    const { merged, known } = judge(rules, caseOf(rules, target, configs, [], { facts, given }));
+  const merge = (documents: Config[]) => {
+    const { merged, known } = judge(rules, caseOf(rules, { target, proposed: documents, live: [] }, context));
     return { spec: isObject(merged) ? merged : {}, facts: known };
   };
   // An earlier fragment was laid over the same files as today's, which takes its place.
   const shared = before.some(isWhole)
     ? []
-    : set.filter((config) => isWhole(config) && !before.some(of(config.resource)));
-  const kept = before.filter((config) => isWhole(config) || !set.some(of(config.resource)));
+    : proposed.filter((config) => isWhole(config) && !before.some(of(config.resource)));
+  const kept = before.filter((config) => isWhole(config) || !proposed.some(of(config.resource)));
   return { file: before[0]!.file, ...merge([...shared, ...before]), written: merge([...shared, ...kept]).spec };
 }

@@ -1,4 +1,4 @@
-/** Judges objects together, as the operator does: sources first, then the resource that they copy into. */
+/** The one judge, for the command line and the operator: sources first, then the object that they copy into. */
 import type { Decision, Finding, Input, Observer } from '../engine/decision.js';
 import { evaluate, restore } from '../engine/evaluate.js';
 import { copyInto, supplied } from '../engine/outputs.js';
@@ -17,14 +17,15 @@ import {
 } from '../values/json.js';
 import { type AppliedRecord, type Config } from '../input/configs.js';
 import { mayShow, specPathOf } from '../engine/resources.js';
+import { equal } from '../values/edits.js';
 import { documentOf } from './written.js';
 
 /** One object, as it would stand in the cluster. */
 export interface Part {
   resource: Resource;
-  name?: Json;
+  metadata: JsonObject;
   spec: Json;
-  /** The documents that it was made from, each laid over the one before. */
+  /** The files' documents that it was made from, each laid over the one before. */
   layers: Config[];
   /** The spec of the cluster's own object, where one was read. */
   live?: Json;
@@ -45,6 +46,8 @@ export interface Case {
   facts: JsonObject;
   /** The facts that the user gave, which override all others. */
   given: JsonObject;
+  /** The facts that were measured before this change was made. */
+  stale?: readonly string[];
 }
 
 export interface PartFinding extends Finding {
@@ -52,8 +55,13 @@ export interface PartFinding extends Finding {
   resource: string;
 }
 
+export type PartDecision = Omit<Decision, 'findings'> & { findings: PartFinding[] };
+
 export interface Judgement extends Case {
-  decision: Omit<Decision, 'findings'> & { findings: PartFinding[] };
+  /** The target's decision, with the findings of its sources too. */
+  decision: PartDecision;
+  /** The decision of each part by itself. */
+  decisions: ReadonlyMap<Part, PartDecision>;
   /** The target's spec, with its sources copied in. */
   merged: Json;
   copies: { copy: Copy; source: Part }[];
@@ -70,14 +78,16 @@ export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[
   findings.filter(({ severity }) => severity === 'error');
 
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
-  const { target, sources, applied, given } = subject;
-  const findings: PartFinding[] = [];
-  const decide = ({ resource, name, live }: Part, spec: Json, more: Pick<Input, 'facts' | 'applied' | 'force'>) => {
+  const { target, sources, applied, given, stale } = subject;
+  const decisions = new Map<Part, PartDecision>();
+  const decide = (part: Part, spec: Json, more: Omit<Input, 'config'>) => {
+    const { resource, metadata, live } = part;
     // In a cluster there is nothing more that could complete it.
     const partial = live === undefined && isFragment(resource, spec);
-    const input = { config: documentOf(resource, spec, name), partial, ...more };
+    const input = { config: documentOf(resource, spec, metadata), partial, ...more };
     const decision = evaluate(rules, input, observe?.(resource));
-    return { ...decision, findings: decision.findings.map((finding) => own(resource, finding, input.config)) };
+    const findings = decision.findings.map((finding) => own(resource, finding, input.config));
+    return decisions.set(part, { ...decision, findings }).get(part)!;
   };
 
   let known = { ...subject.facts, ...given };
@@ -85,20 +95,33 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
   const copies: Judgement['copies'] = [];
   for (const source of sources) {
     const decision = decide(source, source.spec, { facts: known });
-    // What a source leaves out is noted once, on the merged config.
-    findings.push(...decision.findings.filter(({ rule }) => rule !== 'schema.fragment'));
     known = { ...known, ...supplied(rules, decision, { evenIfRejected: true }), ...given };
-    if (!isObject(merged)) continue;
+    // A file's valid fields are copied even so, to find its other mistakes. A cluster copies nothing of an invalid object.
+    const isIgnored = decision.verdict === 'rejected' && source.live !== undefined && equal(source.spec, source.live);
+    if (isIgnored || !isObject(merged)) continue;
     const copied = copyInto(rules, decision, target.resource.name, merged);
     merged = copied.spec;
     copies.unshift(...copied.copies.map((copy) => ({ copy, source })));
   }
+  // What a source leaves out is noted once, on the merged config.
+  const ofSources = [...decisions.values()]
+    .flatMap(({ findings }) => findings)
+    .filter(({ rule }) => rule !== 'schema.fragment');
 
-  const decision = decide(target, merged, { facts: known, applied: applied?.spec, force: applied?.forced });
-  const earlier = [...findings];
-  findings.push(...decision.findings.filter((finding) => !isEcho(finding, subject, earlier)));
+  const decision = decide(target, merged, { facts: known, stale, applied: applied?.spec, force: applied?.forced });
+  const findings = [...ofSources, ...decision.findings.filter((finding) => !isEcho(finding, subject, ofSources))];
   const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
-  return { ...subject, decision: { ...decision, verdict, findings }, merged, copies, known };
+  return { ...subject, decision: { ...decision, verdict, findings }, decisions, merged, copies, known };
+}
+
+/** The target's own decision. A cluster goes by it: an invalid source holds up only its own fields. */
+export const targetDecision = ({ decisions, target }: Judgement): PartDecision => decisions.get(target)!;
+
+/** The facts that a target gives to other resources, from the config that it runs or is about to. */
+export function factsFrom(rules: Rules, judgement: Judgement): JsonObject {
+  const decision = targetDecision(judgement);
+  const running = decision.verdict === 'accepted' ? decision : restored(rules, judgement);
+  return running ? supplied(rules, running, { evenIfRejected: true }) : {};
 }
 
 /** Marks a finding with its resource, and takes out of it a value that may be a secret in the wrong place. */

@@ -7,9 +7,8 @@ import { clone, getPath, isObject, setPath, type Json, type JsonObject, type Pat
 import { equal } from '../values/edits.js';
 
 /** A whole resource around a spec. */
-export function documentOf(resource: Resource, spec: Json | undefined, name?: Json): Json {
-  if (!resource.recognizedBy)
-    return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata: { name }, spec };
+export function documentOf(resource: Resource, spec: Json | undefined, metadata: JsonObject = {}): Json {
+  if (!resource.recognizedBy) return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
   return { [resource.recognizedBy[0]!]: null, ...(isObject(spec) && spec) };
 }
 

@@ -1,37 +1,38 @@
 /** `--cluster`: the live configs, records, facts and rule packs, read as the operator reads them. Nothing is written. */
 import { stringify } from 'yaml';
-import { factsOf, readObserved } from '../operator/facts/observed.js';
-import { PROFILES } from '../operator/manage/profiles.js';
-import { installationOf } from '../operator/runtime/installation.js';
-import { loadWithPacks, readStored, type Snapshot, snapshotOf } from '../operator/manage/stored.js';
-import type { Rules } from '../engine/rules.js';
-import { printable } from '../values/display.js';
-import { type AppliedRecord, type Config } from '../input/configs.js';
-import { nameOf } from '../engine/resources.js';
-import { parseDocuments } from '../input/documents.js';
 import type { Inputs } from '../change/group.js';
+import { metadataOf, type KnownObject } from '../change/identity.js';
+import { nameOf } from '../engine/resources.js';
+import type { Rules } from '../engine/rules.js';
+import type { Config } from '../input/configs.js';
+import { parseDocuments } from '../input/documents.js';
 import { connect, READ_ONLY } from '../kube/client.js';
-import { keyOf, type KubeObject } from '../kube/objects.js';
+import { exists, inputsOf, judgeStored, readManaged } from '../operator/manage/stored.js';
+import { installationOf } from '../operator/runtime/installation.js';
+import { printable } from '../values/display.js';
 
 export async function readCluster(extra?: readonly string[]): Promise<{ rules: Rules } & Omit<Inputs, 'configs'>> {
   const connection = await connect();
   try {
     const client = connection.with({ gate: READ_ONLY, attempts: 2 });
-    const installation = installationOf(process.env);
-    const observations = await Promise.all(PROFILES.map((profile) => readObserved(client, profile, installation)));
-    const rules = await loadWithPacks(observations[0]!.packs, extra);
-    const snapshots = await Promise.all(
-      PROFILES.map(async (profile, at) => {
-        const stored = await readStored(client, rules, profile, installation);
-        return snapshotOf(rules, profile, stored, factsOf(observations[at]!, installation, client.server));
-      }),
+    const { rules, resources } = await readManaged(client, installationOf(process.env), extra);
+    const [fault] = resources.flatMap(({ stored: { records } }) => records.stateFault ?? records.recordFault ?? []);
+    if (fault) throw new Error(printable(fault));
+
+    const { records, observed } = inputsOf(rules, resources);
+    const { live } = inputsOf(
+      rules,
+      resources.filter(({ stored }) => exists(stored)),
     );
-    const objects = snapshots.flatMap(({ object, sources }) => [object ?? [], ...sources.map((each) => each.object)]);
+    // A file may change what a source supplies, and the record was applied with what the live one does.
+    const appliedWith = new Map(
+      resources.map(({ stored, facts }) => [stored.profile.resource, judgeStored(rules, stored, facts).known]),
+    );
     return {
       rules,
-      live: objects.flat().map((object) => configOf(rules, object)),
-      records: snapshots.flatMap(recordOf),
-      observed: Object.fromEntries(snapshots.map(({ resource, facts }) => [resource.name, facts])),
+      observed,
+      live: live.map((object) => configOf(rules, object)),
+      records: records.map((record) => ({ ...record, facts: appliedWith.get(record.resource.name) })),
     };
   } finally {
     connection.close();
@@ -39,16 +40,10 @@ export async function readCluster(extra?: readonly string[]): Promise<{ rules: R
 }
 
 /** A live object is written out and read back, so that a finding has a line to underline. */
-function configOf(rules: Rules, { apiVersion, kind, metadata: { name }, spec }: KubeObject): Config {
-  const object = { apiVersion, kind, metadata: { name }, spec };
-  const resource = rules.resourceOf(object)!;
+function configOf(rules: Rules, object: KnownObject): Config {
+  const { resource, value } = object;
+  const { name } = metadataOf(object) as { name: string };
+  const shown = { apiVersion: value.apiVersion, kind: value.kind, metadata: { name }, spec: value.spec };
   const file = `${nameOf(rules, resource).toLowerCase()}/${name}`;
-  return { ...parseDocuments(file, stringify(object, { version: '1.1', lineWidth: 0 }))[0]!, resource };
-}
-
-function recordOf({ resource, records, facts }: Snapshot): AppliedRecord[] {
-  const fault = records.stateFault ?? records.recordFault;
-  if (fault) throw new Error(printable(fault));
-  const { previous: spec, forced, recordRef } = records;
-  return spec ? [{ resource, file: `ConfigMap ${keyOf(recordRef)}`, spec, facts, forced }] : [];
+  return { ...parseDocuments(file, stringify(shown, { version: '1.1', lineWidth: 0 }))[0]!, resource };
 }

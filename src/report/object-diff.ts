@@ -1,4 +1,5 @@
 /** What a change does to the rendered objects, and which pods it replaces. */
+import { idOf, unrendered } from '../change/prune.js';
 import type { Rules } from '../engine/rules.js';
 import { identify, WORKLOADS, type Manifest } from '../render/manifest.js';
 import { renderDeploys, type Environment } from '../render/render-deploys.js';
@@ -16,13 +17,13 @@ interface Diff {
   added: string[];
   changed: { object: string; fields: Change[] }[];
   removed: string[];
+  /** No longer rendered, and never deleted. */
+  left: string[];
   /** The workloads whose pod template changes. */
   restarts: string[];
 }
 
 const MOST_FIELDS_SHOWN = 12;
-/** Deleting one would delete every object of its kind. */
-const NEVER_DELETED = /^CustomResourceDefinition\./;
 
 export function diffOf(rules: Rules, judgement: Judgement, environment: Environment): Diff {
   const applied = restored(rules, judgement);
@@ -33,6 +34,8 @@ export function diffOf(rules: Rules, judgement: Judgement, environment: Environm
   const after = byId(objectsOf(rules, judgement, environment));
 
   const kept = [...after].filter(([id, object]) => before.has(id) && !equal(before.get(id), object));
+  const inventory = [...before.values()].map(({ apiVersion, kind, metadata }) => ({ ...metadata, apiVersion, kind }));
+  const { deleted, left } = unrendered(inventory, [...after.values()]);
   const template = (object?: Manifest) => getPath(object, ['spec', 'template']);
   return {
     config: changesOf(rules, judgement),
@@ -42,7 +45,8 @@ export function diffOf(rules: Rules, judgement: Judgement, environment: Environm
       const hide = ({ path }: Change) => ({ path: path.replace(/ line$/, ''), from: '(hidden)', to: '(hidden)' });
       return { object: id, fields: object.kind === 'Secret' ? fields.map(hide) : fields };
     }),
-    removed: [...before.keys()].filter((id) => !after.has(id)),
+    removed: deleted.map(idOf),
+    left: left.map(idOf),
     restarts: kept
       .filter(([id, object]) => WORKLOADS.includes(object.kind) && !equal(template(before.get(id)), template(object)))
       .map(([id]) => id),
@@ -91,7 +95,7 @@ function compareItems(from: Json[], to: Json[], path: string): Change[] {
   return [...removed.map((item) => ({ path, from: item })), ...added.map((item) => ({ path, to: item }))];
 }
 
-export function drawDiff({ config, added, changed, removed, restarts }: Diff, paint: Paint): string {
+export function drawDiff({ config, added, changed, removed, left, restarts }: Diff, paint: Paint): string {
   const indented = (lines: string[], indent: string) => lines.map((line) => `${indent}${printable(line)}`);
   const details = (fields: Change[]) => {
     const more = fields.length - MOST_FIELDS_SHOWN;
@@ -103,7 +107,8 @@ export function drawDiff({ config, added, changed, removed, restarts }: Diff, pa
       paint('warning', printable(`~ ${object}`)),
       ...indented(details(fields), '    '),
     ]),
-    ...removed.map((id) => paint('error', printable(`- ${id}${NEVER_DELETED.test(id) ? ' (left in place)' : ''}`))),
+    ...removed.map((id) => paint('error', printable(`- ${id}`))),
+    ...left.map((id) => printable(`= ${id} (no longer needed, and left in place)`)),
   ];
   const tally = `${added.length} added, ${changed.length} changed, ${removed.length} removed`;
   const restarting =

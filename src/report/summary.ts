@@ -1,5 +1,8 @@
 /** Findings in one line each, as conditions and Events carry them. */
+import { belowSpec, ownerOf, type Judgement, type PartFinding } from '../change/judge.js';
 import type { Decision, Finding } from '../engine/decision.js';
+import { formatIn } from '../engine/prepared.js';
+import type { Resource } from '../language/program.js';
 import { printable, showValue } from '../values/display.js';
 
 /** The rule, the field, its values, the message and the help. */
@@ -22,3 +25,17 @@ export function listSome(lines: string[], whereToSeeAll = ''): string {
 /** A decision's findings of one severity, as the message of a condition. Empty when there are none. */
 export const describeFindings = ({ findings }: Decision, severity: Finding['severity'] = 'error'): string =>
   listSome(findings.filter((finding) => finding.severity === severity).map(summarize));
+
+/** `network.config cluster`, as kubectl takes it. */
+export const kubectlName = ({ kind, group, singleton }: Resource): string =>
+  `${kind.toLowerCase()}.${group.split('.')[0]} ${singleton}`;
+
+/** A finding in one line that names the object to edit: for a copied field, that is the source. */
+export function describeFinding(judgement: Judgement, finding: PartFinding): string {
+  const { target, sources } = judgement;
+  const part = sources.find(({ resource }) => resource.name === finding.resource) ?? target;
+  const field = part === target && belowSpec(target.resource, finding);
+  if (!field) return `${kubectlName(part.resource)}: ${summarize(finding)}`;
+  const { part: owner, path } = ownerOf(judgement, field);
+  return `${kubectlName(owner.resource)}: ${summarize({ ...finding, path: formatIn(owner.resource, path) })}`;
+}

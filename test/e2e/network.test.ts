@@ -202,7 +202,7 @@ test('a migration ends only after a fresh probe shows room', async (t) => {
   await confShows(/routable-mtu="?8900/);
 
   await cluster.edit(NETWORK, { migration: null });
-  await cluster.condition(NETWORK, 'Progressing', 'True', /anew/);
+  await cluster.condition(NETWORK, 'Progressing', 'True', /again/);
   await cluster.exists(PROBER);
   t.truthy((await cluster.applied()).migration, 'the old measurement of 9100 is not enough');
 
@@ -313,7 +313,7 @@ test('Unmanaged is respected, and never reset', async (t) => {
   await cluster.exists(OVN_CONFIG);
 });
 
-test('Network.operator is made anew from Network.config, and is judged against the old record', async (t) => {
+test('Network.operator is made again from Network.config, and is judged against the old record', async (t) => {
   const { uid } = (await admin.get(NETWORK)).metadata;
   await admin.delete(NETWORK);
   const made = await eventually(async () => {

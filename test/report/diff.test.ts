@@ -8,7 +8,7 @@ const diff = (config, before?) => diffOf(rules, judgeOne(config, { applied: befo
 const NODE = 'DaemonSet.apps openshift-ovn-kubernetes/ovnkube-node';
 
 test('an unchanged config changes no object', (t) => {
-  t.deepEqual(diff(network(), network()), { config: [], added: [], changed: [], removed: [], restarts: [] });
+  t.deepEqual(diff(network(), network()), { config: [], added: [], changed: [], removed: [], left: [], restarts: [] });
 });
 
 test('a change names the fields and lines that differ, and the workloads that restart', (t) => {
@@ -24,6 +24,13 @@ test('an additional network adds an object and restarts nothing, and its removal
   const ids = ['NetworkAttachmentDefinition.k8s.cni.cncf.io default/lab'];
   t.like(diff(more, network()), { added: ids, restarts: { length: 0 } });
   t.deepEqual(diff(network(), more).removed, ids);
+});
+
+test('a namespace that is no longer rendered is left in place, as the operator leaves it', (t) => {
+  const { removed, left } = diff(network({ disableNetworkDiagnostics: true }), network());
+  t.true(removed.includes('DaemonSet.apps openshift-network-diagnostics/network-check-target'));
+  t.false(removed.some((id) => id.startsWith('Namespace')));
+  t.true(left.includes('Namespace openshift-network-diagnostics'));
 });
 
 test('on a new cluster everything is added', (t) => {

@@ -1,7 +1,7 @@
 /** The operator's rights: what its controllers ask for, what it takes to manage each rendered kind, and what it grants. */
 import groupBy from 'lodash/groupBy.js';
 import { allControllers } from '../../src/operator/controllers.js';
-import { isPermanent } from '../../src/operator/manage/manifests.js';
+import { isPermanent } from '../../src/change/prune.js';
 import { probeDecision } from '../../src/operator/facts/host-mtu.js';
 import type { PolicyRule } from '../../src/operator/runtime/controller.js';
 import { RUNTIME_RULES } from '../../src/operator/runtime/run-controllers.js';

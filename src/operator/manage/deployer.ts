@@ -10,7 +10,8 @@ import { identify, type Manifest, phaseOf } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { LiveObjects } from './live-objects.js';
-import { hashAnnotation, idOf, isMarked, isPermanent, isSomeoneElses } from './manifests.js';
+import { hashAnnotation, isMarked, isSomeoneElses } from './manifests.js';
+import { idOf, isPermanent } from '../../change/prune.js';
 import { ALL_CRDS } from '../facts/observed.js';
 import {
   hasCode,

@@ -1,19 +1,22 @@
 /** What the operator would do to a cluster, worked out by the same plan and by the API server's own dry runs. */
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
+import { idOf, unrendered } from '../../change/prune.js';
 import type { KubeClient } from '../../kube/client.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { describeFinding, kubectlName } from '../../report/summary.js';
 import { getPath } from '../../values/json.js';
+import { MEASURED_FACTS } from '../facts/host-mtu.js';
 import { findLeftovers } from './leftovers.js';
-import { idOf, isMarked, isPermanent, isSomeoneElses, MANAGED_LABEL } from './manifests.js';
+import { isMarked, isSomeoneElses, MANAGED_LABEL } from './manifests.js';
 import { messageOf, unlessUnserved } from '../../kube/errors.js';
 import { missingPacks } from './pack-keeper.js';
-import { planPass } from './target.js';
-import { type Profile, PROFILES } from './profiles.js';
+import { type PassInputs, planPass } from './target.js';
+import { type Profile } from './profiles.js';
 import type { Installation } from '../runtime/installation.js';
-import { readSnapshot } from './stored.js';
-import { describeFinding, pendingCopies, titleOf } from './sources.js';
+import { judgeStored, readManaged, singletonRef, specIn } from './stored.js';
+import { pendingCopies } from './sources.js';
 
 interface Preview {
   text: string;
@@ -22,7 +25,12 @@ interface Preview {
 }
 
 export async function previewChanges(client: KubeClient, installation: Installation): Promise<Preview> {
-  const previews = await Promise.all(PROFILES.map((profile) => preview(client, profile, installation)));
+  const { rules, resources } = await readManaged(client, installation);
+  const previews = await Promise.all(
+    resources.map(({ stored, facts }) =>
+      preview(client, { rules, installation, stored, judgement: judgeStored(rules, stored, facts) }),
+    ),
+  );
   return {
     text: `${previews.map(({ text }) => text).join('\n\n')}\n\nNothing was written.\n`,
     ok: previews.every(({ ok }) => ok),
@@ -31,30 +39,27 @@ export async function previewChanges(client: KubeClient, installation: Installat
 
 const line = (action: string, subject: string) => `  ${action.padEnd(8)}${subject}`;
 
-async function preview(client: KubeClient, profile: Profile, installation: Installation): Promise<Preview> {
-  const snapshot = await readSnapshot(client, profile, installation);
-  const { rules, resource, config, records, sources } = snapshot;
-  const title = titleOf(resource);
-  const ofSources = sources.flatMap(({ resource: source, decision }) =>
-    decision.findings.map((finding) => line(finding.severity, describeFinding(finding, source, []))),
+async function preview(client: KubeClient, inputs: Omit<PassInputs, 'owner' | 'stale'>): Promise<Preview> {
+  const { rules, stored, judgement } = inputs;
+  const { profile, records } = stored;
+  const { resource } = judgement.target;
+  const title = kubectlName(resource);
+  const sources = judgement.sources.map((part) => judgement.decisions.get(part)!);
+  const ofSources = sources.flatMap(({ findings }) =>
+    findings.map((each) => line(each.severity, describeFinding(judgement, each))),
   );
-  const sourcesOk = sources.every(({ decision }) => decision.verdict === 'accepted');
-  if (!config)
+  const sourcesOk = sources.every(({ verdict }) => verdict === 'accepted');
+  if (!stored.object && judgement.copies.length === 0)
     return { text: [`${title}: does not exist, so there is nothing to do`, ...ofSources].join('\n'), ok: sourcesOk };
-  if (config.spec.managementState === 'Unmanaged')
+  const { name, ...kind } = singletonRef(resource);
+  const config = stored.object ?? { ...kind, metadata: { name } };
+  if (profile.isUnmanaged?.(specIn(config)))
     return { text: `${title}: is Unmanaged, so there is nothing to do`, ok: true };
-  const missing = missingPacks(rules, snapshot);
+  const missing = missingPacks(rules, stored);
   if (missing.length > 0)
     return { text: `${title}: needs the missing rule pack ${missing.join(', ')}, so nothing is changed`, ok: false };
 
-  const { verdict, findings, target } = planPass({
-    rules,
-    profile,
-    installation,
-    snapshot,
-    owner: config,
-    measuredSince: false,
-  });
+  const { verdict, findings, target } = planPass({ ...inputs, owner: config, stale: MEASURED_FACTS });
   const why =
     verdict.kind === 'refused'
       ? `\n${verdict.message}`
@@ -64,9 +69,11 @@ async function preview(client: KubeClient, profile: Profile, installation: Insta
   const lines = [`${title}: ${verdict.kind}${why}`, ...ofSources];
   const accepted = sourcesOk && verdict.kind !== 'refused';
   for (const finding of findings)
-    if (finding.severity === 'warning') lines.push(line('warning', describeFinding(finding, resource, sources)));
-  if (pendingCopies(rules, snapshot))
-    lines.push(line('copy', `the fields of ${sources.map((source) => titleOf(source.resource)).join(', ')}`));
+    if (finding.severity === 'warning') lines.push(line('warning', describeFinding(judgement, finding)));
+  if (pendingCopies(rules, stored, judgement))
+    lines.push(
+      line('copy', `the fields of ${judgement.sources.map((source) => kubectlName(source.resource)).join(', ')}`),
+    );
   if (!target) return { text: lines.join('\n'), ok: accepted };
 
   const { decision, objects } = target;
@@ -74,10 +81,7 @@ async function preview(client: KubeClient, profile: Profile, installation: Insta
     lines.push(line('record', `ConfigMap ${keyOf(records.recordRef)}`));
   const changes: [string, string][] = [];
   for (const object of objects) changes.push(await changeTo(client, profile, object));
-  const wanted = new Set(objects.map(identify));
-  const pruned = records.state.inventory.filter(
-    (ref) => !target.incomplete && !wanted.has(idOf(ref)) && !isPermanent(ref),
-  );
+  const pruned = target.incomplete ? [] : unrendered(records.state.inventory, objects).deleted;
   const leftovers = records.inherited
     ? await findLeftovers(client, profile, objects, [records.recordRef, refOf(config)])
     : records.state.leftovers;

@@ -4,7 +4,7 @@ import { CONFIG_MAP, type Kind, type Ref } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
 import { CLUSTER_OPERATOR, type Profile, type RelatedObject } from './profiles.js';
-import { idOf } from './manifests.js';
+import { idOf } from '../../change/prune.js';
 import { hasCode, unlessUnserved } from '../../kube/errors.js';
 
 const inGroup = (apiVersion: string, ...kinds: string[]): Kind[] => kinds.map((kind) => ({ apiVersion, kind }));

@@ -1,9 +1,10 @@
 /** From a decision to the objects as they are sent: labelled, owned, and each with its digest. */
 import isEqual from 'lodash/isEqual.js';
+import { isPermanent } from '../../change/prune.js';
 import type { Decision } from '../../engine/decision.js';
 import type { Rules } from '../../engine/rules.js';
 import { withHash } from '../../kube/applier.js';
-import type { KubeObject, OwnerReference, Ref } from '../../kube/objects.js';
+import type { KubeObject, OwnerReference } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
 import { getPath } from '../../values/json.js';
@@ -14,10 +15,6 @@ import type { Deployed } from './applied-state.js';
 /** On everything that netrule applies, so that its watches see nothing else. */
 export const MANAGED_LABEL = 'netrule.io/managed';
 
-/** Deleting one of these deletes other people's objects with it, so they get no owner and are never pruned. */
-export const isPermanent = ({ kind }: { kind: string }): boolean =>
-  kind === 'CustomResourceDefinition' || kind === 'Namespace';
-
 const FLAGS = {
   createOnly: 'networkoperator.openshift.io/create-only',
   createWait: 'networkoperator.openshift.io/create-wait',
@@ -27,8 +24,6 @@ const FLAGS = {
 
 export const isMarked = ({ metadata }: KubeObject, flag: keyof typeof FLAGS): boolean =>
   metadata.annotations?.[FLAGS[flag]] !== undefined;
-
-export const idOf = ({ name, namespace, ...kind }: Ref): string => identify({ ...kind, metadata: { name, namespace } });
 
 /** Each resource has its own, since both may apply one CRD. */
 export const hashAnnotation = ({ name }: Profile): string => `netrule.io/${name}-hash`;

@@ -14,11 +14,8 @@ export interface Choice {
 const MOST_LINES = 5;
 
 /** The packs that the config needs and that are not among these rules. */
-export function missingPacks(
-  rules: Rules,
-  { object, records, sources }: Pick<Stored, 'object' | 'records'> & { sources: unknown[] },
-): string[] {
-  // A resource that is about to be made anew from its source will carry on from the record.
+export function missingPacks(rules: Rules, { object, records, sources }: Stored): string[] {
+  // A resource that is about to be made again from its source will carry on from the record.
   const spec = object ? specIn(object) : sources.length > 0 && records.previous;
   return absentPacks(rules, records.state.packs)
     .filter((use) => spec && isNeeded(use, spec, records.forced ? undefined : records.previous))
@@ -45,7 +42,7 @@ export class PackKeeper {
     const rules = this.#lastGood && missingPacks(this.#lastGood, stored).length === 0 ? this.#lastGood : undefined;
     return {
       rules,
-      fault: `${cause}\n${rules ? 'the last good rules stay in force' : 'nothing is changed until it is mended'}`,
+      fault: `${cause}\n${rules ? 'the last good rules stay in force' : 'changes are paused until it is fixed'}`,
     };
   }
 }

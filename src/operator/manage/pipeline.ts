@@ -1,27 +1,29 @@
-/** The one pipeline that guards both Network and NetworkAddonsConfig: read, judge, record, apply, prune. */
+/** The one pipeline for each resource that netrule deploys: read, judge, record, apply, prune. */
 import omit from 'lodash/omit.js';
 import uniqBy from 'lodash/uniqBy.js';
+import type { Judgement } from '../../change/judge.js';
+import { idOf, unrendered } from '../../change/prune.js';
 import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
 import { CONFIG_MAP, type KubeObject, refOf } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE } from '../../kube/time.js';
-import { identify, type Manifest } from '../../render/manifest.js';
-import { FRESH_FOR_MS, Probe, probeDecision, PROBE_TIMEOUT_MS, PROBED_FACT } from '../facts/host-mtu.js';
-import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
+import type { Manifest } from '../../render/manifest.js';
+import { FRESH_FOR_MS, Probe } from '../facts/host-mtu.js';
+import { factsOf, type Observed, OBSERVER_RULES, watchObserved } from '../facts/observed.js';
 import { hasRolledOut } from '../facts/workload.js';
+import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
+import type { AppliedStateStore, Deployed } from './applied-state.js';
 import { Deployer, type Failure, RETRY_OPTIONAL_MS } from './deployer.js';
 import { findLeftovers } from './leftovers.js';
-import { idOf, manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
-import { factsOf, hostMtuOf, type Observed, OBSERVER_RULES, watchObserved } from '../facts/observed.js';
+import { manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
 import { PackKeeper } from './pack-keeper.js';
-import { planPass, type PassPlan, type PassInputs, type Verdict } from './target.js';
 import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
 import { listFailures, Reports } from './reports.js';
-import { readStored, singletonRef, type Snapshot, snapshotOf, sourcesOf, specIn } from './stored.js';
 import { copyDown, publishStatus } from './sources.js';
-import type { Deployed, AppliedStateStore } from './applied-state.js';
+import { judgeStored, readStored, singletonRef, sourcesOf, specIn, type Stored } from './stored.js';
+import { type PassInputs, type PassPlan, planPass, type Verdict } from './target.js';
 
 const KEY = 'cluster';
 
@@ -85,7 +87,7 @@ class Pipeline {
     this.#observe = watchObserved(context, profile, KEY);
     this.#deployer = new Deployer(context, profile, KEY);
     this.#packs = new PackKeeper(states);
-    this.#probe = new Probe(context.clock);
+    this.#probe = new Probe(context.clock, context.namespace);
     this.#reports = new Reports(context, profile);
     context.enqueue(KEY);
   }
@@ -96,96 +98,66 @@ class Pipeline {
     const stored = await readStored(client, states.builtIn, profile, context);
     const observed = this.#observe();
     const { rules, fault } = await this.#packs.choose(observed.packs, stored);
-    const snapshot = snapshotOf(rules ?? states.builtIn, profile, stored, factsOf(observed, context, client.server));
+    const judgement = judgeStored(rules ?? states.builtIn, stored, factsOf(observed, context, client.server));
     this.#reports.packs(fault, stored.object);
-    this.#reports.sources(snapshot.sources);
+    this.#reports.sources(stored.sources, judgement);
 
     const owner =
-      rules && !stored.object?.metadata.deletionTimestamp ? await copyDown(client, rules, snapshot) : undefined;
-    if (!rules || !owner || specIn(owner).managementState === 'Unmanaged') {
+      rules && !stored.object?.metadata.deletionTimestamp
+        ? await copyDown(client, rules, stored, judgement)
+        : undefined;
+    if (!rules || !owner || profile.isUnmanaged?.(specIn(owner))) {
       this.#reports.pending([], undefined);
-      this.#publishState(rules, snapshot, owner && states.get(profile.resource)?.deployed);
+      this.#publishState(rules, stored, judgement, owner && states.get(profile.resource)?.deployed);
       return DONE;
     }
 
     const change = `${owner.metadata.uid} ${owner.metadata.generation}`;
-    const situation = {
-      rules,
-      profile,
-      installation: context,
-      snapshot,
-      owner,
-      measuredSince: this.#probe.isFresh(change, observed.mtu[0]),
-    };
-    const planned = planPass(situation);
-    this.#reports.findings(planned.findings, owner, snapshot);
+    const stale = this.#probe.stale(change, observed.mtu);
+    const inputs = { rules, installation: context, stored, judgement, owner, stale };
+    const planned = planPass(inputs);
+    this.#reports.findings(planned.findings, owner, judgement);
     // A refusal is told first, so that trouble in enforcing the last config cannot hide it.
-    const verdictOutcome = this.#outcomeOf(planned.verdict, change, situation, observed);
+    const verdictOutcome = this.#outcomeOf(planned.verdict, change, inputs, observed);
     if (verdictOutcome?.kind === 'refused') this.#reports.refusal(verdictOutcome, KEY);
     else if (!verdictOutcome) this.#reports.noRefusal(KEY);
     this.#reports.stopRetrying();
-    const carriedOut = this.#carryOut(planned, situation, observed);
+    const carriedOut = this.#carryOut(planned, inputs, observed);
     if (!verdictOutcome) return carriedOut;
     const outcome = await carriedOut.catch((error: unknown): PassResult => {
       if (isInterruption(error, context.signal)) throw error;
       return { kind: 'failed', reason: profile.reasons.apply, message: messageOf(error) };
     });
-    const againMs = verdictOutcome.kind === 'refused' && situation.measuredSince ? FRESH_FOR_MS : RESYNC_MS;
+    const againMs = verdictOutcome.kind === 'refused' && stale.length === 0 ? FRESH_FOR_MS : RESYNC_MS;
     this.#reports.enforcement(outcome, owner, againMs, KEY);
     return verdictOutcome;
   }
 
-  #outcomeOf(verdict: Verdict, change: string, situation: PassInputs, { mtu }: Observed): PassResult | undefined {
+  #outcomeOf(verdict: Verdict, change: string, inputs: PassInputs, { mtu }: Observed): PassResult | undefined {
     if (verdict.kind !== 'held') return verdict.kind === 'refused' ? verdict : undefined;
-    const where = `ConfigMap ${this.context.namespace}/mtu`;
-    const unknown = verdict.facts.filter((fact) => fact !== PROBED_FACT);
-    if (unknown.length > 0)
-      return {
-        kind: 'refused',
-        reason: 'FactUnavailable',
-        message: `a rule needs the fact ${unknown.join(', ')}, which the operator cannot measure`,
-      };
-    if (mtu[0] && hostMtuOf(mtu) === undefined) {
-      return {
-        kind: 'refused',
-        reason: 'MTUProbeFailed',
-        message: `${where} must hold an mtu from 576 to 65536; mend it, or delete it to have the hosts probed`,
-      };
-    }
-    const waited = this.#probe.ask(change, mtu[0]);
-    // While a probe is repeated, the refusal that the last one led to still stands.
-    const earlier = this.#probe.wasAnswered(change)
-      ? planPass({ ...situation, measuredSince: true }).verdict
-      : undefined;
-    if (earlier?.kind === 'refused') return earlier;
-    const message = `the config is held until the Job mtu-prober has measured the hosts' MTU${mtu[0] ? ' anew' : ''}, and written ${where}`;
-    if (waited < PROBE_TIMEOUT_MS)
-      return { kind: 'waiting', reason: 'WaitingForMTUProbe', message, afterMs: PROBE_TIMEOUT_MS - waited };
-    return { kind: 'refused', reason: 'MTUProbeFailed', message, debounced: true };
+    return this.#probe.wait(change, verdict.facts, mtu, () => {
+      const earlier = planPass({ ...inputs, stale: [] }).verdict;
+      return earlier.kind === 'refused' ? earlier : undefined;
+    });
   }
 
-  async #carryOut({ verdict, target }: PassPlan, situation: PassInputs, observed: Observed): Promise<PassResult> {
+  async #carryOut({ verdict, target }: PassPlan, inputs: PassInputs, observed: Observed): Promise<PassResult> {
     const { context, profile } = this;
-    const { rules, snapshot, owner } = situation;
-    const { records, facts } = snapshot;
+    const { rules, stored, judgement, owner } = inputs;
+    const { records } = stored;
     const accepted = verdict.kind === 'accepted';
-    const probing =
-      verdict.kind === 'held' &&
-      verdict.facts.includes(PROBED_FACT) &&
-      (!observed.mtu[0] || hostMtuOf(observed.mtu) !== undefined);
-    const prober = probing
-      ? manifestsOf(rules, probeDecision(rules, context.namespace, facts), owner, profile, context)
-      : [];
+    const probing = verdict.kind === 'held' && this.#probe.job(rules, verdict.facts, observed.mtu, judgement.known);
+    const prober = probing ? manifestsOf(rules, probing, owner, profile, context) : [];
     const objects = [...(target?.objects ?? []), ...prober];
     if (!accepted) await records.handTo(ownerReferenceTo(owner));
     if (!target && !probing) {
-      this.#publishState(rules, snapshot, undefined);
+      this.#publishState(rules, stored, judgement, undefined);
       return DONE;
     }
 
     const state = { ...(target?.state ?? records.state) };
     state.inventory = uniqBy([...state.inventory, ...prober.map(refOf)], idOf);
-    if (records.inherited) state.leftovers = await this.#takeOver(objects, situation);
+    if (records.inherited) state.leftovers = await this.#takeOver(objects, inputs);
     const forced = records.forced;
     if (accepted && (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner))))
       this.#reports.accepted(owner, forced);
@@ -195,11 +167,12 @@ class Pipeline {
     const { failures, pending, again } = await this.#deployer.apply(objects);
     this.#reports.pending(pending, owner);
     const supplies = target ? supplied(rules, target.decision) : {};
-    this.options.onLogLevel?.(supplies.operatorLog as string | undefined);
+    const text = (fact = '') => supplies[fact] as string | undefined;
+    this.options.onLogLevel?.(text(profile.facts.logLevel));
     const deployed = target && {
       ...workloadsIn(target.objects),
       objects: target.objects.map(refOf),
-      note: supplies.rolloutNote as string | undefined,
+      note: text(profile.facts.rolloutNote),
     };
     const failed = (reason: string, all: Failure[]): PassResult => ({
       kind: 'failed',
@@ -208,7 +181,8 @@ class Pipeline {
     });
     this.#publishState(
       rules,
-      snapshot,
+      stored,
+      judgement,
       deployed && {
         ...deployed,
         generation: accepted && failures.length === 0 ? owner.metadata.generation : undefined,
@@ -217,16 +191,16 @@ class Pipeline {
     if (failures.length > 0) return failed(profile.reasons.apply, failures);
     if (!target) return DONE;
 
-    for (const source of snapshot.sources) await publishStatus(context.client, rules, source, supplies.networkStatus);
-    const unpruned = target.incomplete ? [] : await this.#prune(objects, deployed!.workloads, situation, observed);
+    await publishStatus(context.client, rules, stored, supplies);
+    const unpruned = target.incomplete ? [] : await this.#prune(objects, deployed!.workloads, inputs, observed);
     return unpruned.length > 0
       ? failed(profile.reasons.prune, unpruned)
       : { kind: 'requeue', afterMs: again ? RETRY_OPTIONAL_MS : RESYNC_MS };
   }
 
-  async #takeOver(objects: Manifest[], { owner, snapshot }: PassInputs): Promise<string[]> {
+  async #takeOver(objects: Manifest[], { owner, stored }: PassInputs): Promise<string[]> {
     const leftovers = await findLeftovers(this.context.client, this.profile, objects, [
-      snapshot.records.recordRef,
+      stored.records.recordRef,
       refOf(owner),
     ]);
     this.#reports.leftovers(leftovers, owner);
@@ -237,7 +211,7 @@ class Pipeline {
   async #prune(
     objects: Manifest[],
     workloads: string[],
-    { owner, snapshot: { records } }: PassInputs,
+    { owner, stored: { records } }: PassInputs,
     observed: Observed,
   ): Promise<Failure[]> {
     const { release } = this.context;
@@ -247,14 +221,10 @@ class Pipeline {
         .filter((each) => each.annotations[RELEASE_ANNOTATION] === release && hasRolledOut(each))
         .map(({ id }) => id),
     );
-    // Until an upgrade has rolled out, old pods still need their old rights.
     const upgrading = (state.release ?? release) !== release && !workloads.every((id) => arrived.has(id));
-    const isRight = ({ apiVersion, kind }: { apiVersion: string; kind: string }) =>
-      apiVersion.startsWith('rbac.') || kind === 'ServiceAccount';
-    const wanted = new Set(objects.map(identify));
-    const unwanted = state.inventory.filter((ref) => !wanted.has(idOf(ref)) && !(upgrading && isRight(ref)));
-    const failures = await this.#deployer.prune(unwanted, owner);
-    const gone = new Set(unwanted.map(idOf));
+    const { deleted, left } = unrendered(state.inventory, objects, { upgrading });
+    const failures = await this.#deployer.prune(deleted, owner);
+    const gone = new Set([...deleted, ...left].map(idOf));
     for (const { id } of failures) gone.delete(id);
     await records.writeState({
       ...state,
@@ -264,14 +234,19 @@ class Pipeline {
     return failures;
   }
 
-  #publishState(rules: Rules | undefined, { records, facts, object }: Snapshot, deployed: Deployed | undefined): void {
+  #publishState(
+    rules: Rules | undefined,
+    { records, object }: Stored,
+    { known }: Judgement,
+    deployed: Deployed | undefined,
+  ): void {
     const { previous: applied, recordRef: record, forced } = records;
     this.states.set(this.profile.resource, {
       rules,
       applied,
       record,
       forced,
-      facts: omit(facts, 'seed'),
+      facts: omit(known, 'seed'),
       judged: object?.metadata.generation,
       deployed,
     });

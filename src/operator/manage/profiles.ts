@@ -1,8 +1,8 @@
-/** How the two guarded resources differ in what other components expect of them. Their pipeline is one. */
+/** One adapter for each upstream operator: the names and habits that other components expect of it. The pipeline knows none. */
 import pick from 'lodash/pick.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { type Manifest, WORKLOADS } from '../../render/manifest.js';
-import { setPath } from '../../values/json.js';
+import { setPath, type JsonObject } from '../../values/json.js';
 import type { HealthSource } from '../runtime/health.js';
 import { operandNamespace, type Installation } from '../runtime/installation.js';
 
@@ -36,6 +36,19 @@ export interface Profile {
   recordNamespaces(installation: Installation): string[];
   /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
   outlivesDeletion: boolean;
+  /** Whether the spec tells the operator to leave its objects alone. */
+  isUnmanaged?(spec: JsonObject): boolean;
+  /** What is added to the spec, where it is missing, whenever a source is copied into it. */
+  copiedWith?: JsonObject;
+  /** The facts by which its rules talk to the operator. */
+  facts: {
+    /** Rules read the status of its source from this, and supply what that should be. */
+    sourceStatus?: string;
+    logLevel?: string;
+    rolloutNote: string;
+  };
+  /** Where its sources' faults are reported, if it has sources. */
+  sourceFault?: { source: HealthSource; reason: string };
   reasons: Record<'invalid' | 'unsafe' | 'record' | 'render' | 'apply' | 'prune', string>;
   /** Adds the labels and annotations that upstream puts on what it deploys. */
   label(object: Manifest, owner: KubeObject, installation: Installation): void;
@@ -52,6 +65,10 @@ export const NETWORK: Profile = {
   workloadSelector: STATUS_LABEL,
   recordNamespaces: ({ namespace }) => [namespace],
   outlivesDeletion: true,
+  isUnmanaged: (spec) => spec.managementState === 'Unmanaged',
+  copiedWith: { managementState: 'Managed' },
+  facts: { sourceStatus: 'networkStatus', logLevel: 'operatorLog', rolloutNote: 'rolloutNote' },
+  sourceFault: { source: 'clusterConfig', reason: 'InvalidClusterConfig' },
   reasons: {
     invalid: 'InvalidOperatorConfig',
     unsafe: 'InvalidOperatorConfig',
@@ -77,6 +94,7 @@ export const ADDONS: Profile = {
   workloadSelector: ADDONS_VERSION_LABEL,
   recordNamespaces: (installation) => [...new Set([installation.namespace, operandNamespace(installation)])],
   outlivesDeletion: false,
+  facts: { rolloutNote: 'rolloutNote' },
   reasons: {
     invalid: 'FailedToValidate',
     unsafe: 'FailedToGetPreviousConfigSpec',

@@ -1,14 +1,12 @@
 /** How a pass tells people what happened: on the health board, as Events, in the log and in metrics. */
-import type { Finding } from '../../engine/decision.js';
+import type { Judgement, PartFinding } from '../../change/judge.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { backoffDelay, type Cancel, SECOND } from '../../kube/time.js';
-import { listSome, MOST_LISTED } from '../../report/summary.js';
+import { describeFinding, listSome, MOST_LISTED } from '../../report/summary.js';
 import type { Context, PassResult } from '../runtime/controller.js';
 import type { HealthSource, Report } from '../runtime/health.js';
 import type { Failure } from './deployer.js';
 import type { Profile } from './profiles.js';
-import type { Snapshot, Source } from './stored.js';
-import { describeFinding } from './sources.js';
 
 export const listFailures = (failures: Failure[]): string =>
   listSome(failures.map(({ id, message }) => `${id}: ${message}`));
@@ -37,23 +35,25 @@ export class Reports {
     if (fault !== undefined && object) void this.context.events.warning(object, reason, fault);
   }
 
-  sources(sources: Source[]): void {
-    if (this.profile.source !== 'operatorConfig') return;
-    const reason = 'InvalidClusterConfig';
-    const errors = sources.flatMap(({ resource, object, decision }) =>
-      decision.findings.slice(0, MOST_LISTED).flatMap((finding) => {
-        const line = describeFinding(finding, resource, []);
+  /** `objects` are the judgement's sources, in its order. */
+  sources(objects: KubeObject[], judgement: Judgement): void {
+    if (!this.profile.sourceFault) return;
+    const { source, reason } = this.profile.sourceFault;
+    const decisions = judgement.sources.map((part) => judgement.decisions.get(part)!);
+    const errors = objects.flatMap((object, at) =>
+      decisions[at]!.findings.slice(0, MOST_LISTED).flatMap((finding) => {
+        const line = describeFinding(judgement, finding);
         // Its generation moves with its status too, which is no reason to repeat an Event.
         const subject = { ...object, metadata: { ...object.metadata, generation: undefined } };
         void this.context.events.warning(subject, finding.severity === 'error' ? reason : 'RuleWarning', line);
         return finding.severity === 'error' ? [line] : [];
       }),
     );
-    const invalid = sources.some(({ decision }) => decision.verdict === 'rejected');
-    this.#degrade('clusterConfig', 'cluster', invalid ? { reason, message: listSome(errors) } : undefined);
+    const invalid = decisions.some(({ verdict }) => verdict === 'rejected');
+    this.#degrade(source, 'cluster', invalid ? { reason, message: listSome(errors) } : undefined);
   }
 
-  findings(findings: Finding[], owner: KubeObject, { resource, sources }: Snapshot): void {
+  findings(findings: PartFinding[], owner: KubeObject, judgement: Judgement): void {
     const { events, log, metrics } = this.context;
     const generation = `${owner.metadata.uid} ${owner.metadata.generation}`;
     if (this.#said.generation !== generation) this.#said = { generation, lines: new Set() };
@@ -61,7 +61,7 @@ export class Reports {
       findings.filter((finding) => finding.severity === severity),
     );
     for (const finding of worst.slice(0, MOST_LISTED)) {
-      const line = describeFinding(finding, resource, sources);
+      const line = describeFinding(judgement, finding);
       if (this.#said.lines.has(line)) continue;
       this.#said.lines.add(line);
       const refused = finding.severity === 'error';

@@ -1,44 +1,29 @@
-/** One consistent look at everything that a verdict depends on. It only reads. */
-import { evaluate, restore } from '../../engine/evaluate.js';
-import type { Decision } from '../../engine/decision.js';
-import { copyInto, supplied } from '../../engine/outputs.js';
+/** Reads what a verdict depends on from the cluster, and hands it to the judge. It writes nothing. */
+import { type Inputs, judgeAll } from '../../change/group.js';
+import type { KnownObject } from '../../change/identity.js';
+import type { Judgement } from '../../change/judge.js';
 import { apiVersionOf, type Rules } from '../../engine/rules.js';
 import type { KubeClient } from '../../kube/client.js';
-import type { KubeObject, Ref } from '../../kube/objects.js';
-import type { Copy, Resource } from '../../language/program.js';
+import { unlessUnserved } from '../../kube/errors.js';
+import { keyOf, type KubeObject, type Ref } from '../../kube/objects.js';
+import type { Resource } from '../../language/program.js';
 import { loadRules } from '../../rulebook/load.js';
 import { packFiles, type Pack } from '../../rulebook/rule-pack.js';
 import { isObject, type Json, type JsonObject } from '../../values/json.js';
-import { factsOf, type Observed, readObserved } from '../facts/observed.js';
-import { unlessUnserved } from '../../kube/errors.js';
-import { type Profile, PROFILES } from './profiles.js';
+import { factsOf, readObserved } from '../facts/observed.js';
 import type { Installation } from '../runtime/installation.js';
+import { type Profile, PROFILES } from './profiles.js';
 import { Records } from './records.js';
 
-/** A resource that copies fields into the guarded one, as Network.config does into Network.operator. */
-export interface Source {
-  resource: Resource;
-  object: KubeObject;
-  decision: Decision;
-  /** Empty if it is invalid, since nothing is copied then. */
-  copies: Copy[];
-}
-
-/** The live objects. They are read afresh for each pass: a verdict against a stale record could be wrong. */
+/** A resource's live objects. They are read for each pass: a verdict against a stale record could be wrong. */
 export interface Stored {
+  profile: Profile;
   object: KubeObject | undefined;
   records: Records;
-  sources: { name: string; object: KubeObject }[];
+  /** The objects that copy fields into it, as Network.config does into Network.operator. */
+  sources: KubeObject[];
   /** The resources that it consults. */
-  peers: { profile: Profile; stored: Stored }[];
-}
-
-export interface Snapshot extends Omit<Stored, 'sources' | 'peers'> {
-  resource: Resource;
-  sources: Source[];
-  /** The resource with its sources' fields copied in: what the engine judges. Undefined if there is nothing to judge. */
-  config: (KubeObject & { spec: JsonObject }) | undefined;
-  facts: JsonObject;
+  peers: Stored[];
 }
 
 export const singletonRef = (resource: Resource): Ref => ({
@@ -66,75 +51,69 @@ export async function readStored(
   const [object, records, sources, peers] = await Promise.all([
     get(resource),
     Records.read(client, resource, profile, installation),
-    Promise.all(
-      sourcesOf(rules, resource.name).map(async (source) => ({ name: source.name, object: await get(source) })),
-    ),
-    Promise.all(
-      consulted.map(async (peer) => ({ profile: peer, stored: await readStored(client, rules, peer, installation) })),
-    ),
+    Promise.all(sourcesOf(rules, resource.name).map(get)),
+    Promise.all(consulted.map((peer) => readStored(client, rules, peer, installation))),
   ]);
   const { recordOwner } = records.state;
   records.orphaned = profile.outlivesDeletion && recordOwner !== undefined && recordOwner !== object?.metadata.uid;
-  return { object, records, sources: sources.flatMap(({ name, object }) => (object ? [{ name, object }] : [])), peers };
+  return { profile, object, records, sources: sources.filter((each) => each !== undefined), peers };
 }
 
-/** What a consulted resource runs, or is about to. One that has only ever been refused deploys nothing, and has no say. */
-function inForce(
+/** An absent resource counts as an empty one, which is how it would be made. */
+function liveObjectsOf(rules: Rules, { profile, object, sources }: Stored): KnownObject[] {
+  const { name, ...kind } = singletonRef(rules.resource(profile.resource)!);
+  const values = [object ?? { ...kind, metadata: { name } }, ...sources] as JsonObject[];
+  return values.map((value) => ({ resource: rules.resourceOf(value)!, value }));
+}
+
+/** Whether the resource is there, or is about to be made from a source. */
+export const exists = ({ object, sources }: Stored): boolean => object !== undefined || sources.length > 0;
+
+/** Resources and the facts that were observed for them, as the judge takes them. */
+export function inputsOf(
   rules: Rules,
-  { profile, stored }: Stored['peers'][number],
-  observedFacts: JsonObject,
-): Decision | undefined {
-  const { object, records, sources } = stored;
-  // A source is enough: the resource itself is about to be made from it.
-  if (!object && sources.length === 0) return undefined;
-  if (records.previous) return restore(rules, rules.resource(profile.resource)!, records.previous, observedFacts);
-  const { config, facts } = snapshotOf(rules, profile, stored, observedFacts);
-  const decision = config && evaluate(rules, { config, facts });
-  return decision?.verdict === 'accepted' ? decision : undefined;
+  resources: { stored: Stored; facts: JsonObject }[],
+): Required<Pick<Inputs, 'live' | 'records' | 'observed'>> {
+  const observed = resources.map(({ stored: { profile, sources }, facts }) => {
+    const { sourceStatus } = profile.facts;
+    return [
+      profile.resource,
+      { ...facts, ...(sourceStatus && { [sourceStatus]: sources.at(-1)?.status as Json }) },
+    ] as const;
+  });
+  const records = resources.flatMap(({ stored: { profile, records } }) => {
+    const { previous: spec, forced, recordRef } = records;
+    return spec
+      ? [{ resource: rules.resource(profile.resource)!, file: `ConfigMap ${keyOf(recordRef)}`, spec, forced }]
+      : [];
+  });
+  return {
+    live: resources.flatMap(({ stored }) => liveObjectsOf(rules, stored)),
+    records,
+    observed: Object.fromEntries(observed),
+  };
 }
 
-/** Merges the stored objects as the rules say, and gathers the facts. */
-export function snapshotOf(rules: Rules, profile: Profile, stored: Stored, observedFacts: JsonObject): Snapshot {
-  const resource = rules.resource(profile.resource)!;
-  const { object, records } = stored;
-  const facts = { ...observedFacts };
-  let spec = specIn(object);
-  const sources = stored.sources.map(({ name, object: config }): Source => {
-    const decision = evaluate(rules, { config, facts });
-    const copied =
-      decision.verdict === 'accepted' ? copyInto(rules, decision, resource.name, spec) : { spec, copies: [] };
-    spec = copied.spec;
-    Object.assign(facts, supplied(rules, decision, { evenIfRejected: true }), { networkStatus: config.status as Json });
-    return { resource: rules.resource(name)!, object: config, decision, copies: copied.copies };
-  });
-  for (const peer of stored.peers) {
-    const decision = inForce(rules, peer, observedFacts);
-    if (decision) Object.assign(facts, supplied(rules, decision, { evenIfRejected: true }));
-  }
-  const { name, ...kind } = singletonRef(resource);
-  const exists = object !== undefined || sources.some(({ copies }) => copies.length > 0);
-  return {
-    resource,
-    object,
-    records,
-    sources,
-    facts,
-    config: exists ? { ...kind, metadata: { name }, ...object, spec } : undefined,
-  };
+export function judgeStored(rules: Rules, stored: Stored, facts: JsonObject): Judgement {
+  const resources = [...stored.peers.filter(exists), stored].map((each) => ({ stored: each, facts }));
+  const judgements = judgeAll(rules, { configs: [], ...inputsOf(rules, resources) });
+  return judgements.find(({ target }) => target.resource.name === stored.profile.resource)!;
 }
 
 export const loadWithPacks = (packs: readonly Pack[], extra?: readonly string[]): Promise<Rules> =>
   loadRules({ extra, files: packs.toSorted((a, b) => (a.name < b.name ? -1 : 1)).flatMap(packFiles) });
 
 /** For a command that looks at a cluster once. The rules are the built-in ones, the cluster's packs, and `extra`. */
-export async function readSnapshot(
+export async function readManaged(
   client: KubeClient,
-  profile: Profile,
   installation: Installation,
   extra?: readonly string[],
-): Promise<Snapshot & { rules: Rules; observed: Observed }> {
-  const observed = await readObserved(client, profile, installation);
-  const rules = await loadWithPacks(observed.packs, extra);
-  const stored = await readStored(client, rules, profile, installation);
-  return { ...snapshotOf(rules, profile, stored, factsOf(observed, installation, client.server)), rules, observed };
+): Promise<{ rules: Rules; resources: { stored: Stored; facts: JsonObject }[] }> {
+  const observed = await Promise.all(PROFILES.map((profile) => readObserved(client, profile, installation)));
+  const rules = await loadWithPacks(observed[0]!.packs, extra);
+  const resources = PROFILES.map(async (profile, at) => ({
+    stored: await readStored(client, rules, profile, installation),
+    facts: factsOf(observed[at]!, installation, client.server),
+  }));
+  return { rules, resources: await Promise.all(resources) };
 }

@@ -1,22 +1,21 @@
 /** Decides what a pass will do. It writes nothing, so the operator and its dry run share it. */
 import isEqual from 'lodash/isEqual.js';
 import uniqBy from 'lodash/uniqBy.js';
-import type { Decision, Finding } from '../../engine/decision.js';
-import { evaluate, restore } from '../../engine/evaluate.js';
+import { errorsOf, judge, type Judgement, type PartFinding, targetDecision } from '../../change/judge.js';
+import { idOf } from '../../change/prune.js';
+import type { Decision } from '../../engine/decision.js';
+import { restore } from '../../engine/evaluate.js';
 import type { Rules } from '../../engine/rules.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/manifest.js';
 import { RenderError } from '../../render/render-deploys.js';
-import { listSome } from '../../report/summary.js';
-import { PROBED_FACT } from '../facts/host-mtu.js';
-import { idOf, manifestsOf } from './manifests.js';
-import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
-import type { Profile } from './profiles.js';
+import { describeFinding, listSome } from '../../report/summary.js';
 import type { Installation } from '../runtime/installation.js';
+import { manifestsOf } from './manifests.js';
+import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
 import { Records, type StoredState } from './records.js';
-import type { Snapshot } from './stored.js';
-import { describeFinding } from './sources.js';
+import type { Stored } from './stored.js';
 
 export type Verdict =
   | { kind: 'accepted' }
@@ -26,7 +25,7 @@ export type Verdict =
 
 export interface PassPlan {
   verdict: Verdict;
-  findings: Finding[];
+  findings: PartFinding[];
   /** What is to run: the config if it is accepted, and otherwise the last one that was. Undefined if neither can. */
   target?: {
     decision: Decision;
@@ -41,40 +40,39 @@ export interface PassPlan {
 
 export interface PassInputs {
   rules: Rules;
-  profile: Profile;
   installation: Installation;
-  snapshot: Snapshot;
+  stored: Stored;
+  judgement: Judgement;
   owner: KubeObject;
-  /** Whether the host MTU was measured after this change was made. */
-  measuredSince: boolean;
+  /** The facts that have not been measured since this change was made. */
+  stale: readonly string[];
 }
 
-export function planPass(situation: PassInputs): PassPlan {
-  const { rules, profile, snapshot, measuredSince } = situation;
-  const { records, config, facts } = snapshot;
-  const fallBack = (verdict: Verdict, findings: Finding[] = []): PassPlan => {
-    const target = lastApplied(situation);
+export function planPass(inputs: PassInputs): PassPlan {
+  const { rules, stored, judgement, stale } = inputs;
+  const { records, profile } = stored;
+  const fallBack = (verdict: Verdict, findings: PartFinding[] = []): PassPlan => {
+    const target = lastApplied(inputs);
     if (target || !records.previous || verdict.kind !== 'refused') return { verdict, findings, target };
     const message = `${verdict.message}\nthe last applied config cannot be rendered either, so nothing is repaired`;
     return { verdict: { ...verdict, message }, findings };
   };
   if (records.stateFault) {
-    const message = `${records.stateFault}. Nothing is changed until it is mended, or deleted so that netrule writes it anew`;
+    const message = `${records.stateFault}. Changes are paused. Fix this ConfigMap, or delete it so that netrule recreates it`;
     return { verdict: { kind: 'refused', reason: profile.reasons.record, message }, findings: [] };
   }
   if (records.recordFault) {
-    const message = `${records.recordFault}. No change is made until it is mended; deleting it accepts the present config unchecked`;
+    const message = `${records.recordFault}. Changes are paused. Fix this ConfigMap; deleting it accepts the present config unchecked`;
     return fallBack({ kind: 'refused', reason: profile.reasons.record, message });
   }
 
-  const stale = measuredSince ? [] : [PROBED_FACT];
-  const decision = evaluate(rules, { config, facts, stale, applied: records.previous, force: records.forced });
+  const decision = targetDecision(judge(rules, { ...judgement, stale }));
   const { findings, needs } = decision;
-  if (decision.verdict === 'rejected') return fallBack(refusalOf(findings, situation), findings);
+  if (decision.verdict === 'rejected') return fallBack(refusalOf(errorsOf(decision), inputs), findings);
   if (needs.length > 0) return fallBack({ kind: 'held', facts: [...new Set(needs.map(({ fact }) => fact))] });
 
   // Both are tried before the record is written, so that it never holds a config that cannot be rolled out.
-  const target = targetOf(decision, situation);
+  const target = targetOf(decision, inputs);
   if (target instanceof RenderError)
     return fallBack({ kind: 'refused', reason: profile.reasons.render, message: target.message }, findings);
   const oversize = Records.oversize(target.state);
@@ -82,9 +80,8 @@ export function planPass(situation: PassInputs): PassPlan {
   return { verdict: { kind: 'accepted' }, findings, target };
 }
 
-function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources, records } }: PassInputs): Verdict {
-  const errors = findings.filter(({ severity }) => severity === 'error');
-  const described = errors.map((finding) => describeFinding(finding, resource, sources));
+function refusalOf(errors: PartFinding[], { judgement, stored: { profile, records } }: PassInputs): Verdict {
+  const described = errors.map((finding) => describeFinding(judgement, finding));
   const lines = [listSome(described, '; netrule explain --cluster shows them all')];
   if (records.forced)
     lines.push(`ConfigMap ${keyOf(records.recordRef)} is deleted, so the next valid config is forced through`);
@@ -96,14 +93,15 @@ function refusalOf(findings: Finding[], { profile, snapshot: { resource, sources
   return { kind: 'refused', reason: profile.reasons[cause], message: lines.join('\n') };
 }
 
-function lastApplied(situation: PassInputs): PassPlan['target'] {
-  const { rules, snapshot } = situation;
-  const { records, resource, facts } = snapshot;
+function lastApplied(inputs: PassInputs): PassPlan['target'] {
+  const { rules, stored, judgement } = inputs;
+  const { records } = stored;
+  const { resource } = judgement.target;
   // The copy stands in for a record whose values no longer read.
   for (const spec of [records.applied, records.state.expressed]) {
-    const decision = spec && restore(rules, resource, spec, facts);
+    const decision = spec && restore(rules, resource, spec, judgement.known);
     if (decision?.verdict !== 'accepted' || decision.needs.length > 0) continue;
-    const target = targetOf(decision, situation);
+    const target = targetOf(decision, inputs);
     if (target instanceof RenderError) return undefined;
     // What was recorded stays as it is, since nothing new has been accepted.
     const { expressed, origins, packs } = records.state;
@@ -122,9 +120,9 @@ const drawsValue = ({ fills }: Resource, { origins }: Decision): boolean =>
 
 function targetOf(
   decision: Decision,
-  { rules, profile, installation, snapshot, owner }: PassInputs,
+  { rules, installation, stored: { profile, records }, owner }: PassInputs,
 ): NonNullable<PassPlan['target']> | RenderError {
-  const { state: old } = snapshot.records;
+  const { state: old } = records;
   try {
     const objects = manifestsOf(rules, decision, owner, profile, installation);
     const { expressed } = decision;

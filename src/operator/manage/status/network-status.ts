@@ -4,7 +4,7 @@ import uniqBy from 'lodash/uniqBy.js';
 import { type Condition, isTrue, mergeConditions } from '../../../kube/conditions.js';
 import { versionOf } from '../../../kube/shared-caches.js';
 import { getPath } from '../../../values/json.js';
-import { idOf } from '../manifests.js';
+import { idOf } from '../../../change/prune.js';
 import { unlessUnserved } from '../../../kube/errors.js';
 import { singletonRef } from '../stored.js';
 import type { AppliedStateStore } from '../applied-state.js';
