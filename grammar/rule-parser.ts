@@ -245,9 +245,11 @@ export class RuleParser extends ExpressionParser {
     const name = this.name(this.CONSUME(t.Word));
     this.CONSUME(t.Colon);
     const condition = this.SUBRULE(this.expression);
+    const before: Action[] = [];
+    this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => before.push(this.SUBRULE(this.action)) });
     const steps: Step[] = [];
     this.AT_LEAST_ONE({ DEF: () => steps.push(this.SUBRULE(this.step)), ERR_MSG: '`step`', MAX_LOOKAHEAD: 1 });
-    return { kind: 'route', name, condition, steps };
+    return { kind: 'route', name, condition, before, steps };
   });
 
   private step: GrammarRule<Step> = this.RULE('step', () => {
@@ -270,7 +272,8 @@ export class RuleParser extends ExpressionParser {
             this.CONSUME(k.set) && { kind: 'set', path: this.SUBRULE(this.path), value: this.SUBRULE(this.assigned) },
         },
         { ALT: () => this.CONSUME(k.unset) && { kind: 'unset', path: this.SUBRULE2(this.path) } },
-        { ALT: () => this.CONSUME(k.wait) && { kind: 'wait', value: this.SUBRULE(this.expression) } },
+        { ALT: () => this.CONSUME(k.drain) && { kind: 'drain' } },
+        { ALT: () => this.SUBRULE(this.wait) },
         {
           ALT: () =>
             this.CONSUME(k.expect) && {
@@ -282,6 +285,17 @@ export class RuleParser extends ExpressionParser {
       ],
     });
     return this.ACTION(() => this.spanned(start, action) as Action);
+  });
+
+  private wait = this.RULE('wait', () => {
+    this.CONSUME(k.wait);
+    const value = this.SUBRULE(this.expression);
+    const when = this.OPTION(() => this.CONSUME(k.when) && this.SUBRULE2(this.expression));
+    const until = this.OPTION2(() => ({
+      condition: this.CONSUME(k.until) && this.SUBRULE3(this.expression),
+      deadline: this.CONSUME(k.within) && this.SUBRULE4(this.expression),
+    }));
+    return { kind: 'wait', value, when, until };
   });
 
   private type: GrammarRule<TypeExpr> = this.RULE('type', () => {

@@ -36,6 +36,9 @@ export const SOFT_WORDS = [
   'assume',
   'as',
   'to',
+  'until',
+  'within',
+  'drain',
 ] as const;
 
 type Keyword = (typeof STATEMENT_WORDS | typeof RESERVED_WORDS | typeof SOFT_WORDS)[number];

@@ -80,7 +80,8 @@ export type Action = Span &
   (
     | { kind: 'set'; path: Expr; value: Expr }
     | { kind: 'unset'; path: Expr }
-    | { kind: 'wait'; value: Expr }
+    | { kind: 'drain' }
+    | { kind: 'wait'; value: Expr; when?: Expr; until?: { condition: Expr; deadline: Expr } }
     | { kind: 'expect'; name: Name; value: Expr }
   );
 
@@ -104,7 +105,7 @@ export type StatementBody =
   | { kind: 'deploy'; folder: Name }
   | { kind: 'include'; mixin: Name; args: Entry[]; at?: Expr; as?: Name }
   | { kind: 'copy'; path: Expr; resource: Name; target: Expr }
-  | { kind: 'route'; name: Name; condition: Expr; steps: Step[] };
+  | { kind: 'route'; name: Name; condition: Expr; before: Action[]; steps: Step[] };
 
 export type Statement = Span & StatementBody & { clauses: Clause[] };
 export type StatementOf<K extends Statement['kind']> = Statement & { kind: K };

@@ -142,7 +142,7 @@ export class RouteSearch {
         title: run(title) as string,
         spec,
         sets: sets.map(({ pattern }) => pattern),
-        waits: waits.map((wait) => run(wait) as string),
+        waits: waits.map(({ text }) => run(text) as string),
         expects: Object.fromEntries(expects.map(({ name, value }) => [name, run(value)])),
       };
     });

@@ -136,17 +136,31 @@ export interface Copy extends Rule {
   to: Pattern;
 }
 
-export interface RouteStep {
-  title: Term;
-  /** An absent value unsets the field. */
-  sets: { pattern: Pattern; value: Term }[];
-  waits: Term[];
+export interface Wait {
+  text: Term;
+  when?: Term;
+  /** Without it, only a person can tell that the wait is over. */
+  until?: { condition: Term; deadline: Term };
+}
+
+export interface Waiting {
+  waits: Wait[];
   /** The facts that hold once the waits are over. */
   expects: { name: string; value: Term }[];
 }
 
+export interface RouteStep extends Waiting {
+  title: Term;
+  /** An absent value unsets the field. */
+  sets: { pattern: Pattern; value: Term }[];
+  /** Whether running pods must be recreated to take it up. */
+  drain: boolean;
+}
+
 export interface Route extends Rule {
   condition: Term;
+  /** What comes before the first step. */
+  before: Waiting;
   steps: RouteStep[];
 }
 

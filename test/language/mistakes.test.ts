@@ -39,6 +39,8 @@ const MISTAKES = [
   ['n: int) = n * 2', 'n: int) = if changed(n) then 1 else 2', 'misplaced', 'n'],
   ['mutable .note', 'mutable .note\nfield .far: {port: int}\nmutable .far', 'no-change-policy', undefined],
   ['mutable .note', 'mutable .note\nroute r: true\n  step "x"\n    unset spec', 'misplaced', 'spec'],
+  ['mutable .note', 'mutable .note\nroute r: true\n  drain\n  step "x"', 'misplaced', 'drain'],
+  ['mutable .note', 'mutable .note\nroute r: true\n  step "x"\n    wait "y" until true within 5', 'type-mismatch', '5'],
   ['metadata:\n  name: link', 'metadata: { name: link, labels }', 'bad-template', 'labels'],
 
   ['carry .port', 'carry .prot', 'unknown-field', 'prot'],

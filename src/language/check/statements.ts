@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import type { ClauseWord, Expr, Name, Statement, StatementOf } from '../../../grammar/tree.js';
 import { conditionsIn } from '../program.js';
-import type { Place, Resource, RouteStep, Rule, Term, Wording } from '../program.js';
+import type { Place, Resource, Rule, Term, Wording } from '../program.js';
 import { readsOf } from '../reads.js';
 import { assignable, BOOL, formatType, ITEM, STRING, type Pattern, type Type } from '../types.js';
 import type { Checker, Setting } from './checker.js';
@@ -10,6 +10,7 @@ import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
 import { clauseOf, siteIn, type Located } from './outline.js';
 import { factNamed } from './paths.js';
+import { checkRoute } from './route-steps.js';
 import { knowing, type Checked, type Scope } from './scope.js';
 import type { Templates } from './templates.js';
 
@@ -249,31 +250,9 @@ export class StatementChecker {
     });
   }
 
-  private route({ name, condition: written, steps }: StatementOf<'route'>): void {
-    const outer = this.comparing(this.setting.scope);
-    const condition = demand(written, outer, BOOL);
-    const scope = knowing(outer, condition.ifTrue);
-    const checkedSteps = steps.map(({ title, actions }) => {
-      const step: RouteStep = { title: demand(title, scope, STRING).term, sets: [], waits: [], expects: [] };
-      for (const action of actions) {
-        if (action.kind === 'wait') step.waits.push(demand(action.value, scope, STRING).term);
-        else if (action.kind === 'expect')
-          step.expects.push({
-            name: action.name.text,
-            value: demand(action.value, scope, this.factType(action.name)).term,
-          });
-        else {
-          const target = this.written(action.path);
-          const value: Term =
-            action.kind === 'set'
-              ? conform(infer(action.value, scope, target?.type), action.value, scope, target?.type, true).term
-              : { op: 'value', site: siteIn(scope, action), type: 'never' };
-          if (target) step.sets.push({ pattern: target.place.pattern, value });
-        }
-      }
-      return step;
-    });
-    this.add(this.resource.routes, name.text, [condition.term], { condition: condition.term, steps: checkedSteps });
+  private route(statement: StatementOf<'route'>): void {
+    const route = checkRoute(statement, this.comparing(this.setting.scope), (path) => this.written(path));
+    this.add(this.resource.routes, statement.name.text, [route.condition], route);
   }
 }
 

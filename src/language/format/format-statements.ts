@@ -110,6 +110,7 @@ export class FileLayout extends ExpressionLayout {
       ])
       .with({ kind: 'route' }, (each) => [
         [each.name.text, condition(each.condition)],
+        this.actions(each.before),
         indent(each.steps.map((step) => [this.newLine(step.start), this.step(step)])),
       ])
       .exhaustive();
@@ -134,8 +135,17 @@ export class FileLayout extends ExpressionLayout {
   }
 
   private step({ title, actions }: Step): Doc {
-    const head = this.introduced('step', title);
-    return [head, indent(actions.map((action) => [this.newLine(action.start), this.action(action)]))];
+    return [this.introduced('step', title), this.actions(actions)];
+  }
+
+  private actions(actions: Action[]): Doc {
+    return indent(actions.map((action) => [this.newLine(action.start), this.action(action)]));
+  }
+
+  private wait({ value, when, until }: Action & { kind: 'wait' }): Doc {
+    const part = (word: string, expr?: Expr) => (expr ? [this.newLine(expr.start), this.introduced(word, expr)] : '');
+    const head = this.introduced('wait', value);
+    return [head, indent([part('when', when), part('until', until?.condition), part('within', until?.deadline)])];
   }
 
   private action(action: Action): Doc {
@@ -143,7 +153,8 @@ export class FileLayout extends ExpressionLayout {
       .returnType<Doc>()
       .with({ kind: 'set' }, ({ path, value }) => ['set ', this.expression(path), ' =', this.value(value)])
       .with({ kind: 'unset' }, ({ path }) => ['unset ', this.expression(path)])
-      .with({ kind: 'wait' }, ({ value }) => this.introduced('wait', value))
+      .with({ kind: 'drain' }, () => 'drain')
+      .with({ kind: 'wait' }, (each) => this.wait(each))
       .with({ kind: 'expect' }, ({ name, value }) => [`expect ${name.text} =`, this.value(value)])
       .exhaustive();
   }
