@@ -26,6 +26,9 @@ const OPTIONAL_APIS = {
 /** netrule installs neither of these, so they tell OpenShift from a cluster that merely has its network APIs. */
 const OPENSHIFT_CRDS = [OPTIONAL_APIS['security.openshift.io/v1'], 'clusterversions.config.openshift.io'];
 
+/** The ConfigMaps of its own namespace in which upstream's operator takes settings that the API has no field for. */
+const SETTINGS = ['udp-aggregation-config'];
+
 export const OBSERVER_RULES: PolicyRule[] = [
   { apiGroups: [''], resources: ['nodes', 'configmaps'], verbs: ['get', 'list', 'watch'] },
   { apiGroups: ['apps'], resources: ['daemonsets', 'deployments', 'statefulsets'], verbs: ['list', 'watch'] },
@@ -53,6 +56,7 @@ export interface Observed {
   crds: string[];
   mtu: Measurement[];
   packs: Pack[];
+  settings: [name: string, data: Record<string, string>][];
   workloads: Workload[];
 }
 
@@ -105,6 +109,7 @@ const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
   text: data?.mtu ?? '',
   version: metadata.resourceVersion!,
 });
+const settingsIn = ({ data = {}, metadata: { name } }: ConfigMap): Observed['settings'][number] => [name, data];
 const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
 
 function specsOf(
@@ -120,6 +125,7 @@ function specsOf(
     crds: [ALL_CRDS],
     mtu: [{ ...CONFIG_MAP, namespace, name: 'mtu', transform: measurementOf }],
     packs: [{ ...CONFIG_MAP, namespace, labelSelector: PACK_LABEL, transform: packIn }],
+    settings: SETTINGS.map((name) => ({ ...CONFIG_MAP, namespace, name, transform: settingsIn })),
     workloads: workloadSpecs(profile),
   };
 }
@@ -178,6 +184,7 @@ export function factsOf(observed: Observed, installation: Installation, ownServe
     apis: Object.entries(OPTIONAL_APIS).flatMap(([api, crd]) => (crds.includes(crd) ? [api] : [])),
     apiServer: { host: server.hostname.replace(/^\[|\]$/g, ''), port: Number(server.port || 443) },
     controlPlane: count === 0 ? undefined : { nodes: count, label: CONTROL_PLANE_LABELS[Number(useMaster)] },
+    settings: Object.fromEntries(observed.settings),
     release: installation.release,
     operandNamespace: operandNamespace(installation),
     operatorImage: installation.env.NETRULE_IMAGE,

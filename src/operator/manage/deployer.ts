@@ -10,7 +10,7 @@ import { identify, type Manifest, phaseOf } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { LiveObjects } from './live-objects.js';
-import { hashAnnotation, isMarked, isSomeoneElses } from './manifests.js';
+import { besideController, hashAnnotation, isMarked, isSomeoneElses, isSomeoneElsesCrd } from './manifests.js';
 import { idOf, isPermanent } from '../../change/prune.js';
 import { ALL_CRDS } from '../facts/observed.js';
 import {
@@ -113,17 +113,20 @@ export class Deployer {
   #isSettled(object: Manifest): boolean {
     if (isMarked(object, 'createWait')) return true;
     const live = this.#live.get(object);
-    // Someone else's CRD keeps its own schema, which is richer than ours.
+    // A CRD that is there without our label is someone else's.
     if (!live) return object.kind === 'CustomResourceDefinition' && this.#crds.get(object.metadata.name) !== undefined;
-    return isMarked(object, 'createOnly') || this.#live.isCurrent(object);
+    return isMarked(object, 'createOnly') || isSomeoneElsesCrd(live) || this.#live.isCurrent(object);
   }
 
   async #write(client: KubeClient, object: Manifest, isOurKind: boolean): Promise<void> {
     const { fieldManager, predecessor } = this.profile;
+    const known = this.#live.get(object);
+    const mayBeOthers =
+      object.kind === 'CustomResourceDefinition' || isMarked(object, 'createOnly') || isMarked(object, 'optional');
     // What has no label of ours is not in the watches, but may be there all the same.
-    if (!this.#live.get(object) && (predecessor || isMarked(object, 'createOnly') || isMarked(object, 'optional'))) {
+    if (!known && (predecessor || mayBeOthers)) {
       const live = await unlessUnserved(client.get(refOf(object)));
-      if (live && isMarked(object, 'createOnly')) return;
+      if (live && (isMarked(object, 'createOnly') || isSomeoneElsesCrd(live))) return;
       if (live && isMarked(object, 'optional') && isSomeoneElses(live, object)) {
         throw new Error('it already exists and is not netrule’s; delete it, or use another name');
       }
@@ -131,7 +134,7 @@ export class Deployer {
     }
     for (let attempt = 1; ; attempt++) {
       try {
-        return this.#live.wrote(await client.apply(object, { fieldManager, force: true }));
+        return this.#live.wrote(await client.apply(besideController(object, known), { fieldManager, force: true }));
       } catch (error) {
         // A CRD that has just been made takes a moment to be served.
         if (!(error instanceof NotServedError) || !isOurKind || attempt === 10) throw error;

@@ -9,7 +9,7 @@ import { describeFinding, kubectlName } from '../../report/summary.js';
 import { getPath } from '../../values/json.js';
 import { MEASURED_FACTS } from '../facts/host-mtu.js';
 import { findLeftovers } from './leftovers.js';
-import { isMarked, isSomeoneElses, MANAGED_LABEL } from './manifests.js';
+import { besideController, isMarked, isSomeoneElses, isSomeoneElsesCrd } from './manifests.js';
 import { messageOf, unlessUnserved } from '../../kube/errors.js';
 import { missingPacks } from './pack-keeper.js';
 import { type PassInputs, planPass } from './target.js';
@@ -109,10 +109,9 @@ async function changeTo(
   if (!live) return ['create', id];
   if (isMarked(object, 'optional') && isSomeoneElses(live, object))
     return ['fail', `${id}: it already exists and is not netrule’s`];
-  if (object.kind === 'CustomResourceDefinition' && !live.metadata.labels?.[MANAGED_LABEL])
-    return ['keep', `${id} (its own schema stays)`];
+  if (isSomeoneElsesCrd(live)) return ['keep', `${id} (its own schema stays)`];
   try {
-    const result = await client.apply<KubeObject>(object, { fieldManager, force: true, dryRun: true });
+    const result = await client.apply(besideController(object, live), { fieldManager, force: true, dryRun: true });
     if (isEqual(content(result), content(live))) return ['same', id];
     const restarts =
       WORKLOADS.includes(object.kind) &&

@@ -6,9 +6,7 @@ import type { WatchCache } from '../../kube/watch-cache.js';
 import { identify } from '../../render/manifest.js';
 import type { Context } from '../runtime/controller.js';
 import { MANAGED_LABEL } from './manifests.js';
-import { PROFILES } from './profiles.js';
-
-const OUR_MANAGERS = PROFILES.map(({ fieldManager }) => fieldManager);
+import { OUR_MANAGERS } from './profiles.js';
 
 /** The longest wait for a watch. After it, the worst that happens is a write that was not needed. */
 const PATIENCE_MS = SECOND;

@@ -8,7 +8,7 @@ import type { KubeObject, OwnerReference } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
 import { getPath } from '../../values/json.js';
-import { type Profile, STATUS_LABEL } from './profiles.js';
+import { OUR_MANAGERS, type Profile, STATUS_LABEL } from './profiles.js';
 import type { Installation } from '../runtime/installation.js';
 import type { Deployed } from './applied-state.js';
 
@@ -36,6 +36,26 @@ export function ownerReferenceTo({ apiVersion, kind, metadata }: KubeObject): Ow
 export function isSomeoneElses(live: KubeObject, wanted: KubeObject): boolean {
   const [owner] = wanted.metadata.ownerReferences ?? [];
   return !live.metadata.ownerReferences?.some(({ kind, name }) => kind === owner?.kind && name === owner.name);
+}
+
+/**
+ * Whether a live object is a CRD that someone else made, or has given a schema of their own. Replacing that schema could
+ * drop fields from every object of the kind.
+ */
+export function isSomeoneElsesCrd({ kind, metadata: { labels, managedFields = [] } }: KubeObject): boolean {
+  const definedByOthers = managedFields.some(
+    ({ manager = '', fieldsV1 }) =>
+      !OUR_MANAGERS.includes(manager) && getPath(fieldsV1, ['f:spec', 'f:versions']) !== undefined,
+  );
+  return kind === 'CustomResourceDefinition' && (!labels?.[MANAGED_LABEL] || definedByOthers);
+}
+
+/** An object can have one controller. While it passes between two resources, the newer one is a plain owner. */
+export function besideController(wanted: KubeObject, live: KubeObject | undefined): KubeObject {
+  const [owner] = wanted.metadata.ownerReferences ?? [];
+  const taken = live?.metadata.ownerReferences?.some(({ controller, kind }) => controller && kind !== owner?.kind);
+  if (!owner || !taken) return wanted;
+  return { ...wanted, metadata: { ...wanted.metadata, ownerReferences: [{ ...owner, controller: false }] } };
 }
 
 /** Most passes render what the last one did, so each resource's latest objects are kept. They must not be changed. */

@@ -130,3 +130,4 @@ export const ADDONS: Profile = {
 };
 
 export const PROFILES = [NETWORK, ADDONS];
+export const OUR_MANAGERS = PROFILES.map(({ fieldManager }) => fieldManager);
