@@ -66,7 +66,7 @@ spec:
                   type: object
                   properties:
                     defaultNetworkNADNamespace:
-                      description: The namespace that holds the NetworkAttachmentDefinition of the default network.
+                      description: The namespace that holds the NetworkAttachmentDefinition of the default network. By default, OVN's own.
                       type: string
                   x-kubernetes-preserve-unknown-fields: true
                 linuxBridge:
@@ -247,7 +247,7 @@ spec:
                   type: object
                   properties:
                     defaultNetworkNADNamespace:
-                      description: The namespace that holds the NetworkAttachmentDefinition of the default network.
+                      description: The namespace that holds the NetworkAttachmentDefinition of the default network. By default, OVN's own.
                       type: string
                   x-kubernetes-preserve-unknown-fields: true
                 linuxBridge:

@@ -117,6 +117,16 @@ spec:
                     required: [name]
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [name]
+                additionalRoutingCapabilities:
+                  description: Routing software to run on every node.
+                  type: object
+                  properties:
+                    providers:
+                      description: FRR is the only one. It is configured with FRRConfiguration objects in the namespace openshift-frr-k8s.
+                      type: array
+                      items:
+                        type: string
+                  x-kubernetes-preserve-unknown-fields: true
                 deployKubeProxy:
                   description: Runs kube-proxy by itself. By default, only a third-party plugin gets it.
                   type: boolean
@@ -221,8 +231,33 @@ spec:
                           description: The older name of ipv6.internalJoinSubnet.
                           type: string
                         routeAdvertisements:
-                          description: 'Not acted on: netrule does not advertise routes.'
+                          description: Lets RouteAdvertisements objects announce pod networks and egress IPs over BGP. It needs FRR.
                           type: string
+                        transport:
+                          description: NoOverlay sends the default network's packets without a tunnel. If it is omitted, Geneve is used. Fixed at install.
+                          type: string
+                        noOverlayConfig:
+                          description: Options of the NoOverlay transport, which needs them.
+                          type: object
+                          properties:
+                            outboundSNAT:
+                              description: Whether traffic that leaves the cluster takes its node's address.
+                              type: string
+                            routing:
+                              description: With Managed, OVN sets up BGP between the nodes. With Unmanaged, you do. Fixed at install.
+                              type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        bgpManagedConfig:
+                          description: BGP between the nodes, for networks whose routing is Managed.
+                          type: object
+                          properties:
+                            bgpTopology:
+                              description: With FullMesh, every node peers with every other.
+                              type: string
+                            asNumber:
+                              description: The nodes' autonomous system number. OVN uses 64512 if it is omitted.
+                              type: integer
+                          x-kubernetes-preserve-unknown-fields: true
                         ipv4:
                           type: object
                           properties:
@@ -375,15 +410,6 @@ spec:
                     mode:
                       description: 'Not acted on: this belongs to a migration between providers.'
                       type: string
-                  x-kubernetes-preserve-unknown-fields: true
-                additionalRoutingCapabilities:
-                  type: object
-                  properties:
-                    providers:
-                      description: 'Not acted on: netrule does not deploy FRR.'
-                      type: array
-                      items:
-                        type: string
                   x-kubernetes-preserve-unknown-fields: true
                 exportNetworkFlows:
                   type: object

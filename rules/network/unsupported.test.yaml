@@ -9,11 +9,9 @@ cases:
     config:
       spec.observedConfig: { a: 1 }
       spec.unsupportedConfigOverrides: { a: 1 }
-      spec.additionalRoutingCapabilities.providers: [FRR]
-      spec.defaultNetwork.ovnKubernetesConfig.routeAdvertisements: Enabled
       spec.migration.mode: Live
     verdict: accepted
-    fires: [observedConfig, overrides, routingCapabilities, routeAdvertisements, migrationMode]
+    fires: [observedConfig, overrides, migrationMode]
 
   Open vSwitch always comes from the host:
     config: { spec.defaultNetwork: { type: OpenShiftSDN, openshiftSDNConfig: { useExternalOpenvswitch: false } } }

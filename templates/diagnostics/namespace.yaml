@@ -10,5 +10,4 @@ metadata:
     openshift.io/node-selector: ''
     workload.openshift.io/allowed: management
 ---
-$with: { name: default-deny }
-$include: diagnostics/_policy.yaml
+$include: shared/default-deny.yaml

@@ -1,6 +1,8 @@
 $with: { name: '${{ namespace }}' }
 $include: shared/namespace.yaml
 ---
+$include: shared/default-deny.yaml
+---
 $with: { name: openshift-kube-proxy }
 $include: shared/account.yaml
 ---

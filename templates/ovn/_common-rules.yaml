@@ -11,27 +11,15 @@
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
-- apiGroups: [k8s.ovn.org]
-  resources:
-    - adminpolicybasedexternalroutes
-    - clusteruserdefinednetworks
-    - egressfirewalls
-    - egressips
-    - egressqoses
-    - egressservices
-    - userdefinednetworks
-  verbs: [get, list, watch]
+- $include: ovn/_read-rules.yaml
 - apiGroups: [k8s.ovn.org]
   resources: [adminpolicybasedexternalroutes/status, egressfirewalls/status, egressqoses/status]
   verbs: [patch, update]
 - apiGroups: [policy.networking.k8s.io]
-  resources: [adminnetworkpolicies, baselineadminnetworkpolicies]
-  verbs: [get, list, watch]
-- apiGroups: [policy.networking.k8s.io]
   resources: [adminnetworkpolicies/status, baselineadminnetworkpolicies/status]
   verbs: [patch, update]
 - apiGroups: [k8s.cni.cncf.io]
-  resources: [network-attachment-definitions, multi-networkpolicies, ipamclaims]
+  resources: [multi-networkpolicies, ipamclaims]
   verbs: [get, list, watch]
 - apiGroups: [k8s.cni.cncf.io]
   resources: [ipamclaims/status]

@@ -47,6 +47,8 @@ volumeMounts:
   - { name: cni-socket, mountPath: /run/ovn-kubernetes }
   - { name: cni-state, mountPath: /var/lib/cni/networks/ovn-k8s-cni-overlay }
   - { name: netns, mountPath: /run/netns, readOnly: true, mountPropagation: HostToContainer }
+  # CPU pinning asks the kubelet which CPUs pods hold. The folder, since a restarted kubelet makes a new socket.
+  - { name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true }
   - { name: systemd-socket, mountPath: /run/systemd/private, readOnly: true, mountPropagation: HostToContainer }
   - { name: systemd-units, mountPath: /etc/systemd/system, readOnly: true }
   # The image's iptables is the host's own, run in a chroot.

@@ -7,3 +7,9 @@ metadata:
 spec:
   names:
     shortNames: ['${{ shortName }}']
+  versions:
+    - $include: shared/crd-version.yaml
+      schema: { openAPIV3Schema: { $include: schemas/admin-network-policy.yaml } }
+      additionalPrinterColumns:
+        - { $if: not baseline, name: Priority, type: string, jsonPath: .spec.priority }
+        - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }

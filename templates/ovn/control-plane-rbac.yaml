@@ -1,5 +1,5 @@
 $with: { account: ovn-kubernetes-control-plane, role: openshift-ovn-kubernetes-control-plane-limited }
-$include: ovn/_account.yaml
+$include: shared/bound-account.yaml
 ---
 $with: { name: openshift-ovn-kubernetes-control-plane-limited }
 $include: shared/cluster-role.yaml
@@ -25,6 +25,18 @@ rules:
   - apiGroups: [k8s.cni.cncf.io]
     resources: [network-attachment-definitions]
     verbs: [create, patch, update, delete]
+  - $if: ovn.transport.advertising
+    $then:
+      - apiGroups: [k8s.ovn.org]
+        resources: [routeadvertisements/status]
+        verbs: [patch, update]
+      - apiGroups: [frrk8s.metallb.io]
+        resources: [frrconfigurations]
+        verbs: [get, list, watch, create, patch, update, delete]
+      - $if: ovn.transport.managed
+        apiGroups: [k8s.ovn.org]
+        resources: [routeadvertisements]
+        verbs: [create, patch, update, delete]
 ---
 $with: { name: openshift-ovn-kubernetes-control-plane-limited }
 $include: shared/role.yaml

@@ -1,5 +1,8 @@
 $with: { account: ovn-kubernetes-node, role: openshift-ovn-kubernetes-node-limited }
-$include: ovn/_account.yaml
+$include: shared/bound-account.yaml
+---
+$with: { account: ovn-kubernetes-node }
+$include: shared/own-node-policy.yaml
 ---
 $with: { name: openshift-ovn-kubernetes-node-limited }
 $include: shared/cluster-role.yaml

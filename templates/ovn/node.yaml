@@ -69,6 +69,8 @@ spec:
             - options:name="$(K8S_NODE)"
             - options:northd_probe_interval=10000
             - options:northd-backoff-interval-ms=300
+            # With advertised routes through the host, a reply may come by another path, and look invalid to OVN.
+            - options:use_ct_inv_match=${{ not (ovn.transport.advertising and gatewayMode == "local") }}
             - ipsec=${{ ovn.encryption.enabled }}
             - options:ipsec_encapsulation=${{ ovn.encryption.encapsulated }}
         - $with: { db: sb, keys: _master, probe: 180000 }
@@ -87,6 +89,7 @@ spec:
         - { name: cni-socket, hostPath: { path: /run/ovn-kubernetes } }
         - { name: cni-state, hostPath: { path: /var/lib/cni/networks/ovn-k8s-cni-overlay } }
         - { name: netns, hostPath: { path: /run/netns } }
+        - { name: pod-resources, hostPath: { path: /var/lib/kubelet/pod-resources } }
         - { name: systemd-socket, hostPath: { path: /run/systemd/private } }
         - { name: systemd-units, hostPath: { path: /etc/systemd/system } }
         - { name: host, hostPath: { path: / } }

@@ -1,11 +1,9 @@
-# A CRD that stores whatever it is given. With: group, version, kind, plural, scope, status (whether it is a subresource).
+# A CRD. With: group, version, kind, plural, scope, status (whether it is a subresource).
+# It stores whatever it is given, unless you add `spec.versions`, built on shared/crd-version.yaml.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: ${{ plural }}.${{ group }}
-  annotations:
-    # A CRD that is there already may have the full schema, which must not be lost.
-    networkoperator.openshift.io/create-only: ''
 spec:
   group: ${{ group }}
   scope: ${{ scope }}
@@ -15,13 +13,6 @@ spec:
     plural: ${{ plural }}
     singular: ${{ lower(kind) }}
   versions:
-    - name: ${{ version }}
-      served: true
-      storage: true
-      subresources:
-        $if: status
-        status: {}
+    - $include: shared/crd-version.yaml
       schema:
-        openAPIV3Schema:
-          type: object
-          x-kubernetes-preserve-unknown-fields: true
+        openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true }

@@ -15,3 +15,5 @@
       pods: '0'
       count/daemonsets.apps: '0'
       count/deployments.apps: '0'
+- $with: { namespace: openshift-host-network }
+  $include: shared/default-deny.yaml

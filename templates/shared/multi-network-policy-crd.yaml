@@ -10,3 +10,6 @@ spec:
   names:
     singular: multi-networkpolicy
     shortNames: [multi-policy]
+  versions:
+    - $include: shared/crd-version.yaml
+      schema: { openAPIV3Schema: { $include: schemas/multi-network-policy.yaml } }

@@ -10,3 +10,6 @@ spec:
   names:
     singular: network-attachment-definition
     shortNames: [net-attach-def]
+  versions:
+    - $include: shared/crd-version.yaml
+      schema: { openAPIV3Schema: { $include: schemas/network-attachment.yaml } }

@@ -1,7 +1,8 @@
 import test from 'ava';
+import { supplied } from '../../src/engine/outputs.js';
 import { identify } from '../../src/render/manifest.js';
 import { containersOf, podOf, workloadsIn } from '../support/operands.js';
-import { addons, decide, EVERY_ADDON, network, objectsOf, OPENSHIFT } from '../support/variants.js';
+import { addons, decide, EVERY_ADDON, network, objectsOf, OPENSHIFT, OVN, rules } from '../support/variants.js';
 import { finder } from './finder.js';
 
 const rendered = (spec, facts = {}) => objectsOf({ base: addons(spec), facts });
@@ -156,11 +157,21 @@ test('the IPAM controller always has a certificate, and a webhook only where its
   t.deepEqual(injection(openshift), { 'service.beta.openshift.io/inject-cabundle': 'true' });
 });
 
-test("the Multus addon's pods remove the file that they wrote", (t) => {
-  const find = finder(rendered({ multus: {} }));
-  const { cniConfigDir } = JSON.parse(find('ConfigMap').data['daemon-config.json']);
-  const [{ lifecycle }] = podOf(find('DaemonSet')).containers;
-  t.deepEqual(lifecycle.preStop.exec.command, ['rm', '-f', `${cniConfigDir}/00-multus.conf`]);
+test("the IPAM controller is told OVN's namespace, unless the config names another", (t) => {
+  const flag = (options, facts) =>
+    podOf(finder(rendered({ kubevirtIpamController: options }, facts))('Deployment'))
+      .containers[0].args.find((arg) => arg.startsWith('--default-network-nad-namespace='))
+      ?.split('=')[1];
+  const besideOvn = supplied(rules, decide({ base: network('OVNKubernetes') }));
+  t.is(flag({}, besideOvn), 'openshift-ovn-kubernetes');
+  t.is(flag({ defaultNetworkNADNamespace: 'mine' }, besideOvn), 'mine');
+  t.is(flag({}, supplied(rules, decide({ base: network('Calico') }))), undefined);
+});
+
+test("linuxBridge warns of OVN's forwarding only while that is Restricted", (t) => {
+  const beside = (options) => supplied(rules, decide({ base: network('OVNKubernetes'), options }));
+  t.deepEqual(warnings({ linuxBridge: {} }, beside({})), ['addons.linuxBridge.forwarding']);
+  t.deepEqual(warnings({ linuxBridge: {} }, beside({ [`${OVN}.gatewayConfig.ipForwarding`]: 'Global' })), []);
 });
 
 test('beside Network.operator the Multus addon renders nothing', (t) => {

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { podOf, workloadsIn } from '../support/operands.js';
-import { network, objectsOf, OPENSHIFT } from '../support/variants.js';
+import { addons, network, objectsOf, OPENSHIFT } from '../support/variants.js';
 import { finder } from './finder.js';
 
 const rendered = (spec = {}, facts = {}, type = 'Calico') => objectsOf({ base: network(type, spec), facts });
@@ -12,7 +12,7 @@ const workloads = (objects) =>
     .filter(({ metadata }) => metadata.namespace === 'openshift-multus')
     .map(({ metadata }) => metadata.name)
     .sort();
-const ALWAYS = ['multus', 'multus-additional-cni-plugins'];
+const ALWAYS = ['multus', 'multus-additional-cni-plugins', 'multus-config-keeper'];
 
 test('on plain Kubernetes nothing waits for a service CA, and no webhook stands before definitions', (t) => {
   const objects = rendered();
@@ -118,3 +118,30 @@ test('thousands of networks each get a definition', (t) => {
     additionalNetworks.map(({ name }) => name),
   );
 });
+
+for (const [name, variant, kept] of [
+  ['OVN', { base: network('OVNKubernetes') }, false],
+  ['a third-party plugin on OpenShift', { base: network('Calico'), facts: OPENSHIFT }, false],
+  ['a third-party plugin', { base: network('Calico') }, true],
+  ['the addon', { base: addons({ multus: {} }) }, true],
+]) {
+  test(`with ${name}, the runtime gets Multus's config from ${kept ? 'the keeper' : 'the daemon'}`, (t) => {
+    const find = finder(objectsOf(variant));
+    const onHost = ({ containers: [{ volumeMounts }], volumes }, path) => {
+      const mount = volumeMounts.find(({ mountPath }) => path.startsWith(mountPath));
+      return path.replace(mount.mountPath, volumes.find((volume) => volume.name === mount.name).hostPath.path);
+    };
+    const daemon = podOf(find('DaemonSet', 'multus'));
+    const { cniConfigDir } = JSON.parse(find('ConfigMap', 'multus-daemon-config').data['daemon-config.json']);
+    const written = `${cniConfigDir}/00-multus.conf`;
+    t.is(daemon.containers[0].readinessProbe.exec.command.at(-1), written);
+
+    const keeper = find('DaemonSet', 'multus-config-keeper');
+    t.is(keeper !== undefined, kept);
+    if (!kept) return t.regex(onHost(daemon, written), /^\/etc\/(kubernetes\/)?cni\/net.d\//);
+    const [source, folder] = podOf(keeper).containers[0].args;
+    t.is(onHost(podOf(keeper), source), onHost(daemon, written));
+    t.is(onHost(podOf(keeper), folder), '/etc/cni/net.d');
+    t.notRegex(onHost(daemon, written), /^\/etc\//);
+  });
+}

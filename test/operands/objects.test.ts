@@ -128,3 +128,15 @@ test('the kubelet finds nothing to expand in a script', (t) => {
     t.is(status, 0, `${identify(object)}\n${stdout}`);
   }
 });
+
+test("each of Network's namespaces denies pod traffic by default", (t) => {
+  for (const variant of VARIANTS.filter(({ base }) => base.kind === 'Network')) {
+    const objects = objectsOf(variant);
+    const closed = objects.filter(({ kind, metadata }) => kind === 'NetworkPolicy' && metadata.name === 'default-deny');
+    t.deepEqual(
+      closed.map(({ metadata }) => metadata.namespace).sort(),
+      objects.flatMap(({ kind, metadata }) => (kind === 'Namespace' ? [metadata.name] : [])).sort(),
+      variant.name,
+    );
+  }
+});

@@ -10,8 +10,9 @@ export const containerOf = (workload, name) => containersOf(workload).find((each
 
 /** Whether the pod network waits for this workload, which therefore cannot wait for it. */
 export const precedesNetwork = ({ metadata: { namespace, name } }) =>
-  ['openshift-ovn-kubernetes', 'openshift-sdn', 'openshift-kube-proxy'].includes(namespace) ||
-  (namespace === 'openshift-multus' && ['multus', 'multus-additional-cni-plugins'].includes(name));
+  ['openshift-ovn-kubernetes', 'openshift-sdn', 'openshift-kube-proxy', 'openshift-frr-k8s'].includes(namespace) ||
+  (namespace === 'openshift-multus' &&
+    ['multus', 'multus-config-keeper', 'multus-additional-cni-plugins'].includes(name));
 
 /** Every object at or below a value. */
 export function* objectsBelow(value) {

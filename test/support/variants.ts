@@ -15,6 +15,8 @@ export const NOT_RENDERED: Record<string, Record<string, string>> = {
     managementState: 'it decides whether the operator applies anything',
     operatorLogLevel: "it sets the operator's own log",
     [`${OVN}.hybridOverlayConfig.hybridClusterNetwork[].hostPrefix`]: 'it gets a warning that says so',
+    [`${OVN}.transport`]: 'it is valid only with noOverlayConfig, and operands/ovnkube.test.ts sets both',
+    [`${OVN}.bgpManagedConfig.bgpTopology`]: 'it has one value',
     'migration.mtu.machine': 'it is checked, and published for whatever configures the hosts',
   },
   NetworkAddonsConfig: Object.fromEntries(

@@ -21,8 +21,8 @@ spec:
             - --leader-elect
             - --certificates-dir=/etc/ipam-controller/certificates
             - $include: addons/common/tls-args.yaml
-            - $if: has(.defaultNetworkNADNamespace)
-              $then: --default-network-nad-namespace=${{ .defaultNetworkNADNamespace }}
+            - $if: has(nadNamespace)
+              $then: --default-network-nad-namespace=${{ nadNamespace }}
           ports:
             - { name: webhook-server, containerPort: 9443 }
           resources:

@@ -12,7 +12,7 @@ $include: shared/cluster-binding.yaml
 ---
 $with:
   namespace: ${{ facts.operandNamespace }}
-  settings: '${{ {multusAutoconfigDir: "/host/etc/cni/net.d", socketDir: "/host/run/multus/"} }}'
+  settings: '${{ {socketDir: "/host/run/multus/"} }}'
 $include: multus/common/config.yaml
 ---
 $with:
@@ -35,18 +35,24 @@ spec:
           volumeMounts:
             - { name: cnibin, mountPath: /host/opt/cni/bin }
       containers:
-        - $include: [addons/common/container.yaml, multus/common/container.yaml]
+        - $with: { readyFile: '' }
+          $include: [addons/common/container.yaml, multus/common/container.yaml]
           env:
             - $with: { name: MULTUS_NODE_NAME, path: spec.nodeName }
               $include: shared/field-env.yaml
-          lifecycle:
-            # With this file left behind, the runtime would call a daemon that is gone, and start no pod.
-            preStop:
-              exec:
-                command: [rm, -f, /host/etc/cni/net.d/00-multus.conf]
           volumeMounts:
             - $include: multus/common/mounts.yaml
             - { name: run, mountPath: /host/run }
       volumes:
         - $include: multus/common/volumes.yaml
         - { name: run, hostPath: { path: /run } }
+---
+$with: { account: multus-config-keeper, privileged: true, hostNetwork: true, hostPID: false }
+$include: addons/common/agent-account.yaml
+---
+$with:
+  name: multus-config-keeper
+  selector: '${{ {name: "multus-config-keeper"} }}'
+  account: multus-config-keeper
+  pullPolicy: ${{ spec.imagePullPolicy }}
+$include: [addons/common/agent.yaml, multus/common/keeper.yaml]

@@ -1,4 +1,4 @@
-# The daemon's settings. With: namespace, settings (those in which the two resources differ).
+# The daemon's settings. With: namespace, defaultNetworkDir, outputDir, settings (those in which the two resources differ).
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -11,7 +11,8 @@ data:
       cniVersion: "0.3.1",
       chrootDir: "/hostroot",
       binDir: operands.cniBinDir,
-      cniConfigDir: "/host/etc/cni/net.d",
+      cniConfigDir: outputDir,
+      multusAutoconfigDir: defaultNetworkDir,
       multusConfigFile: "auto",
       logLevel: "verbose",
       logToStderr: true,

@@ -8,3 +8,4 @@
 - { name: cache, mountPath: /var/lib/cni/multus }
 - { name: device-info, mountPath: /run/k8s.cni.cncf.io }
 - { name: networks, mountPath: /etc/cni/multus/net.d }
+- { name: output, mountPath: '${{ multus.hosts.keptDir }}' }

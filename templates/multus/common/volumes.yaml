@@ -13,3 +13,5 @@
   $include: shared/host-folder.yaml
 - $with: { name: networks, path: /etc/cni/multus/net.d }
   $include: shared/host-folder.yaml
+- $with: { name: output, path: '${{ multus.hosts.keptDir }}' }
+  $include: shared/host-folder.yaml

@@ -1,7 +1,6 @@
 $with:
   settings: |-
     ${{ {
-      multusAutoconfigDir: defaultNetworkDir,
       readinessindicatorfile: if has(readyFile) then "{defaultNetworkDir}/{readyFile}" else null,
       socketDir: "/host/run/multus/socket",
       daemonSocketDir: "/run/multus/socket",
@@ -24,7 +23,8 @@ spec:
           image: ${{ images.MULTUS_IMAGE }}
           args: [/usr/src/multus-cni/bin]
       containers:
-        - $include: multus/common/container.yaml
+        - $with: { readyFile: '${{ readyFile ?? "" }}' }
+          $include: multus/common/container.yaml
           env:
             - $include: shared/api-env.yaml
             - $with: { name: MULTUS_NODE_NAME, path: spec.nodeName }
@@ -41,3 +41,7 @@ spec:
         - $with: { name: default-network, path: '${{ operands.multusConfigDir }}' }
           $include: shared/host-folder.yaml
         - { $if: facts.openshift, name: etc-kubernetes, hostPath: { path: /etc/kubernetes } }
+---
+$with: { name: multus-config-keeper, pullPolicy: IfNotPresent }
+$if: kept
+$include: [shared/node-daemonset.yaml, multus/common/keeper.yaml]

@@ -6,6 +6,9 @@ $include: multus/common/cluster-role.yaml
 $with: { name: multus-non-identity-enabled, role: multus, account: multus }
 $include: shared/cluster-binding.yaml
 ---
+$with: { account: multus }
+$include: shared/own-node-policy.yaml
+---
 # The administrator of a namespace may see its definitions, but not write them: a definition can reach the hosts.
 $with: { name: net-attach-def-project }
 $include: shared/cluster-role.yaml

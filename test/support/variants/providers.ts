@@ -3,6 +3,13 @@ import { configOf, DUAL_STACK, network, OPENSHIFT, OVN, SDN, under, type Variant
 
 const MIGRATION = { migration: { mtu: { network: { from: 1300, to: 1350 }, machine: { to: 9000 } } } };
 const MIGRATION_OPTIONS = under('migration.mtu.network', { from: 1400, to: 8000 });
+const FRR = { additionalRoutingCapabilities: { providers: ['FRR'] } };
+const NO_OVERLAY = {
+  routeAdvertisements: 'Enabled',
+  transport: 'NoOverlay',
+  noOverlayConfig: { outboundSNAT: 'Enabled', routing: 'Unmanaged' },
+  bgpManagedConfig: { bgpTopology: 'FullMesh' },
+};
 
 export const PROVIDERS: Variant[] = [
   { name: 'OVN', base: network('OVNKubernetes') },
@@ -88,6 +95,26 @@ export const PROVIDERS: Variant[] = [
         },
       },
     },
+  },
+  {
+    name: 'OVN with route advertisements, on OpenShift',
+    base: network('OVNKubernetes', FRR),
+    options: under(OVN, { routeAdvertisements: 'Enabled' }),
+    facts: OPENSHIFT,
+  },
+  {
+    name: 'OVN without an overlay',
+    base: configOf({ base: network('OVNKubernetes', FRR), options: under(OVN, NO_OVERLAY) }),
+    options: under(OVN, {
+      'noOverlayConfig.outboundSNAT': 'Disabled',
+      'noOverlayConfig.routing': 'Managed',
+      'bgpManagedConfig.asNumber': 65000,
+    }),
+  },
+  {
+    name: 'FRR beside a third-party plugin',
+    base: network('Calico'),
+    options: { 'additionalRoutingCapabilities.providers': ['FRR'] },
   },
   { name: 'SDN', base: network('OpenShiftSDN') },
   {

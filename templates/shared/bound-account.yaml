@@ -1,4 +1,4 @@
-# An account, bound to the ClusterRole and the Role that are both named `role`. With: account, role.
+# An account, bound to the ClusterRole and the Role that are both named `role`. With: account, role, namespace.
 - $with: { name: '${{ account }}' }
   $include: shared/account.yaml
 - $with: { name: '${{ role }}' }

@@ -1,0 +1,3 @@
+- { name: config, mountPath: /etc/frr }
+- { name: sockets, mountPath: /var/run/frr }
+- { name: tools, mountPath: /etc/frr_reloader }

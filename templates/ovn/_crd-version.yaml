@@ -1,0 +1,2 @@
+$with: { version: v1 }
+$include: shared/crd-version.yaml

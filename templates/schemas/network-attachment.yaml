@@ -1,0 +1,5 @@
+type: object
+properties:
+  spec:
+    type: object
+    properties: { config: { type: string } }
