@@ -105,8 +105,11 @@ function attempt<T>(parser: RuleParser, tokens: IToken[], text: string, rule: ()
   }
 }
 
-/** Recovery: drops the statement that holds the fault, going by indentation, so that the rest can be parsed. */
-function withoutStatementAt(offset: number, tokens: IToken[], text: string): IToken[] | undefined {
+/**
+ * The tokens of the statement that holds a fault, going by indentation. Chevrotain's own recovery resumes at the next
+ * keyword or brace, and here those can be a field's name or the end of an object.
+ */
+function statementAt(offset: number, tokens: IToken[], text: string): [from: number, to: number] | undefined {
   const opens = (index: number) =>
     tokenMatcher(tokens[index]!, t.StatementStart) &&
     tokens[index + 1]?.tokenType !== t.Colon &&
@@ -122,27 +125,40 @@ function withoutStatementAt(offset: number, tokens: IToken[], text: string): ITo
     if (tokenMatcher(token, t.RBrace)) return column < indent;
     return (opens(index) || tokenMatcher(token, t.Name)) && column <= indent;
   });
-  return [...tokens.slice(0, from), ...(to < 0 ? [] : tokens.slice(to))];
+  return [from, to < 0 ? tokens.length : to];
 }
 
-export function parseRuleFile(text: string): Parsed<RuleFile> {
+/** After faults: the statements that could be read, if any, and the text of what was left out. */
+export interface Recovered {
+  partial?: RuleFile;
+  lost?: string[];
+}
+
+export function parseRuleFile(text: string): Parsed<RuleFile> & Recovered {
   const { tokens, comments, parser } = tokenize(text);
   const faults: SyntaxFault[] = [];
-  for (let rest: IToken[] | undefined = tokens; rest && faults.length < MAX_FAULTS;) {
-    const parsed: Parsed<Omit<RuleFile, 'comments'>> = attempt(parser, rest, text, () => parser.file());
-    if (!parsed.faults) return faults.length > 0 ? { faults } : { tree: { ...parsed.tree, comments } };
-    const fault: SyntaxFault = parsed.faults[0]!;
+  const lost: string[] = [];
+  while (faults.length < MAX_FAULTS) {
+    const parsed = attempt(parser, tokens, text, () => parser.file());
+    if (!parsed.faults) {
+      const tree = { ...parsed.tree, comments };
+      return faults.length > 0 ? { faults, partial: tree, lost } : { tree };
+    }
+    const fault = parsed.faults[0]!;
     // A fault at or before the last one was made by the recovery itself.
     if (faults.length > 0 && fault.span.start <= faults.at(-1)!.span.start) break;
     faults.push(fault);
     // A line break inside `{…}` leaves the lexer in a string, so nothing after it can be trusted.
-    const lost: IToken | undefined = rest.find(
+    const unclosed = tokens.findIndex(
       (token) => token.tokenType === t.Unclosed && token.startOffset >= fault.span.start,
     );
-    const derailed: boolean = lost !== undefined && rest[rest.indexOf(lost) + 1]?.tokenType === t.Text;
-    rest = derailed ? undefined : withoutStatementAt(fault.span.start, rest, text);
+    const derailed = unclosed >= 0 && tokens[unclosed + 1]?.tokenType === t.Text;
+    const range = derailed ? undefined : statementAt(fault.span.start, tokens, text);
+    if (!range) break;
+    const dropped = tokens.splice(range[0], range[1] - range[0]);
+    lost.push(text.slice(dropped[0]!.startOffset, spanOf(dropped.at(-1)!).end));
   }
-  return { faults };
+  return { faults, lost: [text] };
 }
 
 /** Parses code that is embedded in another file, at `offset`. */

@@ -7,7 +7,7 @@ import { build, type Plugin } from 'esbuild';
 import { BrokenRules } from '../src/language/diagnostics.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { lintRules } from '../src/rulebook/load.js';
-import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
+import { CHECKPOINT, encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
 const written = new Set<string>();
@@ -31,12 +31,13 @@ const withoutApiModels: Plugin = {
     }),
 };
 
-const { program, diagnostics } = await lintRules();
+const { program, checkpoint, diagnostics } = await lintRules();
 if (!program) {
   console.error(new BrokenRules(diagnostics).message);
   process.exit(1);
 }
 mkdirSync(dist, { recursive: true });
+write(CHECKPOINT, JSON.stringify(checkpoint));
 write(SNAPSHOT, encodeSnapshot(program));
 
 const { outputFiles } = await build({

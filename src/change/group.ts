@@ -10,6 +10,7 @@ import { withChoiceAssumed } from './fragment.js';
 import { identityOf, isStray, metadataOf, ObjectIndex, type KnownObject } from './identity.js';
 import { withSlips } from './input-mistakes.js';
 import { factsFrom, isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
+import { withRenderFaults } from './render-faults.js';
 import { withoutDefaults } from './written.js';
 
 export interface Inputs {
@@ -44,6 +45,9 @@ const feeds =
   ({ resource }: KnownObject) =>
     resource === target || resource.copies.some((copy) => copy.resource === target.name);
 
+/** One that only copies into another is judged as a part of that. */
+const isTarget = ({ copies, record }: Resource) => copies.length === 0 || record !== undefined;
+
 export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
   const { configs, live = [], earlier = [], records = [], observed = {}, given = {} } = inputs;
   let passedOn: JsonObject = {};
@@ -58,7 +62,9 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
       const found = record ?? appliedFrom(rules, group, earlierOf(group.proposed), context);
       const applied = found && inputs.force ? { ...found, forced: true } : found;
       const judgement = judge(rules, caseOf(rules, group, { ...context, applied }));
-      return withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
+      const checked = withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
+      // The operator, which has no files, renders for itself.
+      return [...group.proposed, ...group.live].some(isFromFile) ? withRenderFaults(rules, checked) : checked;
     });
     if (judged.length === 1) passedOn = { ...passedOn, ...factsFrom(rules, judged[0]!) };
     // Beside files, a live object that they do not touch is judged only for the facts that it gives.
@@ -68,7 +74,7 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
 
 /** The resources that the objects end up in, each after those whose facts it reads. */
 function targetsOf(rules: Rules, objects: KnownObject[]): Resource[] {
-  const pending = rules.program.resources.filter((each) => each.copies.length === 0 && objects.some(feeds(each)));
+  const pending = rules.program.resources.filter((each) => isTarget(each) && objects.some(feeds(each)));
   const needs = ({ fills, checks, policies, deploys }: Resource, { supplies }: Resource) =>
     [...fills, ...checks, ...policies, ...deploys].some(({ reads }) =>
       supplies.some(({ name }) => reads.facts.includes(name)),

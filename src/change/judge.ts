@@ -108,7 +108,13 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     .flatMap(({ findings }) => findings)
     .filter(({ rule }) => rule !== 'schema.fragment');
 
-  const decision = decide(target, merged, { facts: known, stale, applied: applied?.spec, force: applied?.forced });
+  const decision = decide(target, merged, {
+    facts: known,
+    stale,
+    applied: applied?.spec,
+    written: applied?.written !== undefined,
+    force: applied?.forced,
+  });
   const findings = [...ofSources, ...decision.findings.filter((finding) => !isEcho(finding, subject, ofSources))];
   const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
   return { ...subject, decision: { ...decision, verdict, findings }, decisions, merged, copies, known };
@@ -162,6 +168,13 @@ export function ownerOf({ target, copies }: Judgement, path: Path): { part: Part
 
 /** The applied config, filled by today's rules. */
 export const restored = (rules: Rules, { target, applied, known, given }: Judgement): Decision | undefined =>
-  applied && restore(rules, target.resource, applied.spec, { ...(applied.facts ?? known), ...given });
+  applied &&
+  restore(
+    rules,
+    target.resource,
+    applied.spec,
+    { ...(applied.facts ?? known), ...given },
+    applied.written !== undefined,
+  );
 
 export const fieldName = ({ target }: Judgement, field: Path): string => formatIn(target.resource, field);

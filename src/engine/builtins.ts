@@ -18,6 +18,7 @@ import { getKey, isObject, mergeObjects, type Json, type JsonObject } from '../v
 import { formatMac, parseMac } from '../values/mac.js';
 import { TEXT_TYPES, type TextKind } from '../values/scalars.js';
 import { nearest } from '../values/spelling.js';
+import { SLOW_COST } from './cost.js';
 import { jsonObjectError } from './json-syntax.js';
 import {
   ARITHMETIC,
@@ -115,7 +116,12 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   jsonError: (_, text: string | undefined) =>
     text === undefined || parseObject(text) ? undefined : jsonObjectError(text),
   toJSON: (meter, value: Value) => JSON.stringify(plain(value, meter)),
-  toYAML: (meter, value: Value) => stringify(plain(value, meter), { version: '1.1', lineWidth: 0 }),
+  toYAML(meter, value: Value) {
+    const before = meter.work;
+    const json = plain(value, meter);
+    spend(meter, SLOW_COST * (before - meter.work));
+    return stringify(json, { version: '1.1', lineWidth: 0 });
+  },
 
   lower: (_, text: string) => text.toLowerCase(),
   upper: (_, text: string) => text.toUpperCase(),

@@ -8,6 +8,8 @@ export interface Input {
   config: unknown;
   /** The bare spec from the applied record; undefined on a new cluster. */
   applied?: unknown;
+  /** `applied` is an earlier config as it was written, and no record, so added rules fill it too. */
+  written?: boolean;
   facts?: Record<string, unknown>;
   /** Skips `freeze` and `guard`. `carry` still reads `applied`. */
   force?: boolean;

@@ -28,7 +28,9 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
   const phases = rules.prepare(resource);
   const { facts, findings: ofFacts } = readFacts(rules, resource, input.facts);
   const record =
-    applied === undefined || applied === null ? undefined : express(rules, phases, applied, facts, { applied: true });
+    applied === undefined || applied === null
+      ? undefined
+      : express(rules, phases, applied, facts, { applied: true, past: pastOf(input.written) });
   const spec = specOf(resource, config) ?? {};
   const pass = express(rules, phases, spec, facts, { applied: false, record, observe, partial, stale });
   runPhase(pass, phases.checks, CHECKING);
@@ -43,11 +45,19 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */
-export function restore(rules: Rules, resource: Resource, applied: unknown, given?: Input['facts']): Decision {
+export function restore(
+  rules: Rules,
+  resource: Resource,
+  applied: unknown,
+  given?: Input['facts'],
+  written = false,
+): Decision {
   const { facts, findings } = readFacts(rules, resource, given);
-  const pass = express(rules, rules.prepare(resource), applied, facts, { applied: false });
+  const pass = express(rules, rules.prepare(resource), applied, facts, { applied: false, past: pastOf(written) });
   return decide(pass, [...findings, ...pass.findings]);
 }
+
+const pastOf = (written?: boolean) => (written ? 'written' : 'recorded');
 
 function decide({ frame, resource, origins, needs }: Pass, findings: Finding[]): Decision {
   const verdict = findings.some(({ severity }) => severity === 'error') ? 'rejected' : 'accepted';

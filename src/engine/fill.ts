@@ -19,6 +19,7 @@ function fill(pass: Pass, prepared: Prepared<Fill>): Outcome {
   const { now } = frame;
   const { rule, type } = prepared;
   const { kind, place } = rule;
+  if (pass.past && rule.fillsPast && rule.fillsPast !== pass.past) return IDLE;
   const current = valueIn(frame, now, place);
   if ((current === undefined) === (kind === 'normalize')) return IDLE;
   const path = pathOf(frame, place);
@@ -75,7 +76,8 @@ function noteAssumptions(pass: Pass, prepared: Prepared<Fill>, carried: boolean)
   const { rule } = prepared;
   const needs = carried ? pass.frame.assumed : pass.assumptions(rule);
   if (needs.length === 0) return;
-  pass.guessed.push({ pattern: rule.place.pattern, needs: [...needs] });
+  // A guess excuses a change until the fact is known, which a pack must not be able to bring about.
+  if (!rule.fillsPast) pass.guessed.push({ pattern: rule.place.pattern, needs: [...needs] });
   for (const name of new Set(needs.map(({ fact }) => fact))) {
     const assumed =
       getKey(pass.frame.facts, name) ?? pass.rules.program.facts.find((fact) => fact.name === name)?.fallback;

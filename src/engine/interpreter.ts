@@ -2,7 +2,7 @@
 import { operandsOf, type Fact, type Loop, type Program, type Term, type TermOf } from '../language/program.js';
 import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/json.js';
 import { BUILTINS } from './builtins.js';
-import { costOf, isLookedAt, weight } from './cost.js';
+import { TERM_COST, textWeight, weightIn } from './cost.js';
 import { valueIn, type Frame, type World } from './frame.js';
 import {
   ARITHMETIC,
@@ -34,6 +34,7 @@ export class Interpreter {
 
   /** `world` is the config that fields are read from. */
   run(term: Term, frame: Frame, world = frame.now): Value {
+    spend(frame, TERM_COST);
     // A switch, since this runs for every term, where pattern matching was the largest cost.
     switch (term.op) {
       case 'value':
@@ -54,7 +55,9 @@ export class Interpreter {
         return this.fold(term, frame, world);
       case 'index': {
         const of = this.run(term.of, frame, world);
-        return orEmpty(term, getKey(of, this.run(term.index, frame, world) as string | number));
+        const index = this.run(term.index, frame, world) as string | number;
+        spend(frame, textWeight(index));
+        return orEmpty(term, getKey(of, index));
       }
       case 'if':
         return this.run(this.run(term.condition, frame, world) ? term.then : term.else, frame, world);
@@ -73,17 +76,11 @@ export class Interpreter {
   }
 
   /** Calls `visit` for each item, with the loop's variables set, until it returns true. Says whether it did. */
-  some(
-    loop: Loop,
-    frame: Frame,
-    world: World,
-    visit: (item: Json, key: string | number) => unknown,
-    cost = 1,
-  ): boolean {
+  some(loop: Loop, frame: Frame, world: World, visit: (item: Json, key: string | number) => unknown): boolean {
     const items = this.run(loop.source, frame, world) as Collection;
     const keys = Array.isArray(items) ? undefined : Object.keys(items).sort();
     const { length } = keys ?? (items as Json[]);
-    spend(frame, length * cost + 1);
+    spend(frame, length + 1);
     for (let at = 0; at < length; at++) {
       const key = keys ? keys[at]! : at;
       const item = (frame.variables[loop.item] = (items as JsonObject)[key]!);
@@ -116,6 +113,7 @@ export class Interpreter {
     if (op === 'or') return left || this.run(term.right, frame, world);
     if (op === '??') return isPresent(left) ? left : (this.run(term.right, frame, world) ?? left);
     const right = this.run(term.right, frame, world);
+    spend(frame, textWeight(left));
     if (op === 'equal') return term.by ? same(left, right, term.by, frame) : left === right;
     if (left === undefined || right === undefined) throw new Fault(`a value beside \`${op}\` is absent`);
     return OPERATORS[op](left as Integer, right as Integer);
@@ -136,7 +134,7 @@ export class Interpreter {
     // All are worked out before any is stored, since an argument may call the same function.
     const values = args.map((arg) => this.run(arg, frame, world));
     parameters.forEach((slot, at) => (frame.variables[slot] = values[at]));
-    spend(frame, constant ? 1 : costOf(body));
+    spend(frame, 1);
     const assumptions = frame.assumed.length;
     const value = when.every((test) => this.run(test, frame, world)) ? this.run(body, frame, world) : undefined;
     // A value that rests on an assumption is worked out each time, so that every rule that uses it knows.
@@ -146,8 +144,7 @@ export class Interpreter {
 
   private fold({ name, loop, body, type }: TermOf<'loop'>, frame: Frame, world: World): Value {
     const value = () => this.run(body, frame, world);
-    const some = (visit: (item: Json, key: string | number) => unknown) =>
-      this.some(loop, frame, world, visit, costOf(body));
+    const some = (visit: (item: Json, key: string | number) => unknown) => this.some(loop, frame, world, visit);
     switch (name) {
       case 'all':
         return !some(() => !value());
@@ -185,7 +182,7 @@ function combine(term: TermOf<'call' | 'text' | 'list' | 'object'>, values: Valu
       );
     case 'text': {
       const text = values.map((value) => asText(value, meter)).join('');
-      spend(meter, weight(text));
+      spend(meter, textWeight(text));
       return text;
     }
     case 'call': {
@@ -194,9 +191,12 @@ function combine(term: TermOf<'call' | 'text' | 'list' | 'object'>, values: Valu
       if (term.name === 'rank') return values[0] === undefined ? undefined : run(meter, values[0], term.args[0]!.type);
       spend(
         meter,
-        values.reduce<number>((steps, value, at) => steps + (isLookedAt(term, at) ? weight(value) : 0), 1),
+        values.reduce<number>((steps, value) => steps + weightIn(term, value), 1),
       );
-      return run(meter, ...values);
+      const result = run(meter, ...values);
+      // `split` can make sixteen items of one step's text.
+      if (term.name === 'split') spend(meter, weightIn(term, result));
+      return result;
     }
   }
 }

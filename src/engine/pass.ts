@@ -1,13 +1,16 @@
 /** What the phases share while they work on one config: what they have found, and how they report it. */
 import type { Place, Reads, Resource, Rule, Term, Wording } from '../language/program.js';
 import { overlap, startsWith, type Path } from '../values/json.js';
+import { SLOW_COST } from './cost.js';
 import type { Finding, Observer, Origin } from './decision.js';
 import { pathIn, pathOf, valueIn, type Frame, type Need } from './frame.js';
 import { formatIn, type Placed, type Prepared } from './prepared.js';
 import type { Rules } from './rules.js';
-import type { Value } from './values.js';
+import { spend, type Value } from './values.js';
 
 export interface Circumstances {
+  /** Set for what the config is compared with: a record of what was applied, or a config as it was written. */
+  past?: 'recorded' | 'written';
   /** The pass that filled the applied record. */
   record?: Pass;
   observe?: Observer;
@@ -28,6 +31,7 @@ export class Pass {
   /** Rules that were skipped for an invalid field, once for each time. */
   readonly unchecked: string[] = [];
 
+  readonly past: Circumstances['past'];
   readonly record: Pass | undefined;
   readonly observe: Observer | undefined;
 
@@ -35,8 +39,9 @@ export class Pass {
     readonly rules: Rules,
     readonly resource: Resource,
     readonly frame: Frame,
-    { record, observe }: Circumstances,
+    { past, record, observe }: Circumstances,
   ) {
+    this.past = past;
     this.record = record;
     this.observe = observe;
   }
@@ -138,6 +143,7 @@ export class Pass {
     const { frame } = this;
     const { rule } = prepared;
     const path = this.pathOf(prepared);
+    spend(frame, SLOW_COST);
     const finding: Finding = { severity, rule: rule.id, path, message, source: this.rules.locate(rule.site) };
     if (rule.place.pattern.length > 0) {
       finding.value = valueIn(frame, frame.now, rule.place);

@@ -70,6 +70,7 @@ export const ARITHMETIC: Record<Arithmetic, (a: Integer, b: Integer) => Integer>
 
 /** Equality by meaning. Scalars are canonical already; `type` tells which lists are keyed, and so have no order. */
 export function same(a: Value, b: Value, type: Type | undefined, meter: Meter): boolean {
+  if (typeof a === 'string') spend(meter, a.length >> 4);
   if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return !isPresent(a) && !isPresent(b);
   const inner = type && 'of' in type ? type.of : undefined;

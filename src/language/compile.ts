@@ -7,6 +7,7 @@ import { declareFields, declareResource, resolveType } from './check/declaration
 import { demand } from './check/expressions.js';
 import type { Claims } from './check/knowledge.js';
 import { outline, placeOf, siteIn, type Located } from './check/outline.js';
+import { Reuse, type CheckedBase, type Checkpoint } from './check/reuse.js';
 import { checkShape, StatementChecker } from './check/statements.js';
 import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
@@ -14,29 +15,38 @@ import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { oversized } from './limits.js';
 import { checkChangePolicies } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
+import { Origins } from './lints/origins.js';
 import { ShellLint } from './lints/shell.js';
 import type { Fact, Program, Resource, Rule, Term } from './program.js';
+import { followsFrom } from './recovery.js';
 import type { Site, Source, SourceFile } from './source.js';
 
 export interface Compiled {
   /** Absent if any diagnostic is an error. */
   program?: Program;
+  checkpoint?: Checkpoint;
   diagnostics: Diagnostic[];
 }
 
-export function compile(files: readonly SourceFile[]): Compiled {
-  const sources: Source[] = files.map(({ name, text }) => ({ name, text }));
+/** `files` start with those of `base`, if it is given. Warnings are then about the other files only. */
+export function compile(files: readonly SourceFile[], base?: CheckedBase): Compiled {
+  const sources: Source[] = files.map(({ name, text, origin }) => ({ name, text, origin }));
   const reporter = new Reporter(sources);
-  const { trees, templates } = parseAll(files, reporter);
-  // What a broken file declares is unknown, so checking the others would only add noise.
-  if (reporter.errors > 0) return { diagnostics: reporter.diagnostics };
+  const { trees, templates, broken } = parseAll(files, reporter, base);
+  // A file that is too large, or hides another, is not read at all.
+  if (reporter.diagnostics.some(({ file }) => !broken.has(file))) return { diagnostics: reporter.diagnostics };
+  reporter.isEcho = followsFrom([...broken.values()].flat());
+  const parseErrors = reporter.diagnostics.length;
   const laidOut = outline(trees, reporter);
-  if (reporter.errors > 0) return { diagnostics: reporter.diagnostics };
+  // What a misplaced block or `include` declares is unknown, so checking on would only add noise.
+  if (reporter.diagnostics.length > parseErrors) return { diagnostics: reporter.diagnostics };
 
-  const checker = new Checker(laidOut, reporter);
+  const reuse = new Reuse(laidOut.blocks, base);
+  const checker = new Checker(laidOut, reporter, reuse);
+  checker.slots = base?.slots ?? 0;
   const facts = declare(checker, trees);
   const conditions = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
-  lint(checker, conditions);
+  lint(checker, conditions, base?.program.sources.length ?? 0);
   if (!reporter.hadErrors) reportIdleMixins(trees, checker);
   const program = {
     sources,
@@ -47,20 +57,24 @@ export function compile(files: readonly SourceFile[]): Compiled {
     facts,
     definitions: checker.definitions,
   };
-  return { program: reporter.errors === 0 ? program : undefined, diagnostics: reporter.diagnostics };
+  const { errors, diagnostics } = reporter;
+  const checkpoint = { trees: Object.fromEntries(trees), definitions: reuse.indexes, slots: checker.slots };
+  return errors === 0 ? { program, checkpoint, diagnostics } : { diagnostics };
 }
 
 /** For those who cannot go on with broken rules. */
-export function programOf(files: readonly SourceFile[]): Program {
-  const { program, diagnostics } = compile(files);
+export function programOf(files: readonly SourceFile[], base?: CheckedBase): Program {
+  const { program, diagnostics } = compile(files, base);
   if (!program) throw new BrokenRules(diagnostics);
   return program;
 }
 
-function parseAll(files: readonly SourceFile[], reporter: Reporter) {
+function parseAll(files: readonly SourceFile[], reporter: Reporter, base?: CheckedBase) {
+  /** By file, the text that its syntax errors kept from being read. */
+  const broken = new Map<string, string[]>();
   const trees = new Map<number, RuleFile>();
   const templates = new Map<string, number>();
-  for (const [index, { text, template }] of files.entries()) {
+  for (const [index, { name, text, template }] of files.entries()) {
     const earlier = template === undefined ? undefined : templates.get(template);
     const tooLarge = oversized(text);
     if (tooLarge) reporter.report('limit', [index, 0, 1], tooLarge, 'split it');
@@ -72,14 +86,17 @@ function parseAll(files: readonly SourceFile[], reporter: Reporter) {
         'rename its folder',
       );
     } else if (template !== undefined) templates.set(template, index);
+    else if (base?.trees[index]) trees.set(index, base.trees[index]);
     else {
-      const { tree, faults = [] } = parseRuleFile(text);
+      const parsed = parseRuleFile(text);
+      const tree = parsed.tree ?? parsed.partial;
       if (tree) trees.set(index, tree);
-      for (const { code, span, message, advice } of faults)
+      if (parsed.lost) broken.set(name, parsed.lost);
+      for (const { code, span, message, advice } of parsed.faults ?? [])
         reporter.report(code, siteIn({ source: index }, span), message, advice);
     }
   }
-  return { trees, templates };
+  return { trees, templates, broken };
 }
 
 function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
@@ -171,12 +188,18 @@ function checkStatements(checker: Checker, templates: Templates): Map<unknown, C
   return conditions;
 }
 
-function lint(checker: Checker, conditions: Map<unknown, Claims>): void {
+/** The first `reused` sources were checked before. */
+function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number): void {
   const { reporter } = checker;
   reporter.settle();
   const conditionsOf = (rule: Rule) => conditions.get(rule.within) ?? [];
   const shell = new ShellLint(checker);
+  const origins = new Origins(checker.outline.blocks, reporter);
+  origins.checkSupplies([...checker.resources.values()]);
   for (const resource of checker.resources.values()) {
+    const fields = statementsOf(checker, 'field').filter(({ block }) => block.resource === resource.name);
+    origins.markFills(resource, fields);
+    origins.checkParents(resource, fields);
     checkIds(resource, reporter);
     resource.fills = orderFills(resource.fills, conditionsOf, reporter);
     checkChangePolicies(
@@ -185,7 +208,8 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>): void {
       (pattern) => conditions.get(`${resource.name} ${pattern.join()}`) ?? [],
       reporter,
     );
-    for (const { documents } of resource.deploys) for (const { node } of documents) shell.check(node);
+    for (const { documents } of resource.deploys.filter((each) => !checker.reuse.isReused(each)))
+      for (const { node } of documents) shell.check(node);
   }
   if (reporter.hadErrors) return;
   const lets = checker.outline.blocks
@@ -193,7 +217,7 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>): void {
     .filter(({ kind }) => kind !== 'argument');
   // A mixin's `let` is used if any one inclusion uses it.
   const used = new Set([...checker.used].map(({ site }) => site.join()));
-  for (const { id, site } of lets.filter(({ site }) => !used.has(site.join()))) {
+  for (const { id, site } of lets.filter(({ site }) => site[0] >= reused && !used.has(site.join()))) {
     reporter.report('unused-let', site, `\`${id.split('.').at(-1)}\` is never used`, 'use it or remove it');
   }
 }

@@ -19,6 +19,7 @@ export const CODES = [
   'no-change-policy',
   'frozen-default',
   'two-writers',
+  'loosened',
   'cycle',
   'duplicate',
   'unused-let',
@@ -75,6 +76,8 @@ export class Reporter {
   private settled = new Set<number>();
   /** Errors met so far, repeats included; comparing it before and after a step tells whether the step was clean. */
   errors = 0;
+  /** Says which diagnostics only follow from another. They count as errors, and are not shown. */
+  isEcho: (diagnostic: Diagnostic) => boolean = () => false;
 
   constructor(readonly sources: readonly Source[]) {}
 
@@ -82,7 +85,7 @@ export class Reporter {
   report(code: Code, site: Site, message: string, advice: string, cause = `${site[0]} ${site[1]}`): void {
     const key = `${code} ${cause}`;
     const diagnostic = this.found.get(key) ?? diagnose(this.sources, code, site, message, advice);
-    this.found.set(key, diagnostic);
+    if (!this.isEcho(diagnostic)) this.found.set(key, diagnostic);
     if (diagnostic.severity === 'warning') return;
     this.errors++;
     this.faulty.add(site[0]);

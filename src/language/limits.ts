@@ -10,6 +10,8 @@ export const LIMITS = {
   work: 2_000_000,
   /** Characters in a regular expression. */
   pattern: 1000,
+  /** Members of an object that a rule builds, at every depth. */
+  typeSize: 2000,
   /** Bits in an integer. */
   integerBits: 256,
 } as const;

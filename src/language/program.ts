@@ -89,6 +89,11 @@ export interface Fill extends Rule {
   kind: 'default' | 'carry' | 'normalize';
   place: Place;
   value: Term;
+  /**
+   * What the config is compared with is filled too, except where that could hide a change. A pack's `normalize`, and its
+   * fill of a field that is not its own, never touch an applied record; `written` ones still fill an earlier config.
+   */
+  fillsPast?: 'written' | 'never';
 }
 
 export interface Wording {

@@ -2,6 +2,8 @@ export interface Source {
   /** As it is shown to people. */
   name: string;
   text: string;
+  /** The folder or pack that added it. A built-in file has none. */
+  origin?: string;
 }
 
 /** A stretch of one source: its index among the program's sources, then offsets, the end being exclusive. */

@@ -5,11 +5,11 @@ import type { Frame } from '../engine/frame.js';
 import { applies, resume } from '../engine/outputs.js';
 import type { Rules } from '../engine/rules.js';
 import { Fault } from '../engine/values.js';
-import type { Deploy, Resource, TemplateNode } from '../language/program.js';
+import type { Deploy, Resource } from '../language/program.js';
 import type { Site } from '../language/source.js';
 import { getPath, type Json } from '../values/json.js';
 import { addConfigHashes } from './config-hash.js';
-import { compileNode, type Expansion } from './nodes.js';
+import { expand } from './nodes.js';
 import { identify, phaseOf, type Manifest } from './manifest.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -21,9 +21,9 @@ interface Rendered {
 
 export class RenderError extends Error {
   override name = 'RenderError';
+  /** The template or rule that failed. */
+  source?: { file: string; line: number };
 }
-
-const expansions = new WeakMap<TemplateNode, Expansion>();
 
 /** `environment` is where `image` statements look for their variables. */
 export function renderDeploys(rules: Rules, decision: Decision, environment: Environment): Rendered[] {
@@ -43,8 +43,9 @@ export function renderDeploys(rules: Rules, decision: Decision, environment: Env
   for (const deploy of resource.deploys) {
     if (!blaming(rules, deploy.site, () => applies(rules, deploy, frame))) continue;
     for (const { node, site } of deploy.documents) {
-      if (!expansions.has(node)) expansions.set(node, compileNode(node, rules.terms));
-      blaming(rules, site, () => [expansions.get(node)!(frame) ?? []].flat().forEach((value) => add(value, deploy)));
+      blaming(rules, site, () =>
+        [expand(node, rules.terms, frame) ?? []].flat().forEach((value) => add(value, deploy)),
+      );
     }
   }
   addConfigHashes(rendered);
@@ -56,7 +57,8 @@ function blaming<T>(rules: Rules, site: Site, run: () => T): T {
     return run();
   } catch (error) {
     const { file, line } = rules.locate(site);
-    throw new RenderError(`${file}:${line}: ${(error as Error).message}`, { cause: error });
+    const failure = new RenderError(`${file}:${line}: ${(error as Error).message}`, { cause: error });
+    throw Object.assign(failure, { source: { file, line } });
   }
 }
 

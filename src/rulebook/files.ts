@@ -49,9 +49,10 @@ export const rootOf = (folder: string): string =>
 
 /** The rule files and templates of a folder, named by their paths from `base`, or as `folder` was given. */
 export function readFolder(folder: string, base?: string): SourceFile[] {
+  const origin = isBuiltIn(folder) ? undefined : folder;
   const read = (root: string, path: string) => {
     const full = join(root, path);
-    return { name: (base ? relative(base, full) : full).replaceAll(sep, '/'), text: readText(full) };
+    return { name: (base ? relative(base, full) : full).replaceAll(sep, '/'), text: readText(full), origin };
   };
   try {
     const [rules, templates] = [rulesFolderOf(folder), join(folder, 'templates')];

@@ -4,7 +4,7 @@ import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf } from './files.js';
-import { readBuiltInProgram } from './stored-program.js';
+import { readBuiltInBase, readBuiltInProgram } from './stored-program.js';
 
 export interface LoadOptions {
   /** Folders that hold `rules/` and `templates/`. */
@@ -20,19 +20,22 @@ export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): S
     .flatMap((folder) => readFolder(folder));
 }
 
-export function filesToLoad({ extra = [], files = [] }: LoadOptions = {}): SourceFile[] {
-  return [...readBuiltIn(), ...readExtra(extra), ...files];
-}
+const addedFiles = ({ extra = [], files = [] }: LoadOptions): SourceFile[] => [
+  ...readExtra(extra),
+  ...files.map((file) => ({ ...file, origin: file.origin ?? 'files' })),
+];
 
-/** Checks rules and reports every diagnostic, warnings too. The parser and checker are loaded only here. */
-export async function lintRules(options?: LoadOptions): Promise<Compiled> {
-  return (await import('../language/compile.js')).compile(filesToLoad(options));
+/** Checks rules and reports every diagnostic, warnings too. */
+export async function lintRules(options: LoadOptions = {}): Promise<Compiled> {
+  return (await import('../language/compile.js')).compile([...readBuiltIn(), ...addedFiles(options)]);
 }
 
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
 export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
-  const onlyBuiltIn = !options.extra?.length && !options.files?.length;
-  const snapshot = onlyBuiltIn ? readBuiltInProgram() : undefined;
-  if (snapshot) return new Rules(snapshot);
-  return new Rules((await import('../language/compile.js')).programOf(filesToLoad(options)));
+  const added = addedFiles(options);
+  const stored = added.length === 0 && readBuiltInProgram();
+  if (stored) return new Rules(stored);
+  // The parser and the checker are loaded only when they are needed.
+  const { programOf } = await import('../language/compile.js');
+  return new Rules(programOf([...readBuiltIn(), ...added], readBuiltInBase()));
 }

@@ -25,7 +25,7 @@ export function packFiles({ name, data }: Pack): SourceFile[] {
       const path = key.replaceAll(SEPARATOR, '/');
       const template = /^templates\/(.+)/.exec(path)?.[1];
       return template !== undefined || path.endsWith('.rule')
-        ? [{ name: `${name}:${path}`, text: data[key]!, template }]
+        ? [{ name: `${name}:${path}`, text: data[key]!, template, origin: name }]
         : [];
     });
 }

@@ -4,10 +4,12 @@
  */
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { CheckedBase, Checkpoint } from '../language/check/reuse.js';
 import type { Program } from '../language/program.js';
 import { PACKAGE_ROOT, readBuiltIn } from './files.js';
 
 export const SNAPSHOT = join(PACKAGE_ROOT, 'dist', 'builtin.snapshot');
+export const CHECKPOINT = join(PACKAGE_ROOT, 'dist', 'builtin.checkpoint.json');
 
 interface Head {
   program: Program;
@@ -64,6 +66,12 @@ export function readBuiltInProgram(): Program | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The same, with what it takes to check more files on top. */
+export function readBuiltInBase(): CheckedBase | undefined {
+  const program = readBuiltInProgram();
+  return program && { ...(JSON.parse(readFileSync(CHECKPOINT, 'utf8')) as Checkpoint), program };
 }
 
 /** Texts are compared, since installing the package changes every time and an edit need change none. */

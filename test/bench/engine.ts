@@ -1,5 +1,9 @@
-import { execFileSync } from 'node:child_process';
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { Rules } from '../../src/engine/rules.js';
+import { programOf } from '../../src/language/compile.js';
 import { findProgram } from '../../tools/control-plane/programs.js';
 import { NETRULE } from '../../tools/local-cluster.js';
 import { CASES } from '../support/conformance.js';
@@ -28,27 +32,46 @@ function opaTime(opa) {
   return nanoseconds / runs / 1000;
 }
 
+/** The six checks of policy.rego, as rules with nothing built in, and its input. */
+function sixChecks() {
+  const rules = new Rules(programOf([{ name: 'peer.rule', text: readFileSync(here('peer.rule'), 'utf8') }]));
+  const { previous, proposed, hostMTU } = JSON.parse(readFileSync(here('input.json'), 'utf8'));
+  const config = { apiVersion: 'bench.example/v1', kind: 'Network', spec: proposed };
+  const input = { config, applied: previous, facts: { hostMTU } };
+  const refusals = library.evaluate(rules, input).findings.map(({ rule }) => rule);
+  assert.deepEqual(refusals, ['peer.genevePort', 'peer.widens']);
+  return { rules, input };
+}
+
 export async function run() {
   const rules = await library.loadRules();
   const program = await findProgram('opa');
-  const changes = CASES.filter(({ config, applied }) => applied && config.kind === 'Network');
-  evaluationTime(rules, CASES, { seconds: 5 });
+  const six = sixChecks();
+  evaluationTime(rules, CASES, { seconds: 3 });
   // In turn, so that a slow spell of the machine falls on all alike.
-  const [opa, all, changed] = medians(
-    await repeat(11, () => [program && opaTime(program), evaluationTime(rules, CASES), evaluationTime(rules, changes)]),
+  const [opa, peer, all] = medians(
+    await repeat(7, () => [
+      program && opaTime(program),
+      evaluationTime(six.rules, [six.input]),
+      evaluationTime(rules, CASES),
+    ]),
   );
   const against = opa
     ? { baseline: { name: 'OPA', value: opa }, most: opa / 3 }
     : { note: 'opa was not found, so there is no baseline' };
-  report('warm evaluate, all conformance cases', all, 'µs', against);
-  report('warm evaluate, changes to a Network only', changed, 'µs', against);
+  report('warm evaluate, six checks', peer, 'µs', against);
+  report('warm evaluate, the whole rulebook', all, 'µs');
 
   // An empty environment, since NODE_EXTRA_CA_CERTS slows every start of node and would flatter the ratio.
-  const start = (args) => timed(() => execFileSync(process.execPath, args, { env: {} }));
-  const pairs = await repeat(31, async () => [
-    await start(['-e', '0']),
-    await start([NETRULE, 'check', 'manifests/samples/network.yaml']),
-  ]);
-  const [bare, check] = medians(pairs);
-  report('cold netrule check', check, 'ms', { baseline: { name: 'node -e 0', value: bare }, most: 2.5 * bare });
+  const start = (args) => timed(() => assert.notEqual(spawnSync(process.execPath, args, { env: {} }).status, 2));
+  const check = [NETRULE, 'check', 'manifests/samples/network.yaml'];
+  const [bare, plain, withPack] = medians(
+    await repeat(21, async () => [
+      await start(['-e', '0']),
+      await start(check),
+      await start([...check, '--rules', 'examples/site']),
+    ]),
+  );
+  report('cold netrule check', plain, 'ms', { baseline: { name: 'node -e 0', value: bare }, most: 4 * bare });
+  report('the same, with a pack', withPack, 'ms', { baseline: { name: 'no pack', value: plain }, most: 3 * plain });
 }

@@ -138,9 +138,9 @@ test('a broken pack is reported with its line, and loses nothing', async (t) => 
   await cluster.stopOperator();
   await cluster.edit(ADDONS, { lldp: { vlan: 9 }, ovs: null });
   await cluster.startOperator();
-  await cluster.condition(ADDONS, 'Degraded', 'True', /nothing is changed/);
+  await cluster.condition(ADDONS, 'Degraded', 'True', /changes are paused/);
   await admin.delete(pack);
-  await cluster.condition(ADDONS, 'Degraded', 'True', /rules-lldp is missing[^]*nothing is changed/);
+  await cluster.condition(ADDONS, 'Degraded', 'True', /rules-lldp is missing[^]*changes are paused/);
   t.like(await admin.get(LLDP), { metadata: { uid } });
   t.like(await cluster.applied(ADDONS_RECORD), { lldp: { vlan: 7 }, ovs: {} });
 
@@ -150,6 +150,21 @@ test('a broken pack is reported with its line, and loses nothing', async (t) => 
   await cluster.gone(LLDP);
   await admin.delete(pack);
   await healthy();
+});
+
+test('deleting a pack that only guards says which rules are lifted', async (t) => {
+  const pack = configMap('rules-site');
+  const rule = 'ruleset site for NetworkAddonsConfig\nfreeze spec.linuxBridge because "our VMs use it"';
+  const metadata = { name: pack.name, namespace: pack.namespace, labels: { 'netrule.io/rule-pack': 'true' } };
+  await admin.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'rules--site.rule': rule } });
+  await cluster.edit(ADDONS, { linuxBridge: null });
+  await cluster.condition(ADDONS, 'Degraded', 'True', /our VMs use it/);
+  await cluster.edit(ADDONS, { linuxBridge: {} });
+  await healthy();
+  await admin.delete(pack);
+  const lifted = async () =>
+    (await admin.list({ apiVersion: 'v1', kind: 'Event' })).find(({ reason }) => reason === 'RulesLifted');
+  t.regex((await eventually(lifted)).message, /rules-site was removed[^]*site\.linuxBridge/);
 });
 
 test('a refused edit prunes nothing, even if it drops an addon whose pack has gone', async (t) => {
@@ -221,7 +236,7 @@ test('a provider whose pack is broken or missing is never pruned', async (t) => 
   await admin.delete(pack);
   await cluster.condition(NETWORK, 'Degraded', 'True', /rules-tiny-provider is missing[^]*last good rules/);
   await cluster.startOperator();
-  await cluster.condition(NETWORK, 'Degraded', 'True', /nothing is changed/);
+  await cluster.condition(NETWORK, 'Degraded', 'True', /changes are paused/);
   t.is((await admin.get(TINY)).metadata.uid, uid);
 
   await cluster.stopOperator();

@@ -6,7 +6,7 @@ import { CLUSTER_OPERATOR } from '../../src/operator/manage/profiles.js';
 import { Rules } from '../../src/engine/rules.js';
 import { MINUTE } from '../../src/kube/time.js';
 import { compile } from '../../src/language/compile.js';
-import { filesToLoad } from '../../src/rulebook/load.js';
+import { readBuiltIn } from '../../src/rulebook/files.js';
 import { answerProbe, NETRULE } from '../../tools/local-cluster.js';
 import { TestClock } from '../support/clock.js';
 import { createNamespace, installOpenCrd } from '../support/cluster.js';
@@ -221,7 +221,7 @@ test('another controller’s fault shows on the ClusterOperator only', async (t)
 function nextRules() {
   const more =
     '\nfield .newPort: int\ncarry .newPort else 9\nfreeze .newPort\n  because "new"\nrequire strict: .mtu <= 8000\n  message "too large"\n';
-  const files = filesToLoad().map((file) =>
+  const files = readBuiltIn().map((file) =>
     file.name.endsWith('ovn/overlay.rule')
       ? { ...file, text: file.text.replace('else 6081', 'else 6099') + more }
       : file,

@@ -1,7 +1,7 @@
 /** Each code, as an author reads it. Those of `netrule test` are in test/cli/authoring.test.ts. */
 import test from 'ava';
 import { drawDiagnostics } from '../../src/report/rule-diagnostics.js';
-import { programOf } from '../../src/language/compile.js';
+import { compile, programOf } from '../../src/language/compile.js';
 import { CODES } from '../../src/language/diagnostics.js';
 import { checkUpgrade } from '../../src/language/lints/upgrade.js';
 import { diagnosticsOf, filesOf } from '../support/rules.js';
@@ -31,6 +31,10 @@ const FOUND = {
   'no-change-policy': diagnosticsOf('field spec.port: int'),
   'frozen-default': diagnosticsOf(`${FROZEN}default spec.port = 80`),
   'two-writers': diagnosticsOf({ 'a.rule': `${PORT}default spec.port = 80`, 'b.rule': 'carry spec.port else 81' }),
+  loosened: compile([
+    ...filesOf('field spec.link.port: int\nfreeze spec.link.port because "x"'),
+    { name: 'site.rule', origin: 'site', text: 'ruleset site for Widget\nfield spec.link: object\nmutable spec.link' },
+  ]).diagnostics,
   cycle: diagnosticsOf(`${PORT}default spec.port = (spec.port ?? 0) + 1`),
   duplicate: diagnosticsOf('warn ok: true message "x"\nrequire ok: true message "x"'),
   'unused-let': diagnosticsOf('let spare = 1'),
@@ -139,6 +143,12 @@ error[two-writers]: \`spec.port\` is also written by the \`default\` at a.rule:4
  2│ carry spec.port else 81
   │ ^^^^^^^^^^^^^^^^^^^^^^^
   = help: remove one, or give them \`when\` conditions that exclude each other
+
+error[loosened]: declaring \`spec.link\` would let its removal lift a.port
+  ┌─ site.rule:2:7
+ 2│ field spec.link: object
+  │       ^^^^^^^^^
+  = help: remove this statement; fields can be declared below it without one
 
 error[cycle]: these fields are filled from one another: spec.port → spec.port
   ┌─ a.rule:4:1

@@ -22,6 +22,7 @@ const REFUSED = {
   'aliases that double': deployed(
     `a0: &a0 x\n${times(30, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]\n`).join('')}`,
   ),
+  'objects that double': `let a0 = {x: 1}\nlet b0 = {x: 1}\n${times(40, (at) => `let a${at + 1} = {l: a${at}, r: a${at}}\n`).join('')}${holds('a40 != b0')}`,
   'deep YAML': deployed(`${'['.repeat(200)}${']'.repeat(200)}`),
 };
 
@@ -32,9 +33,16 @@ for (const [name, files] of Object.entries(REFUSED))
       ['limit'],
     ));
 
-const FIELDS = 'field spec.list: list<int>\nfield spec.text: string\nmutable spec.*\n';
+const FIELDS = 'field spec.list: list<int>\nfield spec.text: string\nfield spec.map: map<int>\nmutable spec.*\n';
 const doubling = (first, next) =>
   `def f0(x: ${first}\n${times(40, (at) => `def f${at + 1}(x: ${next(`f${at}(x)`)}\n`).join('')}`;
+
+const doubled = (name) =>
+  `let ${name}0 = [1]\n${times(40, (at) => `let ${name}${at + 1} = [${name}${at}, ${name}${at}]\n`).join('')}`;
+/** 10,000 turns, which are within the limit unless each is costly. */
+const inLoops = (condition, lets) =>
+  `${lets}\n${holds(`all(a in spec.list: all(b in [${times(10, Number)}]: ${condition}))`)}`;
+const WIDE = 'let wide = spec.map ?? {}';
 
 const RUNAWAYS = {
   'nested loops': holds('all(a in spec.list: all(b in spec.list: all(c in spec.list: a + b + c >= 0)))'),
@@ -43,6 +51,12 @@ const RUNAWAYS = {
   ),
   'calls that double': doubling('int) = x', (call) => `int) = ${call} - ${call}`) + holds('f40(1) == 0'),
   'text that doubles': `let t0 = "ab"\n${times(40, (at) => `let t${at + 1} = t${at} + t${at}\n`).join('')}${holds('length(t40) > 0')}`,
+  'lists that double, compared': `${doubled('a')}${doubled('b')}${holds('a40 == b40')}`,
+  'lists that double, as YAML': doubled('a') + holds('length(toYAML(a40)) > 0'),
+  'long text, compared': inLoops('(spec.text ?? "") == lowered', 'let lowered = lower(spec.text ?? "")'),
+  'long text, as a key': inLoops('not has(wide[spec.text ?? ""])', WIDE),
+  'long text in a list': inLoops('(spec.text ?? "") in texts', 'let texts = [lower(spec.text ?? "")]'),
+  'a wide map, counted': inLoops('count(wide) > 0', WIDE),
   'a pattern on long text': holds(`all(a in spec.list: not matches(spec.text ?? "", '(a*)*(a|aa){20}b'))`),
 };
 
@@ -51,6 +65,7 @@ for (const [name, source] of Object.entries(RUNAWAYS)) {
     const { verdict, findings } = decide(rulesOf(FIELDS + source), {
       list: times(1000, Number),
       text: 'a'.repeat(50_000),
+      map: Object.fromEntries(times(1000, (at) => [`k${at}`, at])),
     });
     t.is(verdict, 'rejected');
     t.like(findings, [{ rule: 'a.ok', message: 'rule a.ok could not be evaluated: it needs more than 2000000 steps' }]);

@@ -29,7 +29,7 @@ const MISTAKES = [
   ['carry .port else 80', '// the port\ncarry .port else 80', 'syntax', '/'],
   ['.port * 2', '.port * 1.5', 'syntax', undefined],
   ['.port * 2', '.port > 1 ? 2 : 3', 'syntax', '?'],
-  ['let double', 'let message', 'syntax', 'message'],
+  ['let double', 'let message = 1\nlet double', 'syntax', 'message'],
   ['field .port: int', 'field .port int', 'syntax', 'int'],
   ['list<object>', 'list<object', 'syntax', 'key'],
   ['double < twice(1000)', '1 < double < 5', 'syntax', '<'],
@@ -195,5 +195,23 @@ test('several syntax errors show in one run', (t) => {
   t.deepEqual(
     diagnosticsOf({ ...SOUND, 'link.rule': text }).map(({ line }) => line),
     [6, 25, 35],
+  );
+});
+
+test('a syntax error hides no mistake in other statements, files or templates', (t) => {
+  const found = diagnosticsOf({
+    ...SOUND,
+    'link.rule': SOUND['link.rule'].replace('require low:', 'require low').replace('length(.note)', 'length(.nite)'),
+    'mode.rule': SOUND['mode.rule'].replace('mutable spec.link', ''),
+    'link/_env.yaml': SOUND['link/_env.yaml'].replace('period', 'perod'),
+  });
+  t.deepEqual(
+    found.map(({ file, code }) => `${file} ${code}`),
+    [
+      'link.rule syntax',
+      'link.rule unknown-field',
+      'mode.rule no-change-policy',
+      'templates/link/_env.yaml unknown-name',
+    ],
   );
 });

@@ -29,12 +29,12 @@ const parse = (name, files) =>
   );
 
 /** Judges files, each a text or an object, as the command line does. */
-export function judgeEach(files, { applied = [], facts = FACTS } = {}) {
+export function judgeEach(files, { applied = [], facts = FACTS, by = rules } = {}) {
   const before = parse('applied', [applied].flat());
-  return judgeAll(rules, {
-    configs: configsIn(rules, parse('network', files)),
-    records: before.flatMap((document) => recordsIn(rules, document)),
-    earlier: configsIn(rules, before),
+  return judgeAll(by, {
+    configs: configsIn(by, parse('network', files)),
+    records: before.flatMap((document) => recordsIn(by, document)),
+    earlier: configsIn(by, before),
     given: facts,
   });
 }

@@ -12,6 +12,7 @@ import { reportRepeats, resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
 import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
 import { clauseOf, placeOf, siteIn, type Block, type Located, type Declared, type Outline } from './outline.js';
+import type { Reuse } from './reuse.js';
 import { binding, knowing, type Checked, type Scope } from './scope.js';
 
 /** A scope, with the conditions and loops that lead to it. */
@@ -32,7 +33,7 @@ interface Defined {
 export class Checker {
   readonly resources = new Map<string, Resource>();
   readonly facts = new Map<string, { type: Type; hasFallback: boolean; assumed: boolean; site: Site }>();
-  readonly definitions: Definition[] = [];
+  readonly definitions: Definition[];
   readonly types = new Map<Term, Type>();
   readonly used = new Set<Declared>();
   slots = 0;
@@ -48,7 +49,9 @@ export class Checker {
   constructor(
     readonly outline: Outline,
     readonly reporter: Reporter,
+    readonly reuse: Reuse,
   ) {
+    this.definitions = reuse.definitions;
     for (const { statement, block } of outline.statements) {
       if (statement.kind === 'image') this.images.set(block.resource, this.imagesOf(block).add(statement.name.text));
     }
@@ -236,7 +239,8 @@ export class Checker {
     return defined;
   }
 
-  private checkDefinition({ id, block, value: written, parameters: declaredParameters, declared }: Declared): Defined {
+  private checkDefinition(named: Declared): Defined {
+    const { id, block, value: written, parameters: declaredParameters, declared } = named;
     const setting = this.enter(block);
     let { scope } = setting;
     const slots: number[] = [];
@@ -257,9 +261,8 @@ export class Checker {
 
     const when = conditionsIn(setting.within);
     const body = value.term;
-    const index =
-      this.definitions.push({ id, parameters: slots, when, body, constant: slots.length === 0 && block.depth === 0 }) -
-      1;
+    const constant = slots.length === 0 && block.depth === 0;
+    const index = this.reuse.define(named, { id, parameters: slots, when, body, constant });
     return {
       index,
       value,

@@ -1,5 +1,6 @@
 /** What passes between the parts of the expression checker. */
 import type { Expr, Span } from '../../../grammar/tree.js';
+import { LIMITS } from '../limits.js';
 import type { Operation, Term } from '../program.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
 import type { Checker } from './checker.js';
@@ -35,6 +36,19 @@ export interface Checked {
 
 const LONGEST_KEY = 400;
 
+const sizes = new WeakMap<Type, number>();
+
+function sizeOf(type: Type): number {
+  if ('of' in type) return 1 + sizeOf(type.of);
+  if (type.kind !== 'object') return 1;
+  if (!sizes.has(type))
+    sizes.set(
+      type,
+      type.fields.reduce((size, field) => size + sizeOf(field.type), 1),
+    );
+  return sizes.get(type)!;
+}
+
 export function checked(
   scope: Scope,
   span: Span,
@@ -43,6 +57,13 @@ export function checked(
   key: string,
   more: Partial<Checked> = {},
 ): Checked {
+  // Types are compared as trees, so one that doubles with each `let` would take for ever.
+  if (operation.op !== 'field' && sizeOf(type) > LIMITS.typeSize) {
+    const message = `this value has more than ${LIMITS.typeSize} parts`;
+    const site = siteIn(scope, span);
+    scope.checker.reporter.report('limit', site, message, 'keep its parts in a list or a map', `${site[0]} parts`);
+    return faulty(scope, span);
+  }
   // Written out without spreads, which took a fifth of the checker's time here.
   const term = Object.assign({}, operation) as Term;
   term.site = siteIn(scope, span);

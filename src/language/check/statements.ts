@@ -215,7 +215,8 @@ export class StatementChecker {
 
   private deploy({ folder }: StatementOf<'deploy'>): void {
     this.checker.forbidHistory(conditionsIn(this.setting.within));
-    const documents = this.templates.folder(folder, this.setting.scope);
+    const documents =
+      this.checker.reuse.nextDeploy(this.located.block) ?? this.templates.folder(folder, this.setting.scope);
     this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents });
   }
 

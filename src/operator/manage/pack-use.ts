@@ -3,6 +3,7 @@ import isEqual from 'lodash/isEqual.js';
 import type { Decision } from '../../engine/decision.js';
 import { applies, resume } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
+import type { Resource } from '../../language/program.js';
 import type { Site } from '../../language/source.js';
 import { fieldsOf, ITEM, type Pattern } from '../../language/types.js';
 import { packOf } from '../../rulebook/rule-pack.js';
@@ -14,11 +15,18 @@ export interface PackUse {
   fields: Pattern[];
   /** For each component that it deploys, the values that selected it, such as the provider's type. */
   selectors: [Pattern, Json][][];
+  /** The ids of its rules that can refuse a config. Release 0.1.0 did not store them. */
+  rules?: string[];
 }
+
+const refusing = ({ checks, policies }: Resource) =>
+  [...checks, ...policies].filter(({ kind }) => kind !== 'warn' && kind !== 'mutable');
 
 export function packsUsed(rules: Rules, decision: Decision): PackUse[] {
   const { resource, frame } = resume(rules, decision);
   const packAt = (site?: Site) => site && packOf(rules.program.sources[site[0]]!.name);
+  // A rule from a built-in mixin is the pack's if the pack includes it.
+  const holders = new Map(rules.program.rulesets.map(({ name, source }) => [name, packAt([source, 0, 0])]));
   const names = new Set(rules.program.sources.flatMap(({ name }) => packOf(name) ?? []));
   return [...names].map((name) => ({
     name,
@@ -31,12 +39,23 @@ export function packsUsed(rules: Rules, decision: Decision): PackUse[] {
           .map(({ place }): [Pattern, Json] => [place.pattern, getPath(decision.expressed, place.pattern) ?? null]),
       )
       .filter((values) => values.length > 0),
+    rules: refusing(resource)
+      .filter(({ ruleset }) => holders.get(ruleset) === name)
+      .map(({ id }) => id),
   }));
 }
 
 export function absentPacks(rules: Rules, used: PackUse[]): PackUse[] {
   const present = new Set(rules.program.sources.map(({ name }) => packOf(name)));
   return used.filter(({ name }) => !present.has(name));
+}
+
+/** For each pack that has gone, or has a new version, the rules of its own that no longer refuse anything. */
+export function liftedRules(resource: Resource, used: PackUse[]): { name: string; rules: string[] }[] {
+  const present = new Set(refusing(resource).map(({ id }) => id));
+  return used
+    .map(({ name, rules = [] }) => ({ name, rules: rules.filter((id) => !present.has(id)) }))
+    .filter(({ rules }) => rules.length > 0);
 }
 
 function sets(value: Json | undefined, [key, ...rest]: Pattern): boolean {

@@ -19,6 +19,7 @@ import { Deployer, type Failure, RETRY_OPTIONAL_MS } from './deployer.js';
 import { findLeftovers } from './leftovers.js';
 import { manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
 import { PackKeeper } from './pack-keeper.js';
+import { liftedRules } from './pack-use.js';
 import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
 import { listFailures, Reports } from './reports.js';
 import { copyDown, publishStatus } from './sources.js';
@@ -112,6 +113,7 @@ class Pipeline {
       return DONE;
     }
 
+    this.#reports.lifted(liftedRules(judgement.target.resource, stored.records.state.packs), owner);
     const change = `${owner.metadata.uid} ${owner.metadata.generation}`;
     const stale = this.#probe.stale(change, observed.mtu);
     const inputs = { rules, installation: context, stored, judgement, owner, stale };

@@ -35,6 +35,14 @@ export class Reports {
     if (fault !== undefined && object) void this.context.events.warning(object, reason, fault);
   }
 
+  lifted(packs: { name: string; rules: string[] }[], owner: KubeObject): void {
+    for (const { name, rules } of packs) {
+      this.context.log.warn({ pack: name, rules }, 'rules lifted');
+      const message = `the rule pack ${name} was removed or changed, so these rules no longer apply:\n${listSome(rules)}`;
+      void this.context.events.warning(owner, 'RulesLifted', message);
+    }
+  }
+
   /** `objects` are the judgement's sources, in its order. */
   sources(objects: KubeObject[], judgement: Judgement): void {
     if (!this.profile.sourceFault) return;

@@ -1,0 +1,72 @@
+/** Rules that are added to others may tighten their policy, and never loosen it. */
+import type { StatementOf } from '../../../grammar/tree.js';
+import { startsWith } from '../../values/json.js';
+import { placeOf, siteIn, type Block, type Located } from '../check/outline.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Resource, Rule } from '../program.js';
+import { formatPattern, type Pattern } from '../types.js';
+import { PatternIndex } from './pattern-index.js';
+
+export class Origins {
+  /** By ruleset: the folder or pack that holds it. A mixin's statements belong to whoever includes it. */
+  private readonly origins: Map<string, string | undefined>;
+
+  constructor(
+    blocks: readonly Block[],
+    private readonly reporter: Reporter,
+  ) {
+    const rulesets = blocks.filter(({ parent }) => !parent);
+    this.origins = new Map(rulesets.map(({ ruleset, source }) => [ruleset, reporter.sources[source]!.origin]));
+  }
+
+  private of({ ruleset }: Pick<Rule, 'ruleset'>): string | undefined {
+    return this.origins.get(ruleset);
+  }
+
+  /** Marks the fills that could hide a change by making it in the applied config too. */
+  markFills({ fills }: Resource, fields: Located<StatementOf<'field'>>[]): void {
+    const added = fills.filter((fill) => this.of(fill) !== undefined);
+    if (added.length === 0) return;
+    const owners = new Map(fields.map((field) => [patternOf(field).join(), this.of(field.block)]));
+    for (const fill of added) {
+      const { pattern } = fill.place;
+      const declared = pattern.map((_, at) => pattern.slice(0, at + 1).join()).findLast((key) => owners.has(key));
+      const below = fields.filter((field) => startsWith(patternOf(field), pattern));
+      const isOwn = [owners.get(declared ?? ''), ...below.map(({ block }) => this.of(block))].every(
+        (owner) => owner === this.of(fill),
+      );
+      if (fill.kind === 'normalize') fill.fillsPast = isOwn ? 'written' : 'never';
+      else if (!isOwn) fill.fillsPast = 'written';
+    }
+  }
+
+  /** A policy rests while its field's declared parent is absent, so a new parent would give a way around it. */
+  checkParents({ policies }: Resource, fields: Located<StatementOf<'field'>>[]): void {
+    const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
+    for (const field of fields.filter(({ block }) => this.of(block) !== undefined)) {
+      const pattern = patternOf(field);
+      const lifted = index
+        .overlapping(pattern)
+        .find((policy) => this.of(policy) === undefined && policy.place.pattern.length > pattern.length);
+      if (!lifted) continue;
+      const message = `declaring \`${formatPattern(pattern)}\` would let its removal lift ${lifted.id}`;
+      const advice = 'remove this statement; fields can be declared below it without one';
+      this.reporter.report('loosened', siteIn(field.block, field.statement.path), message, advice);
+    }
+  }
+
+  /** A supplied fact takes the place of what the operator observes. */
+  checkSupplies(resources: Resource[]): void {
+    const deciding = resources.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
+    for (const supply of resources.flatMap(({ supplies }) => supplies)) {
+      if (this.of(supply) === undefined) continue;
+      const reader = deciding.find((rule) => this.of(rule) === undefined && rule.reads.facts.includes(supply.name));
+      if (!reader) continue;
+      const message = `the built-in rule ${reader.id} decides by the fact \`${supply.name}\`, so added rules cannot supply it`;
+      this.reporter.report('loosened', supply.site, message, 'declare a fact of your own');
+    }
+  }
+}
+
+const patternOf = ({ statement, block }: Located<StatementOf<'field'>>): Pattern =>
+  placeOf(statement.path, block)?.pattern ?? [];
