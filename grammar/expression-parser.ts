@@ -113,9 +113,40 @@ export abstract class ExpressionParser extends TreeParser {
   protected path: GrammarRule<Expr> = this.RULE('path', () => {
     const start = this.here();
     let of = this.OR<Expr>({ DEF: [{ ALT: () => this.SUBRULE(this.root) }], ERR_MSG: 'a field’s path' });
-    this.MANY(() => (of = this.member(start, of, this.CONSUME(t.Member))));
+    this.MANY(() =>
+      this.OR2([
+        { ALT: () => (of = this.member(start, of, this.CONSUME(t.Member))) },
+        {
+          ALT: () => {
+            this.CONSUME(t.LBracket);
+            const index = this.SUBRULE(this.string);
+            this.CONSUME(t.RBracket);
+            of = this.node(start, () => ({ kind: 'index', of, index }));
+          },
+        },
+      ]),
+    );
     return of;
   });
+
+  /** What follows `at`: a path, or `json(path)`. */
+  protected anchor: GrammarRule<Expr> = this.RULE('anchor', () =>
+    this.OR<Expr>({
+      DEF: [
+        {
+          ALT: () => {
+            const callee = this.name(this.CONSUME(t.Name));
+            this.CONSUME(t.LParen);
+            const of = this.SUBRULE(this.path);
+            this.CONSUME(t.RParen);
+            return this.ACTION(() => this.node(callee.start, () => ({ kind: 'call', callee, args: [of] })));
+          },
+        },
+        { ALT: () => this.SUBRULE2(this.path) },
+      ],
+      ERR_MSG: 'a field’s path',
+    }),
+  );
 
   private root: GrammarRule<Expr> = this.RULE('root', () => {
     const start = this.here();

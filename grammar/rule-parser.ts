@@ -39,7 +39,7 @@ export class RuleParser extends ExpressionParser {
     const name = this.SUBRULE(this.dottedName);
     const parameters = this.OPTION(() => this.SUBRULE(this.signature)) ?? [];
     const resource = this.OPTION2(() => this.CONSUME(k.for) && this.name(this.CONSUME(t.Name)));
-    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.path));
+    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.anchor));
     const when = this.OPTION4(() => this.CONSUME(k.when) && this.SUBRULE(this.expression));
     const kind = word.image as Header['kind'];
     return this.ACTION(() => this.spanned(word.startOffset, { kind, name, parameters, resource, at, when }));
@@ -66,7 +66,16 @@ export class RuleParser extends ExpressionParser {
       DEF: [
         { ALT: () => this.SUBRULE(this.each, { ARGS: [clauses] }) },
         ...[this.resource, this.field, this.fact, this.definition, this.function, this.fill, this.carry, this.check]
-          .concat([this.freeze, this.guard, this.mutable, this.deploy, this.include, this.copy, this.route])
+          .concat([
+            this.freeze,
+            this.guard,
+            this.mutable,
+            this.forbid,
+            this.deploy,
+            this.include,
+            this.copy,
+            this.route,
+          ])
           .map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
       ],
     });
@@ -111,6 +120,12 @@ export class RuleParser extends ExpressionParser {
       { ALT: () => this.CONSUME(k.ignoring) && this.CONSUME(k.case) && { word: 'ignoring case' } },
       { ALT: () => this.CONSUME(k.alias) && { word: 'alias', name: this.name(this.CONSUME(t.Word)) } },
       { ALT: () => this.CONSUME(k.key) && { word: 'key', name: this.name(this.CONSUME2(t.Word)) } },
+      { ALT: () => this.CONSUME(k.as) && { word: 'as', name: this.name(this.CONSUME(t.Name)) } },
+      {
+        ALT: () =>
+          this.CONSUME(k.separated) &&
+          this.CONSUME(k.by) && { word: 'separated by', name: this.SUBRULE(this.plainString) },
+      },
     ]);
     return this.ACTION(() => this.spanned(start, modifier));
   });
@@ -199,6 +214,12 @@ export class RuleParser extends ExpressionParser {
     });
   });
 
+  private forbid = this.RULE('forbid', (): StatementBody => {
+    this.CONSUME(k.forbid);
+    this.CONSUME(k.waiving);
+    return { kind: 'forbid', rule: this.SUBRULE(this.dottedName) };
+  });
+
   private each = this.RULE('each', (clauses: Clause[]): StatementBody => {
     this.CONSUME(k.each);
     const binding = this.SUBRULE(this.binding);
@@ -227,7 +248,7 @@ export class RuleParser extends ExpressionParser {
       return entries;
     });
     const as = this.OPTION2(() => this.CONSUME(k.as) && this.name(this.CONSUME(t.Name)));
-    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.path));
+    const at = this.OPTION3(() => this.CONSUME(k.at) && this.SUBRULE(this.anchor));
     return { kind: 'include', mixin, args: args ?? [], at, as };
   });
 

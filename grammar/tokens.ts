@@ -39,6 +39,10 @@ export const SOFT_WORDS = [
   'until',
   'within',
   'drain',
+  'separated',
+  'by',
+  'forbid',
+  'waiving',
 ] as const;
 
 type Keyword = (typeof STATEMENT_WORDS | typeof RESERVED_WORDS | typeof SOFT_WORDS)[number];

@@ -64,7 +64,7 @@ export type TypeExpr = Span &
 
 /** A word that follows a field's type, such as `required` or `alias oldName`. */
 export interface Modifier extends Span {
-  word: 'required' | 'open' | 'ignoring case' | 'alias' | 'key';
+  word: 'required' | 'open' | 'ignoring case' | 'alias' | 'key' | 'as' | 'separated by';
   name?: Name;
 }
 
@@ -100,6 +100,7 @@ export type StatementBody =
   | { kind: 'require' | 'warn'; name: Name; condition: Expr }
   | { kind: 'freeze'; path: Expr }
   | { kind: 'guard'; name: Name; path: Expr; condition: Expr }
+  | { kind: 'forbid'; rule: Name }
   | { kind: 'mutable'; path: Expr; below: boolean }
   | { kind: 'each'; binding: Binding; body: Statement[] }
   | { kind: 'deploy'; folder: Name }
@@ -163,4 +164,11 @@ export function dottedName(expr: Expr): string | undefined {
   if (expr.kind === 'name') return expr.name;
   const prefix = expr.kind === 'member' ? dottedName(expr.of) : undefined;
   return prefix && expr.kind === 'member' ? `${prefix}.${expr.name.text}` : undefined;
+}
+
+/** The text of a string that has no `{…}` in it. */
+export function literalText(expr: Expr): string | undefined {
+  return expr.kind === 'string' && expr.parts.every((part) => typeof part === 'string')
+    ? expr.parts.join('')
+    : undefined;
 }

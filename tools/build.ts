@@ -52,6 +52,8 @@ const { outputFiles } = await build({
   format: 'esm',
   write: false,
   plugins: [withoutApiModels],
+  // Its main file hides its imports from the bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The CommonJS libraries in the bundle still call `require` for Node's own modules.
   banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });

@@ -120,6 +120,10 @@ function compile(term: Term, scope: CelScope): Shape {
       return listed(term, fact(term.name, scope));
     case 'image':
       return unknown('it reads an image');
+    case 'metadata':
+    case 'others':
+    case 'conflict':
+      return unknown('it reads beyond the fields of the object');
     case 'definition':
       return definition(term, scope);
     case 'call':

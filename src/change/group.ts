@@ -7,10 +7,12 @@ import type { Resource } from '../language/program.js';
 import { applyPatch } from '../values/edits.js';
 import { isObject, type Json, type JsonObject } from '../values/json.js';
 import { withChoiceAssumed } from './fragment.js';
+import { judgeGuarded } from './guarded.js';
 import { identityOf, isStray, metadataOf, ObjectIndex, type KnownObject } from './identity.js';
 import { withSlips } from './input-mistakes.js';
 import { factsFrom, isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
 import { withRenderFaults } from './render-faults.js';
+import { waiversOf } from './waivers.js';
 import { withoutDefaults } from './written.js';
 
 export interface Inputs {
@@ -27,6 +29,8 @@ export interface Inputs {
   given?: JsonObject;
   /** Judges as if the applied record had been deleted. */
   force?: boolean;
+  /** The ids of the rules that the user waived. */
+  waive?: readonly string[];
 }
 
 /** The documents of one object and of its sources: those that are proposed, and those that are in the cluster. */
@@ -46,9 +50,30 @@ const feeds =
     resource === target || resource.copies.some((copy) => copy.resource === target.name);
 
 /** One that only copies into another is judged as a part of that. */
-const isTarget = ({ copies, record }: Resource) => copies.length === 0 || record !== undefined;
+const isTarget = ({ copies, record, guarded }: Resource) => !guarded && (copies.length === 0 || record !== undefined);
 
-export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
+export const judgeAll = (rules: Rules, inputs: Inputs): Judgement[] => [
+  ...judgeManaged(rules, inputs),
+  ...judgeGuardedIn(rules, inputs),
+];
+
+/** With no files, each live object is judged as an edit that changes nothing, so its faults are warnings. */
+function judgeGuardedIn(rules: Rules, { configs, live = [], earlier = [], given, force, waive }: Inputs): Judgement[] {
+  const files = new Map([...configs, ...earlier, ...live.filter(isFromFile)].map((config) => [config.value, config]));
+  const valuesOf = (objects: KnownObject[]) => objects.map(({ value }) => value);
+  const [proposed, running] = [valuesOf(configs.length > 0 ? configs : live), valuesOf([...live, ...earlier])];
+  return judgeGuarded(rules, { proposed, running, facts: given, force, waive }).map(
+    ({ object, stored, ...judgement }) => {
+      const { target, applied } = judgement;
+      const layer = files.get(object);
+      if (layer) target.layers.push(layer);
+      if (applied) applied.file = files.get(stored!)?.file ?? applied.file;
+      return withSlips(rules, judgement);
+    },
+  );
+}
+
+function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
   const { configs, live = [], earlier = [], records = [], observed = {}, given = {} } = inputs;
   let passedOn: JsonObject = {};
   return targetsOf(rules, [...configs, ...live]).flatMap((target) => {
@@ -61,7 +86,7 @@ export function judgeAll(rules: Rules, inputs: Inputs): Judgement[] {
     const judged = groups.map((group) => {
       const found = record ?? appliedFrom(rules, group, earlierOf(group.proposed), context);
       const applied = found && inputs.force ? { ...found, forced: true } : found;
-      const judgement = judge(rules, caseOf(rules, group, { ...context, applied }));
+      const judgement = judge(rules, caseOf(rules, group, { ...context, applied, waive: inputs.waive }));
       const checked = withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
       // The operator, which has no files, renders for itself.
       return [...group.proposed, ...group.live].some(isFromFile) ? withRenderFaults(rules, checked) : checked;
@@ -186,5 +211,11 @@ function appliedFrom(
     ? []
     : proposed.filter((config) => isWhole(config) && !before.some(of(config.resource)));
   const kept = before.filter((config) => isWhole(config) || !proposed.some(of(config.resource)));
-  return { file: before[0]!.file, ...merge([...shared, ...before]), written: merge([...shared, ...kept]).spec };
+  const metadata = waiversOf(before.map((config) => ({ metadata: metadataOf(config) })));
+  return {
+    file: before[0]!.file,
+    metadata,
+    ...merge([...shared, ...before]),
+    written: merge([...shared, ...kept]).spec,
+  };
 }

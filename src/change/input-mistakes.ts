@@ -49,7 +49,7 @@ function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding
         'check the file after its template is expanded',
       ),
     );
-  if (resource.recognizedBy) return [...zeros, ...unfilled];
+  if (resource.recognizedBy || resource.guarded) return [...zeros, ...unfilled];
 
   // Either of these would otherwise pass for a fragment that changes nothing.
   const outside = [[], ['metadata']].flatMap((parent) =>

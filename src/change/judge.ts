@@ -18,6 +18,7 @@ import {
 import { type AppliedRecord, type Config } from '../input/configs.js';
 import { mayShow, specPathOf } from '../engine/resources.js';
 import { equal } from '../values/edits.js';
+import { addedWaivers, waiversOf, withIdleWaivers } from './waivers.js';
 import { documentOf } from './written.js';
 
 /** One object, as it would stand in the cluster. */
@@ -48,6 +49,9 @@ export interface Case {
   given: JsonObject;
   /** The facts that were measured before this change was made. */
   stale?: readonly string[];
+  /** The rules that the user waived, beside those that the objects' annotations add. */
+  waive?: readonly string[];
+  neighbours?: Input['neighbours'];
 }
 
 export interface PartFinding extends Finding {
@@ -78,7 +82,7 @@ export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[
   findings.filter(({ severity }) => severity === 'error');
 
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
-  const { target, sources, applied, given, stale } = subject;
+  const { target, sources, applied, given, stale, neighbours } = subject;
   const decisions = new Map<Part, PartDecision>();
   const decide = (part: Part, spec: Json, more: Omit<Input, 'config'>) => {
     const { resource, metadata, live } = part;
@@ -108,13 +112,19 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     .flatMap(({ findings }) => findings)
     .filter(({ rule }) => rule !== 'schema.fragment');
 
+  const { resource } = target;
+  const asked = { metadata: waiversOf([target, ...sources]), earlier: applied?.metadata };
   const decision = decide(target, merged, {
     facts: known,
     stale,
-    applied: applied?.spec,
-    written: applied?.written !== undefined,
+    neighbours,
+    ...(resource.guarded
+      ? { stored: applied && documentOf(resource, applied.spec, applied.metadata) }
+      : { applied: applied?.spec, written: applied?.written !== undefined }),
     force: applied?.forced,
+    waive: [...(subject.waive ?? []), ...addedWaivers(asked.metadata, asked.earlier)],
   });
+  decision.findings = withIdleWaivers(rules, resource, asked, decision.findings);
   const findings = [...ofSources, ...decision.findings.filter((finding) => !isEcho(finding, subject, ofSources))];
   const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
   return { ...subject, decision: { ...decision, verdict, findings }, decisions, merged, copies, known };

@@ -8,7 +8,8 @@ import { equal } from '../values/edits.js';
 
 /** A whole resource around a spec. */
 export function documentOf(resource: Resource, spec: Json | undefined, metadata: JsonObject = {}): Json {
-  if (!resource.recognizedBy) return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
+  if (!resource.recognizedBy)
+    return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, [resource.root ?? 'spec']: spec };
   return { [resource.recognizedBy[0]!]: null, ...(isObject(spec) && spec) };
 }
 

@@ -3,6 +3,7 @@ import { RE2JS } from 're2js';
 import { stringify } from 'yaml';
 import type { FunctionName } from '../language/functions.js';
 import {
+  addressesOf,
   bitsOf,
   contains,
   familyOf,
@@ -11,15 +12,17 @@ import {
   overlaps,
   parseAddress,
   parseCidr,
+  subtract,
   type Cidr,
 } from '../values/address.js';
 import { formatDuration, parseDuration } from '../values/duration.js';
+import { parseEmbedded } from '../values/embedded.js';
 import { getKey, isObject, mergeObjects, type Json, type JsonObject } from '../values/json.js';
 import { formatMac, parseMac } from '../values/mac.js';
-import { TEXT_TYPES, type TextKind } from '../values/scalars.js';
+import { BOOLEANS, TEXT_TYPES, type TextKind } from '../values/scalars.js';
 import { nearest } from '../values/spelling.js';
 import { SLOW_COST } from './cost.js';
-import { jsonObjectError } from './json-syntax.js';
+import { describeMistake } from './decode.js';
 import {
   ARITHMETIC,
   asText,
@@ -46,12 +49,6 @@ function fail(reason: string): never {
   throw new Fault(reason);
 }
 
-/** The spellings that Go's programs take. */
-const BOOLEANS = new Map<Value, boolean>([
-  ...[true, '1', 't', 'T', 'true', 'TRUE', 'True'].map((value) => [value, true] as const),
-  ...[false, '0', 'f', 'F', 'false', 'FALSE', 'False'].map((value) => [value, false] as const),
-]);
-
 const patterns = new Map<string, RE2JS>();
 
 /** RE2 takes time in proportion to the text times the pattern, and that is what it is charged. */
@@ -63,12 +60,14 @@ function regex(meter: Meter, source: string, text: string): RE2JS {
 }
 
 function parseObject(text: string | undefined): JsonObject | undefined {
-  try {
-    const parsed: unknown = JSON.parse(text ?? '');
-    return isObject(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = text === undefined ? undefined : parseEmbedded('json', text).value;
+  return isObject(value) ? value : undefined;
+}
+
+function whyNoObject(text: string): string | undefined {
+  const { value, mistake } = parseEmbedded('json', text);
+  if (mistake) return describeMistake(mistake, text);
+  return isObject(value) ? undefined : 'it is JSON, but not an object';
 }
 
 function compareVersions(a: string, b: string): number | undefined {
@@ -82,12 +81,28 @@ function compareVersions(a: string, b: string): number | undefined {
   );
 }
 
+const overlapOf = (list: string[]) => firstOverlap(list.map(addressesOf));
+const rangeOverlaps = (_: Meter, a: string, b: string) => overlaps(addressesOf(a), addressesOf(b));
+const rangeContains = (_: Meter, outer: string, inner: string) => contains(addressesOf(outer), addressesOf(inner));
+const rangesDisjoint = (_: Meter, list: string[]) => overlapOf(list) === undefined;
+const rangesOverlapping = (_: Meter, list: string[]) => overlapOf(list)?.map(({ text }) => text) ?? [];
+
 export const BUILTINS: Record<FunctionName, Builtin> = {
-  overlaps: (_, a: string, b: string) => overlaps(cidr(a), cidr(b)),
-  contains: (_, outer: string, inner: string) =>
-    contains(cidr(outer), inner.includes('/') ? cidr(inner) : parseAddress(inner)!),
-  disjoint: (_, list: string[]) => firstOverlap(list.map(cidr)) === undefined,
-  overlapping: (_, list: string[]) => firstOverlap(list.map(cidr))?.map(({ text }) => text) ?? [],
+  overlaps: rangeOverlaps,
+  contains: rangeContains,
+  disjoint: rangesDisjoint,
+  overlapping: rangesOverlapping,
+  rangeOverlaps,
+  rangeContains,
+  rangesDisjoint,
+  rangesOverlapping,
+  without(meter, ranges: string[], removed: string[]) {
+    spend(meter, (ranges.length * removed.length) >> 4);
+    return subtract(ranges.map(addressesOf), removed.map(addressesOf)).map(({ text }) => text);
+  },
+  rangeSize: (_, text: string) => integer(addressesOf(text).last - addressesOf(text).first + 1n),
+  firstAddress: (_, text: string) => formatAddress(familyOf(text), addressesOf(text).first),
+  lastAddress: (_, text: string) => formatAddress(familyOf(text), addressesOf(text).last),
   family: (_, text: string) => familyOf(text),
   prefix: (_, text: string) => cidr(text).prefix,
   size: (_, text: string) => powerOfTwo(bitsOf(cidr(text).address.family) - cidr(text).prefix),
@@ -105,16 +120,17 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     if (typeof value === 'string') return /^[+-]?\d{1,70}$/.test(value) ? integer(BigInt(value)) : undefined;
     return typeof value === 'bigint' || Number.isSafeInteger(value) ? value : undefined;
   },
-  bool: (_, value: Value) => BOOLEANS.get(value),
+  bool: (_, value: Value) =>
+    typeof value === 'string' ? BOOLEANS.get(value) : typeof value === 'boolean' ? value : undefined,
   ip: converter('ip'),
   cidr: converter('cidr'),
+  iprange: converter('iprange'),
   mac: converter('mac'),
   duration: converter('duration'),
   string: (meter, value: Value) => asText(value, meter),
   list: (_, value: Value) => (Array.isArray(value) ? value : []),
   json: (_, text: string | undefined) => parseObject(text),
-  jsonError: (_, text: string | undefined) =>
-    text === undefined || parseObject(text) ? undefined : jsonObjectError(text),
+  jsonError: (_, text: string | undefined) => (text === undefined ? undefined : whyNoObject(text)),
   toJSON: (meter, value: Value) => JSON.stringify(plain(value, meter)),
   toYAML(meter, value: Value) {
     const before = meter.work;
@@ -180,6 +196,10 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   unrankMac: (_, value: Integer) => formatMac(Number(value)) ?? fail('a MAC address went out of range'),
   unrankDuration: (_, value: Integer) =>
     converter('duration')(_, formatDuration(BigInt(value))) ?? fail('a duration went out of range'),
+  unrankIp: (_, value: Integer, family: 4 | 6) =>
+    value >= 0 && value < 1n << BigInt(bitsOf(family))
+      ? formatAddress(family, BigInt(value))
+      : fail('an IP address went out of range'),
   concat: (_, a: Json[], b: Json[]) => (a.length === 0 ? b : b.length === 0 ? a : [...a, ...b]),
   inList: (meter, value: Json, list: Json[]) =>
     typeof value === 'object' ? list.some((item) => same(value, item, undefined, meter)) : list.includes(value),

@@ -1,7 +1,8 @@
 /** The phases that decide: `require` and `warn` on the config, then `freeze` and `guard` on the change. */
 import type { Check, Policy } from '../language/program.js';
 import { ITEM, typeAt } from '../language/types.js';
-import type { Outcome } from './decision.js';
+import { locationOf } from '../values/display.js';
+import type { Finding, Outcome } from './decision.js';
 import { pathIn, valueIn } from './frame.js';
 import type { Pass } from './pass.js';
 import { Each, type Prepared } from './prepared.js';
@@ -11,21 +12,24 @@ import type { Task } from './walk.js';
 const HELD: Outcome = { status: 'held' };
 const FAILED: Outcome = { status: 'failed' };
 const ERRORED: Outcome = { status: 'errored' };
+const BAD_INPUT: Outcome = { status: 'skipped', because: 'bad input' };
 const NO_PARENT: Outcome = { status: 'skipped', because: 'no parent' };
 const UNCHANGED: Outcome = { status: 'skipped', because: 'unchanged' };
 
 export const CHECKING: Task<Check> = { visit: check, compares: false };
 export const COMPARING: Task<Policy> = { visit: checkChange, compares: true };
 
+const uncompared = ({ resource }: Pass) => (resource.guarded ? BAD_INPUT : ERRORED);
+
+export const ALREADY_APPLIED = 'the applied config has this fault too, so it blocks nothing; fix it when you can';
+
 function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
-  if (rule.reads.history && pass.recordFails(rule)) return ERRORED;
+  if (rule.reads.history && pass.recordFails(rule)) return uncompared(pass);
   if (pass.run(rule.condition)) return HELD;
   if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
   const excused = rule.kind === 'require' && failsAlready(pass, prepared);
-  const help = excused
-    ? { help: 'the applied config has this fault too, so it blocks nothing; fix it when you can' }
-    : {};
+  const help = excused ? { help: ALREADY_APPLIED } : {};
   pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', help);
   return excused ? { status: 'excused' } : FAILED;
 }
@@ -67,7 +71,7 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const { rule, type, parent } = prepared;
   const [now, previous] = [frame.now, frame.now.previous!];
   if (valueIn(frame, now, parent) === undefined) return NO_PARENT;
-  if (pass.recordFails(rule, true)) return ERRORED;
+  if (pass.recordFails(rule, true)) return uncompared(pass);
   if (valueIn(frame, previous, parent) === undefined) return NO_PARENT;
   if (same(valueIn(frame, now, rule.place), valueIn(frame, previous, rule.place), type, frame))
     return rule.kind === 'freeze' ? HELD : UNCHANGED;
@@ -78,7 +82,13 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const path = pass.pathOf(prepared);
   if (!pass.findings.some((finding) => finding.severity === 'error' && !finding.change && finding.path === path)) {
     const name = rule.place.pattern.findLast((key) => key !== ITEM) ?? 'spec';
-    pass.reportFailure('error', prepared, `${name} cannot change on a running cluster`, { change: true });
+    const waiver = pass.waive.includes(rule.id) ? waiverOf(pass, rule) : {};
+    pass.reportFailure('error', prepared, `${name} cannot change on a running cluster`, { change: true, ...waiver });
   }
   return FAILED;
+}
+
+function waiverOf({ rules }: Pass, { id, unwaivable }: Policy): Partial<Finding> {
+  if (!unwaivable) return { severity: 'warning', waived: true };
+  return { help: `${id} cannot be waived: ${unwaivable.reason} (${locationOf(rules.locate(unwaivable.site))})` };
 }

@@ -2,6 +2,7 @@
 import type { Rule, Term } from '../language/program.js';
 import type { Json, JsonObject } from '../values/json.js';
 import type { Frame, Need } from './frame.js';
+import type { Neighbours } from './neighbours.js';
 
 export interface Input {
   /** A whole resource. */
@@ -10,7 +11,13 @@ export interface Input {
   applied?: unknown;
   /** `applied` is an earlier config as it was written, and no record, so added rules fill it too. */
   written?: boolean;
+  /** Of a guarded object, in place of `applied`: the whole object, as the cluster has it stored. */
+  stored?: unknown;
+  /** The cluster's guarded objects, with the change and before it. Without them, the object is alone. */
+  neighbours?: { now: Neighbours; before: Neighbours };
   facts?: Record<string, unknown>;
+  /** The ids of the `freeze` and `guard` rules that only warn this time. */
+  waive?: readonly string[];
   /** Skips `freeze` and `guard`. `carry` still reads `applied`. */
   force?: boolean;
   /** The config is a fragment: a missing required field skips the rules that read it, and rejects nothing. */
@@ -31,6 +38,8 @@ export interface Finding {
   source: { file: string; line: number };
   /** Whether it judges the change, and not the config by itself. Forcing skips these. */
   change?: boolean;
+  /** Whether it is a warning only because its rule was waived. */
+  waived?: boolean;
   /** The field's value in the expressed config, and in the applied record. */
   value?: Json;
   previous?: Json;

@@ -1,38 +1,38 @@
 /** The engine: read, fill, validate, check the change. It is pure, and gives one answer wherever it runs. */
 import type { Resource } from '../language/program.js';
-import { patternOf, typeAt } from '../language/types.js';
-import {
-  clone,
-  formatPath,
-  getKey,
-  getPath,
-  isObject,
-  startsWith,
-  type JsonObject,
-  type Path,
-} from '../values/json.js';
-import type { Decision, Finding, Input, Observer, Outcome } from './decision.js';
-import { FILLING } from './fill.js';
-import { newFrame, newWorld } from './frame.js';
+import { ITEM, typeAt, type Pattern } from '../language/types.js';
+import { formatPath, getKey, getPath, isObject, type Json, type JsonObject } from '../values/json.js';
 import { CHECKING, COMPARING } from './checks.js';
-import { Pass, type Circumstances } from './pass.js';
-import type { Phases } from './phases.js';
-import { newReading, type Problem } from './reading.js';
+import type { Decision, Finding, Input, Observer, Outcome } from './decision.js';
+import { express, metadataOf } from './express.js';
+import type { Pass } from './pass.js';
+import { newReading } from './reading.js';
 import { apiVersionOf, specOf, type Rules } from './rules.js';
 import { runPhase } from './walk.js';
 
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
-  const { config, applied, force, partial, stale } = input;
+  const { config, stored, neighbours, force, partial, stale, waive } = input;
   const resource = rules.resourceOf(config);
   if (!resource) return unrecognized(rules, config);
   const phases = rules.prepare(resource);
   const { facts, findings: ofFacts } = readFacts(rules, resource, input.facts);
+  const applied = stored === undefined ? input.applied : (specOf(resource, stored) ?? {});
+  const [metadata, before] = resource.guarded ? [config, stored ?? config].map(metadataOf) : [];
   const record =
     applied === undefined || applied === null
       ? undefined
-      : express(rules, phases, applied, facts, { applied: true, past: pastOf(input.written) });
+      : express(rules, phases, applied, facts, { applied: true, past: pastOf(input.written || resource.guarded), metadata: before, neighbours: neighbours?.before });
   const spec = specOf(resource, config) ?? {};
-  const pass = express(rules, phases, spec, facts, { applied: false, record, observe, partial, stale });
+  const pass = express(rules, phases, spec, facts, {
+    applied: false,
+    record,
+    observe,
+    partial,
+    stale,
+    waive,
+    metadata,
+    neighbours: neighbours?.now,
+  });
   runPhase(pass, phases.checks, CHECKING);
   if (record && !force) runPhase(pass, phases.policies, COMPARING);
   else if (observe) {
@@ -53,83 +53,26 @@ export function restore(
   written = false,
 ): Decision {
   const { facts, findings } = readFacts(rules, resource, given);
-  const pass = express(rules, rules.prepare(resource), applied, facts, { applied: false, past: pastOf(written) });
+  const options = { applied: false, past: pastOf(written), restoring: true } as const;
+  const pass = express(rules, rules.prepare(resource), applied, facts, options);
   return decide(pass, [...findings, ...pass.findings]);
 }
 
 const pastOf = (written?: boolean) => (written ? 'written' : 'recorded');
 
-function decide({ frame, resource, origins, needs }: Pass, findings: Finding[]): Decision {
+function decide({ rules, frame, resource, origins, needs }: Pass, findings: Finding[]): Decision {
   const verdict = findings.some(({ severity }) => severity === 'error') ? 'rejected' : 'accepted';
-  return { verdict, findings, expressed: frame.now.spec, resource: resource.name, origins, needs, facts: frame.facts };
+  const expressed = rules.prepare(resource).views.reduce<Json>(omit, frame.now.spec) as JsonObject;
+  return { verdict, findings, expressed, resource: resource.name, origins, needs, facts: frame.facts };
 }
 
-interface Options extends Circumstances, Pick<Input, 'stale' | 'partial'> {
-  applied: boolean;
-}
-
-/** Reads a spec and fills it. */
-function express(rules: Rules, phases: Phases, spec: unknown, facts: JsonObject, options: Options): Pass {
-  const { resource } = phases;
-  const { applied, record, stale, partial } = options;
-  const reading = newReading();
-  const given = (phases.read(spec, reading) ?? {}) as JsonObject;
-  const world = newWorld(clone(given), {
-    applied,
-    given: newWorld(given, { applied }),
-    previous: record?.frame.now,
-  });
-  const frame = newFrame(world, facts, stale);
-  const pass = new Pass(rules, resource, frame, options);
-  for (const problem of reading.problems) {
-    if (problem.kind === 'required' && isAlwaysFilled(resource, problem.path)) continue;
-    if (problem.invalidates)
-      pass.markInvalid(applied ? widenedToList(resource, problem.invalidates) : problem.invalidates);
-    const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
-    if (!expected) pass.findings.push(describe(problem, pass));
-  }
-  runPhase(pass, phases.fills, FILLING);
-  return pass;
-}
-
-/** An applied item whose key is unreadable might be the match of any item, so none can be taken for new. */
-function widenedToList({ schema }: Resource, path: Path): Path {
-  const at = path.findLastIndex((key) => typeof key === 'number');
-  const list = at < 0 ? undefined : typeAt(schema, patternOf(schema, path.slice(0, at)));
-  const hidesKey = list?.kind === 'list' && list.key !== undefined && (path[at + 1] ?? list.key) === list.key;
-  return hidesKey ? path.slice(0, at) : path;
-}
-
-/** A field can be required in one resource and defaulted in another that shares its declaration. */
-const isAlwaysFilled = ({ fills }: Resource, path: Path) =>
-  fills.some(
-    ({ kind, within, place }) =>
-      kind !== 'normalize' &&
-      within.length === 0 &&
-      place.pattern.length === path.length &&
-      startsWith(path, place.pattern),
-  );
-
-function describe({ kind, path, message, help, site }: Problem, pass: Pass): Finding {
-  const { rules, resource } = pass;
-  const severity = kind === 'unknownField' || kind === 'alias' ? 'warning' : 'error';
-  const finding: Finding = {
-    severity,
-    rule: `schema.${kind}`,
-    path: pass.format(path),
-    message,
-    help,
-    source: rules.locate(site ?? resource.site),
-  };
-  if (kind !== 'unknownField') return finding;
-  const owner = rules.program.resources.find((other) => other !== resource && typeAt(other.schema, path.map(String)));
-  if (!owner) return { ...finding, help: 'remove it, or load the rules that declare it' };
-  const name = ({ kind, group }: Resource) => (group ? `${kind}.${group}` : kind);
-  return {
-    ...finding,
-    message: `${path.at(-1)} is a field of ${name(owner)}, and has no effect on ${name(resource)}`,
-    help: `move it to ${name(owner)}`,
-  };
+/** Copies only what lies on the way, since observers may still hold the original. */
+function omit(value: Json, [key, ...below]: Pattern): Json {
+  if (Array.isArray(value)) return value.map((item) => omit(item, below));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).filter(([name]) => below.length > 0 || name !== key);
+  const isOnTheWay = (name: string) => key === ITEM || key === name;
+  return Object.fromEntries(entries.map(([name, child]) => [name, isOnTheWay(name) ? omit(child!, below) : child]));
 }
 
 function readFacts(
@@ -195,7 +138,7 @@ function unrecognized(rules: Rules, config: unknown): Decision {
     : 'the config is not an object';
   const help = `the kinds are: ${resources
     .filter(({ recognizedBy }) => !recognizedBy)
-    .map((each) => `${each.kind} of ${apiVersionOf(each)}`)
+    .map((each) => `${each.kind}${each.guarded && each.singleton ? ` ${each.singleton}` : ''} of ${apiVersionOf(each)}`)
     .join(', ')}`;
   const source = resources[0] ? rules.locate(resources[0].site) : { file: '', line: 0 };
   const findings: Finding[] = [{ severity: 'error', rule: 'schema.kind', path: 'kind', message, help, source }];

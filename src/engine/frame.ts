@@ -3,6 +3,7 @@ import { LIMITS } from '../language/limits.js';
 import type { Place } from '../language/program.js';
 import { ITEM } from '../language/types.js';
 import { getKey, getPath, type Json, type JsonObject, type Path } from '../values/json.js';
+import type { Neighbours } from './neighbours.js';
 import type { Meter, Value } from './values.js';
 
 /** One version of the config. */
@@ -15,6 +16,11 @@ export interface World {
   previous?: World;
   /** Whether it is the applied record, whose items may stand in another order. */
   applied: boolean;
+  /** Of a guarded object. */
+  resource?: string;
+  metadata?: JsonObject;
+  /** The cluster's guarded objects at the time of this version. */
+  neighbours?: Neighbours;
 }
 
 /** The item that an `each` is at. */
@@ -48,7 +54,8 @@ export interface Need {
 }
 
 export function newWorld(spec: JsonObject, more: Partial<Omit<World, 'spec' | 'cache'>> = {}): World {
-  return { spec, cache: [], applied: more.applied ?? false, given: more.given, previous: more.previous };
+  const { applied = false, given, previous, resource, metadata, neighbours } = more;
+  return { spec, cache: [], applied, given, previous, resource, metadata, neighbours };
 }
 
 export function newFrame(now: World, facts: JsonObject, stale: readonly string[] = []): Frame {

@@ -49,6 +49,12 @@ export class Interpreter {
         return orEmpty(term, this.fact(term, frame));
       case 'image':
         return frame.image!(term.name);
+      case 'metadata':
+        return world.metadata;
+      case 'others':
+        return world.neighbours?.others(term.resource, world, frame) ?? [];
+      case 'conflict':
+        return world.neighbours?.conflict(term, this.run(term.of, frame, world), world, frame);
       case 'definition':
         return this.definition(term, frame, world);
       case 'loop':

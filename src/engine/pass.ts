@@ -14,6 +14,7 @@ export interface Circumstances {
   /** The pass that filled the applied record. */
   record?: Pass;
   observe?: Observer;
+  waive?: readonly string[];
 }
 
 /** Whether a read, which is at `path` for now, depends on the invalid field. */
@@ -34,16 +35,18 @@ export class Pass {
   readonly past: Circumstances['past'];
   readonly record: Pass | undefined;
   readonly observe: Observer | undefined;
+  readonly waive: readonly string[];
 
   constructor(
     readonly rules: Rules,
     readonly resource: Resource,
     readonly frame: Frame,
-    { past, record, observe }: Circumstances,
+    { past, record, observe, waive = [] }: Circumstances,
   ) {
     this.past = past;
     this.record = record;
     this.observe = observe;
+    this.waive = waive;
   }
 
   run(term: Term, world = this.frame.now): Value {
@@ -54,7 +57,10 @@ export class Pass {
     this.invalid.push(path);
   }
 
-  /** Rejects if the rule needs a part of the applied record that could not be read. */
+  /**
+   * Whether the rule needs a part of the applied record that could not be read, which rejects. A guarded object is
+   * its own record, so there the rule is only skipped: otherwise no edit could correct the value.
+   */
   recordFails(rule: Placed, allReads = false, also?: Place): boolean {
     const { record, frame } = this;
     if (!record || record.invalid.length === 0) return false;
@@ -72,6 +78,7 @@ export class Pass {
       }),
     );
     if (!invalid) return false;
+    if (this.resource.guarded) return true;
     const cause = record.findings.find(({ severity }) => severity === 'error');
     const path = this.format(invalid);
     if (!this.findings.some((finding) => finding.rule === 'record.invalid')) {

@@ -1,7 +1,7 @@
 /** A rule, made ready to run. */
 import type { Check, Enclosure, Fill, Place, Policy, Program, Resource, Term } from '../language/program.js';
 import { readsOf } from '../language/reads.js';
-import { fieldOf, ITEM, typeAt, type Type } from '../language/types.js';
+import { fieldOf, ITEM, typeAt, writtenPath, type Type } from '../language/types.js';
 import { formatPath, type Json, type JsonObject, type Path } from '../values/json.js';
 import type { Frame } from './frame.js';
 import { readerOf } from './read.js';
@@ -87,8 +87,8 @@ function stepOf(enclosure: Enclosure, schema: Type): Condition | Each {
 }
 
 /** A path below `spec`, as findings give it. */
-export const formatIn = ({ recognizedBy }: Resource, path: Path): string =>
-  formatPath(recognizedBy ? path : ['spec', ...path]);
+export const formatIn = ({ recognizedBy, root = 'spec' }: Resource, path: Path): string =>
+  formatPath(writtenPath(recognizedBy ? path : [root, ...path]));
 
 /**
  * The nearest declared object or item above a field. An object with no `field` statement has no change policy of its

@@ -3,11 +3,13 @@ import type { Site } from '../language/source.js';
 import type { Field, ObjectType, Type } from '../language/types.js';
 import { getKey, setKey, type JsonObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
+import { decoding, viewing } from './decode.js';
 import { isBlank, show, under, type Reader, type Reading } from './reading.js';
 
 export class ObjectReader {
   /** By name, and by alias. */
   private readonly entries = new Map<string, { field: Field; read: Reader }>();
+  private readonly views: { field: Field; read: Reader }[];
 
   constructor(
     private readonly type: ObjectType,
@@ -15,10 +17,16 @@ export class ObjectReader {
     readerOf: (type: Type, site?: Site) => Reader,
   ) {
     for (const field of type.fields) {
-      const entry = { field, read: readerOf(field.type, field.site ?? site) };
-      this.entries.set(field.name, entry);
-      if (field.alias !== undefined) this.entries.set(field.alias, entry);
+      const read = readerOf(field.type, field.site ?? site);
+      const entry = { field, read: field.encoding ? decoding(field, field.encoding, read, field.site) : read };
+      this.entries.set(this.folded(field.name), entry);
+      if (field.alias !== undefined) this.entries.set(this.folded(field.alias), entry);
     }
+    this.views = (type.views ?? []).map((field) => ({ field, read: viewing(readerOf(field.type, site)) }));
+  }
+
+  private folded(key: string): string {
+    return this.type.ignoreCase ? key.toLowerCase() : key;
   }
 
   read(object: JsonObject, reading: Reading): JsonObject {
@@ -26,14 +34,18 @@ export class ObjectReader {
     const problemsBefore = reading.problems.length;
     for (const key of Object.keys(object)) if (!isBlank(object[key])) this.readKey(key, object, copy, reading);
     this.noteMissing(copy, reading, problemsBefore);
+    for (const { field, read } of this.views) {
+      const view = under(field.name, read, getKey(copy, field.source!), reading);
+      if (view !== undefined) copy[field.name] = view;
+    }
     return copy;
   }
 
   private readKey(key: string, object: JsonObject, copy: JsonObject, reading: Reading): void {
-    const entry = this.entries.get(key);
-    if (!entry) return this.noteUnknown(key, object, reading);
+    const entry = this.entries.get(this.folded(key));
+    if (!entry) return this.type.foreign ? undefined : this.noteUnknown(key, object, reading);
     const { field, read } = entry;
-    if (key !== field.name && !this.noteAlias(key, field, object, reading)) return;
+    if (this.folded(key) !== this.folded(field.name) && !this.noteAlias(key, field, object, reading)) return;
     const value = under(field.name, read, object[key], reading);
     if (value !== undefined) setKey(copy, field.name, value);
   }

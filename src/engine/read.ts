@@ -1,6 +1,6 @@
 /** Reads input by its declared type: a canonical copy, without what is absent, unknown or invalid. */
 import type { Site } from '../language/source.js';
-import { nounOf, type Type } from '../language/types.js';
+import { nounOf, writtenPath, type Type } from '../language/types.js';
 import { getKey, isObject, setKey, type Json, type JsonObject, type Path } from '../values/json.js';
 import { isTextKind, TEXT_TYPES } from '../values/scalars.js';
 import { nearest } from '../values/spelling.js';
@@ -12,7 +12,7 @@ const PLACEHOLDER = /^\s*(\$\{?[A-Za-z_(]|\{\{|<[\w -]+>|%[\w]+%)/;
 
 const nameOf = (path: Path) => {
   const at = path.findLastIndex((key) => typeof key === 'string');
-  return `${path[at] ?? 'spec'}${path
+  return `${writtenPath(path)[at] ?? 'spec'}${path
     .slice(at + 1)
     .map((index) => `[${index}]`)
     .join('')}`;
@@ -48,6 +48,7 @@ export function readerOf(type: Type, site?: Site): Reader {
       return (value, reading) => (typeof value === 'string' ? value : refuse(value, reading));
     case 'ip':
     case 'cidr':
+    case 'iprange':
     case 'mac':
     case 'duration': {
       const { canonical } = TEXT_TYPES[type.kind];

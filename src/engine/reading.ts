@@ -11,6 +11,7 @@ export interface Problem {
   site?: Site;
   /** The field whose value cannot be known because of it. */
   invalidates?: Path;
+  inView?: boolean;
 }
 
 export interface Reading {

@@ -6,27 +6,28 @@ import { holdsPassword } from '../values/passwords.js';
 import type { Rules } from './rules.js';
 
 /** A resource as people name it: `Network.config`, where two share a kind. */
-export function nameOf(rules: Rules, { name, kind, group, recognizedBy }: Resource): string {
+export function nameOf(rules: Rules, { name, kind, group, recognizedBy, guarded }: Resource): string {
   if (recognizedBy) return name;
-  const shared = rules.program.resources.filter((other) => other.kind === kind).length > 1;
+  if (guarded) return kind;
+  const shared = rules.program.resources.filter((other) => other.kind === kind && !other.guarded).length > 1;
   return shared ? `${kind}.${group.split('.')[0]}` : kind;
 }
 
 /** Where a resource's documents keep what rules call `spec`. */
-export const specPathOf = ({ recognizedBy }: Resource): Path => (recognizedBy ? [] : ['spec']);
+export const specPathOf = ({ recognizedBy, root = 'spec' }: Resource): Path => (recognizedBy ? [] : [root]);
 
 /** The type of the value at a path below `spec`, if the rules declare it. */
 export const declaredType = ({ schema }: Resource, path: Path): Type | undefined =>
   typeAt(schema, patternOf(schema, path));
 
-/** A registry login, a private key, or a setting with a password in it. */
-const CREDENTIALS = /"auths?"|PRIVATE KEY|passw(or)?d"?\s*[:=]/i;
+/** A registry login, a private key, or a setting with a password, a token or a shared key in it. */
+const CREDENTIALS = /"auths?"|PRIVATE KEY|(passw(or)?d|psk|secret(_?(access)?key)?|token)"?\s*[:=]/i;
 
 /** Whether a value may be printed: only what the rules read as a single value is, and what names the object. */
 export function mayShow(resource: Resource, path: Path, value?: unknown): boolean {
   if (typeof value === 'string' && (CREDENTIALS.test(value) || holdsPassword(value))) return false;
   if (['kind', 'apiVersion', 'metadata.name'].includes(formatPath(path))) return true;
-  if (!resource.recognizedBy && path[0] !== 'spec') return false;
+  if (!resource.recognizedBy && path[0] !== (resource.root ?? 'spec')) return false;
   const below = path.slice(specPathOf(resource).length);
   const type = declaredType(resource, below);
   // Where a map of objects is wanted, a text is something else that was indented wrongly.

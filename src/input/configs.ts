@@ -51,6 +51,13 @@ export function configsIn(rules: Rules, documents: readonly Document[]): Config[
 function resembles({ kind, apiVersion, spec }: JsonObject, resource: Resource): boolean {
   if (resource.recognizedBy) return false;
   const [group = ''] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
+  // Its group has other kinds, with names that are alike, and its kind has other objects.
+  if (resource.guarded)
+    return (
+      resource.singleton === undefined &&
+      kind === resource.kind &&
+      (group === '' || nearest(group, [resource.group]) !== undefined)
+    );
   const isGroup = nearest(group, [resource.group]) !== undefined;
   if (typeof kind !== 'string') return isGroup && isObject(spec);
   return nearest(kind, [resource.kind]) !== undefined && (isGroup || !group.includes('.'));
@@ -60,6 +67,8 @@ export interface AppliedRecord {
   resource: Resource;
   file: string;
   spec: JsonObject;
+  /** Its annotations list the waivers that are used up. */
+  metadata?: JsonObject;
   /** The facts that it was applied with, where they are known. */
   facts?: JsonObject;
   /** The record was deleted to force a change, and this is the operator's copy. */
@@ -75,7 +84,8 @@ export function recordsIn(rules: Rules, document: Document): AppliedRecord[] {
   if (value.kind === 'ConfigMap' && (named.length > 0 || held !== undefined)) {
     const spec = parseRecord(held);
     if (!spec) refuse(document, ['data', 'applied'], 'the record must hold a JSON object under data.applied');
-    return (named.length > 0 ? named : owners(recorded, spec)).map((resource) => ({ resource, file, spec }));
+    const metadata = isObject(value.metadata) ? value.metadata : undefined;
+    return (named.length > 0 ? named : owners(recorded, spec)).map((resource) => ({ resource, file, spec, metadata }));
   }
   if (value.kind !== undefined || rules.resourceOf(value)) return [];
   return owners(recorded, value).map((resource) => ({ resource, file, spec: value }));

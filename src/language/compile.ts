@@ -3,10 +3,11 @@ import { parseRuleFile } from '../../grammar/parse.js';
 import type { RuleFile, Statement, StatementOf } from '../../grammar/tree.js';
 import type { Json } from '../values/json.js';
 import { Checker } from './check/checker.js';
-import { declareFields, declareResource, resolveType } from './check/declarations.js';
+import { completeSchema, declareFields, resolveType } from './check/declarations.js';
 import { demand } from './check/expressions.js';
 import type { Claims } from './check/knowledge.js';
 import { outline, placeOf, siteIn, type Located } from './check/outline.js';
+import { declareResource } from './check/resource-properties.js';
 import { Reuse, type CheckedBase, type Checkpoint } from './check/reuse.js';
 import { checkShape, StatementChecker } from './check/statements.js';
 import { TemplateFiles } from './check/template-files.js';
@@ -15,6 +16,7 @@ import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { oversized } from './limits.js';
 import { checkChangePolicies } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
+import { forbidWaivers, reportNeverJudged, reportRivals } from './lints/judged.js';
 import { Origins } from './lints/origins.js';
 import { ShellLint } from './lints/shell.js';
 import type { Fact, Program, Resource, Rule, Term } from './program.js';
@@ -130,6 +132,7 @@ function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
       fields.filter(({ block }) => block.resource === resource.name),
       reporter,
     );
+  for (const resource of resources.values()) completeSchema(resource, checker.outline.blocks);
 
   return statementsOf(checker, 'fact').map(({ statement, block, doc }) => {
     const { name, assumed } = statement;
@@ -211,7 +214,11 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number
     for (const { documents } of resource.deploys.filter((each) => !checker.reuse.isReused(each)))
       for (const { node } of documents) shell.check(node);
   }
+  const resources = [...checker.resources.values()];
+  reportRivals(resources, reporter);
+  forbidWaivers(statementsOf(checker, 'forbid'), resources, reporter);
   if (reporter.hadErrors) return;
+  reportNeverJudged(resources, reporter);
   const lets = checker.outline.blocks
     .flatMap(({ names }) => [...names.values()])
     .filter(({ kind }) => kind !== 'argument');

@@ -17,6 +17,7 @@ export const CODES = [
   'misplaced',
   'missing-clause',
   'no-change-policy',
+  'never-judged',
   'frozen-default',
   'two-writers',
   'loosened',
@@ -38,7 +39,7 @@ export type Code = (typeof CODES)[number];
 
 export interface Diagnostic {
   code: Code;
-  /** Rules with an error do not load. A warning fails `lint` only. */
+  /** Rules with an error do not load, unless it is `never-judged`. A warning fails `lint` only. */
   severity: 'error' | 'warning';
   message: string;
   advice: string;
@@ -86,7 +87,8 @@ export class Reporter {
     const key = `${code} ${cause}`;
     const diagnostic = this.found.get(key) ?? diagnose(this.sources, code, site, message, advice);
     if (!this.isEcho(diagnostic)) this.found.set(key, diagnostic);
-    if (diagnostic.severity === 'warning') return;
+    // Release 0.1.0 loaded a policy that is never judged, and an upgrade must not stop the rest of its pack.
+    if (diagnostic.severity === 'warning' || code === 'never-judged') return;
     this.errors++;
     this.faulty.add(site[0]);
   }

@@ -6,10 +6,13 @@ export interface Signature {
   returns: Type | ((args: Type[]) => Type | undefined);
   /** Whether the result may be absent, as when a conversion fails. */
   optional?: boolean;
+  /** The function that this form becomes, where a back end must tell it from the others. */
+  becomes?: Lowered;
 }
 
 const IP: Type = { kind: 'ip' };
 const CIDR: Type = { kind: 'cidr' };
+const RANGE: Type = { kind: 'iprange' };
 const MAC: Type = { kind: 'mac' };
 const DURATION: Type = { kind: 'duration' };
 const LIST = listOf(ANY);
@@ -21,25 +24,35 @@ const tries = (parameters: Type[], returns: Signature['returns']): Signature => 
   returns,
   optional: true,
 });
+const form = (becomes: Lowered, parameters: Type[], returns: Type): Signature => ({ parameters, returns, becomes });
 const itemOf = ([list]: Type[]) => (list && 'of' in list ? list.of : list);
 const sameList = ([list]: Type[]) => list;
 
 export const FUNCTIONS = {
-  overlaps: [takes([CIDR, CIDR], BOOL)],
-  contains: [takes([CIDR, CIDR], BOOL), takes([CIDR, IP], BOOL)],
-  disjoint: [takes([listOf(CIDR)], BOOL)],
-  overlapping: [takes([listOf(CIDR)], listOf(CIDR))],
-  family: [takes([CIDR], INT), takes([IP], INT)],
+  overlaps: [takes([CIDR, CIDR], BOOL), form('rangeOverlaps', [RANGE, RANGE], BOOL)],
+  contains: [
+    takes([CIDR, CIDR], BOOL),
+    takes([CIDR, IP], BOOL),
+    form('rangeContains', [RANGE, RANGE], BOOL),
+    form('rangeContains', [RANGE, IP], BOOL),
+  ],
+  disjoint: [takes([listOf(CIDR)], BOOL), form('rangesDisjoint', [listOf(RANGE)], BOOL)],
+  overlapping: [takes([listOf(CIDR)], listOf(CIDR)), form('rangesOverlapping', [listOf(RANGE)], listOf(RANGE))],
+  without: [takes([listOf(RANGE), listOf(RANGE)], listOf(RANGE))],
+  family: [takes([CIDR], INT), takes([IP], INT), takes([RANGE], INT)],
   prefix: [takes([CIDR], INT)],
-  size: [takes([CIDR], INT)],
+  size: [takes([CIDR], INT), form('rangeSize', [RANGE], INT)],
   subnets: [takes([CIDR, INT], INT)],
   address: [takes([CIDR], IP)],
   network: [takes([CIDR], CIDR)],
+  firstAddress: [takes([RANGE], IP)],
+  lastAddress: [takes([RANGE], IP)],
 
   int: [takes([MAC], INT), takes([IP], INT), takes([DURATION], INT), tries([ANY], INT)],
   bool: [tries([ANY], BOOL)],
   ip: [tries([ANY], IP)],
   cidr: [tries([ANY], CIDR)],
+  iprange: [tries([ANY], RANGE)],
   mac: [tries([ANY], MAC)],
   duration: [tries([ANY], DURATION)],
   string: [takes([ANY], STRING)],
@@ -78,9 +91,26 @@ export const FUNCTIONS = {
 } satisfies Record<string, Signature[]>;
 
 /** What operators become once their operands' types are known. Authors cannot name these. */
-export type Lowered = 'rank' | 'unrankMac' | 'unrankDuration' | 'concat' | 'inList' | 'inMap' | 'inRange' | 'bigint';
+export type Lowered =
+  | 'rank'
+  | 'unrankMac'
+  | 'unrankDuration'
+  | 'unrankIp'
+  | 'concat'
+  | 'inList'
+  | 'inMap'
+  | 'inRange'
+  | 'bigint'
+  | 'rangeOverlaps'
+  | 'rangeContains'
+  | 'rangesDisjoint'
+  | 'rangesOverlapping'
+  | 'rangeSize';
 
 export type FunctionName = keyof typeof FUNCTIONS | Lowered;
 
 /** These decide how their argument is evaluated, so the checker treats each by itself. */
 export const SPECIAL_FORMS = ['has', 'previous', 'changed', 'given', 'fresh'] as const;
+
+/** These read the cluster's other objects. An author's own `def` of the same name comes first. */
+export const OBJECT_FORMS = ['others', 'conflict'] as const;

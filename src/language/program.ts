@@ -33,6 +33,12 @@ export type Operation =
   | { op: 'variable'; slot: number }
   | { op: 'fact'; name: string; fresh?: boolean }
   | { op: 'image'; name: string }
+  /** The name, namespace, labels and annotations of a guarded object. */
+  | { op: 'metadata' }
+  /** The cluster's objects of a guarded resource, apart from the one that is judged. */
+  | { op: 'others'; resource: string }
+  /** A sibling for which `of` has an equal value, or with `addresses`, an overlapping one. */
+  | { op: 'conflict'; resource: string; of: Term; addresses: boolean }
   /** A `let`, or with arguments a `def`: an index into the program's definitions. */
   | { op: 'definition'; index: number; args: Term[] }
   | { op: 'call'; name: FunctionName; args: Term[] }
@@ -74,6 +80,9 @@ export interface Reads {
   facts: string[];
   /** Whether it looks at the applied record. */
   history: boolean;
+  /** The resources whose other objects it reads, if any. */
+  objects?: string[];
+  metadata?: boolean;
 }
 
 export interface Rule {
@@ -114,6 +123,8 @@ export interface Policy extends Rule, Wording {
   condition?: Term;
   /** Whether it covers the fields below its own. */
   below: boolean;
+  /** The `forbid waiving` statement that names it. */
+  unwaivable?: { site: Site; reason: string };
 }
 
 export type TemplateNode =
@@ -185,8 +196,18 @@ export interface ResourceInfo {
   crd: boolean;
   /** The name of the only object that counts. */
   singleton?: string;
-  /** The ConfigMap that holds its applied record. Only such a resource has changes to judge. */
+  /** The ConfigMap that holds its applied record, against which changes are judged. */
   record?: string;
+  /** Others deploy it. Each of its objects is judged against its stored self, and only declared fields are read. */
+  guarded?: boolean;
+  /** Of a guarded resource: the only namespace in which it counts. */
+  namespace?: string;
+  /** Of a guarded resource: the top-level key that holds its fields, where that is not `spec`. */
+  root?: string;
+  /** Of a guarded resource: API versions of other groups that show the same objects. */
+  alsoServedAs?: string[];
+  /** Of a guarded resource: a document of this group and kind stands for the object that holds it under `key`. */
+  standalone?: { key: string; group: string; kind: string };
   /** For a document with no kind and no `spec`: top-level keys, any of which marks it. */
   recognizedBy?: string[];
   /** A file that has none of these fields is a fragment. */

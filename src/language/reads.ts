@@ -10,8 +10,10 @@ export function readsOf(
 ): Reads {
   const fields = new Map<string, Reads['fields'][number]>();
   const facts = new Set<string>();
+  const objects = new Set<string>();
   const entered = new Set<string>();
   let history = false;
+  let metadata = false;
 
   const add = (read: Reads['fields'][number]) => fields.set(JSON.stringify(read), read);
   // A stack instead of recursion: a chain of definitions can be far deeper than any one expression.
@@ -23,6 +25,8 @@ export function readsOf(
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [term, world] = next;
     history ||= term.op === 'previous' || term.op === 'changed';
+    metadata ||= term.op === 'metadata';
+    if ('resource' in term) objects.add(term.resource);
     if (term.op === 'field') add({ place: term.place, world, how: 'value' });
     else if (term.op === 'has' && term.of.op === 'field') add({ place: term.of.place, world, how: 'has' });
     else if (term.op === 'fact') facts.add(term.name);
@@ -40,5 +44,8 @@ export function readsOf(
     }
   }
   for (const each of within) if ('each' in each) add({ place: each.each, world: 'now', how: 'items' });
-  return { fields: [...fields.values()], facts: [...facts], history };
+  const reads: Reads = { fields: [...fields.values()], facts: [...facts], history };
+  if (objects.size > 0) reads.objects = [...objects];
+  if (metadata) reads.metadata = true;
+  return reads;
 }

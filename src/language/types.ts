@@ -1,5 +1,6 @@
 /** The types of values. A resource's schema is an object type, built from its `field` statements. */
-import type { Path } from '../values/json.js';
+import type { DocumentFormat } from '../values/embedded.js';
+import { formatPath, type Path } from '../values/json.js';
 import { isTextKind, TEXT_TYPES, type TextKind } from '../values/scalars.js';
 import type { Site } from './source.js';
 
@@ -16,13 +17,25 @@ export interface ObjectType {
   fields: Field[];
   /** Keys that are not declared are passed over without a warning. */
   open?: boolean;
+  /** Another program owns it, so a key that is not declared is never taken for a misspelt one. */
+  foreign?: boolean;
+  /** Keys match in any case, as they do where Go reads JSON. */
+  ignoreCase?: boolean;
+  /** The JSON in its string fields, parsed for rules to read. They are no part of the config itself. */
+  views?: Field[];
 }
+
+/** How a value is written inside a string. */
+export type Encoding = { format: DocumentFormat | 'text' } | { format: 'separated'; separator: string };
 
 export interface Field {
   name: string;
   type: Type;
   optional: boolean;
   alias?: string;
+  encoding?: Encoding;
+  /** Of a view: the string field that it is read from. */
+  source?: string;
   doc?: string;
   /** Its `field` statement. An object that only has fields declared below it has none. */
   site?: Site;
@@ -42,10 +55,21 @@ export const NEVER: Type = { kind: 'never' };
 export const ERROR: Type = { kind: 'error' };
 export const listOf = (of: Type): Type => ({ kind: 'list', of });
 
-export const formatPattern = (pattern: Pattern): string => ['spec', ...pattern].join('.').replaceAll(`.${ITEM}`, ITEM);
+/** In a pattern, the view of a string field is named as the author writes it. */
+export const viewOf = (name: string): string => `json(${name})`;
+export const sourceOfView = (name: string): string | undefined =>
+  name.startsWith('json(') ? name.slice('json('.length, -1) : undefined;
+
+/** A path as it leads through a document, where a view is the string that it is read from. */
+export const writtenPath = (path: Path): Path =>
+  path.map((key) => (typeof key === 'string' ? (sourceOfView(key) ?? key) : key));
+
+export const formatPattern = (pattern: Pattern, root = 'spec'): string =>
+  formatPath([root, ...writtenPath(pattern)]).replaceAll(`["${ITEM}"]`, ITEM);
 
 export function fieldOf(type: Type, name: string): Field | undefined {
-  return type.kind === 'object' ? type.fields.find((field) => field.name === name) : undefined;
+  if (type.kind !== 'object') return undefined;
+  return type.fields.find((field) => field.name === name) ?? type.views?.find((view) => view.name === name);
 }
 
 export function typeAt(root: Type, pattern: Pattern): Type | undefined {
@@ -75,6 +99,7 @@ export function* fieldsOf(type: Type, at: Pattern = []): Generator<[Pattern, Fie
 }
 
 export const isText = (type: Type): boolean => type.kind === 'string' || type.kind === 'enum' || isTextKind(type.kind);
+export const isAddresses = ({ kind }: Type): boolean => kind === 'ip' || kind === 'cidr' || kind === 'iprange';
 export const isStructured = (type: Type): boolean => ['list', 'map', 'object', 'any', 'range'].includes(type.kind);
 
 /** The type as an author writes it. */
@@ -101,6 +126,7 @@ export function assignable(from: Type, to: Type): boolean {
   if (from === to || from.kind === 'never' || from.kind === 'error' || to.kind === 'error' || to.kind === 'any')
     return true;
   if (to.kind === 'string') return isText(from);
+  if (to.kind === 'iprange' && from.kind === 'cidr') return true;
   if (to.kind === 'enum')
     return to.open
       ? isText(from)
@@ -123,6 +149,7 @@ export function unify(a: Type, b: Type): Type | undefined {
   if (a.kind === 'any' || b.kind === 'any') return ANY;
   if (a.kind === 'enum' && b.kind === 'enum' && a.values.join() === b.values.join()) return a.open ? a : b;
   if ([a, b].every(({ kind }) => kind === 'string' || kind === 'enum')) return STRING;
+  if ([a, b].every(({ kind }) => kind === 'cidr' || kind === 'iprange')) return a.kind === 'iprange' ? a : b;
   if (a.kind === 'map' && b.kind === 'object') return assignable(b, a) ? a : undefined;
   if (a.kind === 'object' && b.kind === 'map') return unify(b, a);
   if (a.kind !== b.kind) return undefined;

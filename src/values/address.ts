@@ -8,13 +8,18 @@ interface Address {
   readonly text: string;
 }
 
-export interface Cidr {
-  /** As written, so it may have host bits set. */
-  readonly address: Address;
-  readonly prefix: number;
+/** Every address from `first` to `last`. */
+export interface AddressRange {
+  readonly family: 4 | 6;
   readonly first: bigint;
   readonly last: bigint;
   readonly text: string;
+}
+
+export interface Cidr extends AddressRange {
+  /** As written, so it may have host bits set. */
+  readonly address: Address;
+  readonly prefix: number;
 }
 
 const DECIMAL = /^(?:0|[1-9]\d{0,2})$/;
@@ -74,6 +79,7 @@ export const parseCidr = remembering<Cidr>((text) => {
   const hostMask = (1n << BigInt(bitsOf(address.family) - prefix)) - 1n;
   return {
     address,
+    family: address.family,
     prefix,
     first: address.value & ~hostMask,
     last: address.value | hostMask,
@@ -81,22 +87,56 @@ export const parseCidr = remembering<Cidr>((text) => {
   };
 });
 
-export function overlaps(a: Cidr, b: Cidr): boolean {
-  return a.address.family === b.address.family && a.first <= b.last && b.first <= a.last;
+export function rangeOf(family: 4 | 6, first: bigint, last: bigint): AddressRange {
+  return { family, first, last, text: `${formatAddress(family, first)}-${formatAddress(family, last)}` };
 }
 
-export function contains(outer: Cidr, inner: Cidr | Address): boolean {
-  if ('value' in inner)
-    return outer.address.family === inner.family && outer.first <= inner.value && inner.value <= outer.last;
-  return outer.address.family === inner.address.family && outer.first <= inner.first && inner.last <= outer.last;
+/** A CIDR, or two addresses of one family, in order, with a dash between them. */
+export function parseRange(text: string): AddressRange | undefined {
+  if (!text.includes('-')) return parseCidr(text);
+  const ends = text.split('-');
+  const [first, last] = ends.map((end) => parseAddress(end.trim()));
+  if (ends.length !== 2 || !first || first.family !== last?.family || first.value > last.value) return undefined;
+  return { family: first.family, first: first.value, last: last.value, text: `${first.text}-${last.text}` };
 }
 
-/** The first two that overlap. Blocks nest or are apart, so after sorting only neighbours need comparing. */
-export function firstOverlap(cidrs: readonly Cidr[]): [Cidr, Cidr] | undefined {
-  const sorted = cidrs.toSorted(
-    (a, b) =>
-      a.address.family - b.address.family || (a.first === b.first ? a.prefix - b.prefix : a.first < b.first ? -1 : 1),
-  );
-  const at = sorted.findIndex((cidr, index) => index > 0 && overlaps(sorted[index - 1]!, cidr));
+/** The addresses that the canonical text of an address, a CIDR or a range stands for. */
+export function addressesOf(text: string): AddressRange {
+  const address = text.includes('/') ? undefined : parseAddress(text);
+  return address ? { family: address.family, first: address.value, last: address.value, text } : parseRange(text)!;
+}
+
+export function overlaps(a: AddressRange, b: AddressRange): boolean {
+  return a.family === b.family && a.first <= b.last && b.first <= a.last;
+}
+
+export function contains(outer: AddressRange, inner: AddressRange | Address): boolean {
+  const [first, last] = 'value' in inner ? [inner.value, inner.value] : [inner.first, inner.last];
+  return outer.family === inner.family && outer.first <= first && last <= outer.last;
+}
+
+/** By family and first address. Of two that start together, the larger comes first. */
+export const inAddressOrder = (a: AddressRange, b: AddressRange): number =>
+  a.family - b.family || Number(a.first - b.first) || Number(b.last - a.last);
+
+/** The first two that overlap. If any do, then two that are neighbours after sorting do. */
+export function firstOverlap(ranges: readonly AddressRange[]): [AddressRange, AddressRange] | undefined {
+  const sorted = ranges.toSorted(inAddressOrder);
+  const at = sorted.findIndex((range, index) => index > 0 && overlaps(sorted[index - 1]!, range));
   return at < 0 ? undefined : [sorted[at - 1]!, sorted[at]!];
+}
+
+/** The parts of `ranges` that lie in none of `removed`. A range that is left whole keeps its spelling. */
+export function subtract(ranges: readonly AddressRange[], removed: readonly AddressRange[]): AddressRange[] {
+  const holes = removed.toSorted(inAddressOrder);
+  return ranges.flatMap((range) => {
+    const parts: AddressRange[] = [];
+    let next = range.first;
+    for (const hole of holes.filter((each) => overlaps(each, range))) {
+      if (hole.first > next) parts.push(rangeOf(range.family, next, hole.first - 1n));
+      if (hole.last >= next) next = hole.last + 1n;
+    }
+    if (next === range.first) return [range];
+    return next > range.last ? parts : [...parts, rangeOf(range.family, next, range.last)];
+  });
 }

@@ -37,32 +37,48 @@ function changeOf({ policies }: Resource, pattern: Pattern): string {
 }
 
 function section(rules: Rules, resource: Resource): string {
-  const { kind, group, doc, schema, fills, record, recognizedBy } = resource;
+  const { kind, group, doc, schema, fills, record, recognizedBy, guarded, root, singleton } = resource;
+  const hasPast = record !== undefined || guarded;
   const describe = ([pattern, { type, optional, alias, site, doc }]: [Pattern, Field]) => {
     const own = fills.filter(({ kind, place }) => kind !== 'normalize' && place.pattern.join() === pattern.join());
     const { file } = rules.locate(site!);
     return row([
-      code(formatPattern(pattern).slice(recognizedBy ? 'spec.'.length : 0)),
+      code(formatPattern(pattern, root).slice(recognizedBy ? 'spec.'.length : 0)),
       code(formatType(type)),
       own.map((fill) => defaultOf(rules, fill)).join('; ') || (optional ? '' : 'required'),
-      ...(record ? [own.some((fill) => fill.kind === 'carry') ? 'yes' : 'no', changeOf(resource, pattern)] : []),
+      ...(record ? [own.some((fill) => fill.kind === 'carry') ? 'yes' : 'no'] : []),
+      ...(hasPast ? [changeOf(resource, pattern)] : []),
       `[${file.slice('rules/'.length)}](../${file})`,
       prose(doc) + (alias ? ` Also read as ${code(alias)}.` : ''),
     ]);
   };
-  const heads = ['Field', 'Type', 'Default', ...(record ? ['Carried', 'Change'] : []), 'Rule file', 'Description'];
+  const heads = [
+    'Field',
+    'Type',
+    'Default',
+    ...(record ? ['Carried'] : []),
+    ...(hasPast ? ['Change'] : []),
+    'Rule file',
+    'Description',
+  ];
   const declared = [...fieldsOf(schema)].filter(([, { site }]) => site);
   const table = [
     row(heads),
     row(heads.map(() => '---')),
     ...sortBy(declared, ([pattern]) => pattern.join(' ')).map(describe),
   ];
-  const unrecorded = record ? '' : ' It has no applied record, so nothing is carried and no change is judged here.';
-  return `## ${[kind, group].filter(Boolean).join('.')}\n\n${prose(doc)}${unrecorded}\n\n${table.join('\n')}`;
+  const unrecorded = guarded
+    ? ' It is [guarded](guarded.md): others deploy it.'
+    : record
+      ? ''
+      : ' It has no applied record, so nothing is carried and no change is judged here.';
+  return `## ${[kind, group].filter(Boolean).join('.')}${guarded && singleton ? ` ${singleton}` : ''}\n\n${prose(doc)}${unrecorded}\n\n${table.join('\n')}`;
 }
 
 export function fields(): Record<string, string> {
   const rules = new Rules(programOf(readBuiltIn()));
-  const largestFirst = rules.program.resources.toSorted((a, b) => b.fills.length - a.fills.length);
+  const largestFirst = rules.program.resources.toSorted(
+    (a, b) => Number(!b.guarded) - Number(!a.guarded) || b.fills.length - a.fills.length,
+  );
   return { 'docs/fields.md': `${[INTRODUCTION, ...largestFirst.map((each) => section(rules, each))].join('\n\n')}\n` };
 }

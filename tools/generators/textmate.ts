@@ -4,7 +4,7 @@ import escapeRegExp from 'lodash/escapeRegExp.js';
 import * as t from '../../grammar/tokens.js';
 import { LOOPS } from '../../grammar/tree.js';
 import { TYPE_NAMES } from '../../src/language/check/declarations.js';
-import { FUNCTIONS, SPECIAL_FORMS } from '../../src/language/functions.js';
+import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS } from '../../src/language/functions.js';
 
 const scope = (name: string) => `${name}.netrule`;
 const rule = (name: string, match: string) => ({ name: scope(name), match });
@@ -41,13 +41,16 @@ export function textmate(): Record<string, string> {
           rule('constant.numeric', `\\b(?:${patternOf(t.Duration)}|${patternOf(t.Int)})`),
           rule('keyword.operator', operators.map(escapeRegExp).join('|')),
           rule('variable.other.property', patternOf(t.Member)),
-          rule('support.function', `${words([...SPECIAL_FORMS, ...LOOPS, ...Object.keys(FUNCTIONS)])}(?=\\()`),
+          rule(
+            'support.function',
+            `${words([...SPECIAL_FORMS, ...OBJECT_FORMS, ...LOOPS, ...Object.keys(FUNCTIONS)])}(?=\\()`,
+          ),
           rule('keyword.other', `${words(t.STATEMENT_WORDS)}(?!:)`),
           rule('constant.language', words(constants)),
           rule('keyword.control', words(t.RESERVED_WORDS.filter((word) => !constants.includes(word)))),
           rule('storage.modifier', `${words(t.SOFT_WORDS)}(?![:,])`),
           rule('support.type', `${words(TYPE_NAMES)}(?!:)`),
-          rule('variable.language', words(['spec', 'facts', 'images'])),
+          rule('variable.language', words(['spec', 'data', 'metadata', 'facts', 'images'])),
         ],
       },
       hole: { name: scope('meta.embedded'), begin: '\\{', end: '\\}|$', patterns: [{ include: '#hole' }, ...code] },

@@ -2,12 +2,13 @@
 import { RE2JS } from 're2js';
 import { LOOPS, type Expr, type ExprOf, type Span } from '../../../grammar/tree.js';
 import { isTextKind } from '../../values/scalars.js';
-import { FUNCTIONS, SPECIAL_FORMS, type Signature } from '../functions.js';
+import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import { termsIn } from '../program.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
+import { OBJECT_CALLS, unlessGuarded } from './objects.js';
 import { siteIn, type Declared } from './outline.js';
 import { namedIn } from './paths.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
@@ -19,6 +20,8 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
   if (special) return takes(1, args, name, expr, scope) ? FORMS[special](args[0]!, expr, scope) : faulty(scope, expr);
   const named = namedIn(name, scope);
   if (named?.kind === 'def') return referTo(named, args, expr, scope);
+  const form = OBJECT_FORMS.find((each) => each === name);
+  if (form) return takes(1, args, name, expr, scope) ? OBJECT_CALLS[form](args[0]!, expr, scope) : faulty(scope, expr);
   if (Object.hasOwn(FUNCTIONS, name)) return builtIn(name as keyof typeof FUNCTIONS, expr, scope);
 
   const { reporter, outline } = scope.checker;
@@ -34,7 +37,7 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
       site,
       'function',
       name,
-      [...SPECIAL_FORMS, ...Object.keys(FUNCTIONS), ...defs],
+      [...SPECIAL_FORMS, ...OBJECT_FORMS, ...Object.keys(FUNCTIONS), ...defs],
       adviceOn(name),
     );
   }
@@ -62,7 +65,7 @@ function takes(count: number, args: Expr[], name: string, span: Span, scope: Sco
   return false;
 }
 
-function misplaced(span: Span, scope: Scope, message: string, advice: string): Checked {
+export function misplaced(span: Span, scope: Scope, message: string, advice: string): Checked {
   scope.checker.reporter.report('misplaced', siteIn(scope, span), message, advice);
   return faulty(scope, span);
 }
@@ -78,7 +81,10 @@ const noPast = (span: Span, scope: Scope) =>
 /** A variable holds one value, so looking back at it would silently find no change. */
 function readsOnlyVariables({ term }: Checked): boolean {
   const operations = new Set(termsIn(term).map(({ op }) => op));
-  return operations.has('variable') && !operations.has('field') && !operations.has('definition');
+  return (
+    operations.has('variable') &&
+    !(['field', 'definition', 'metadata', 'others'] as const).some((op) => operations.has(op))
+  );
 }
 
 const variableHasNoPast = (span: Span, scope: Scope) =>
@@ -157,6 +163,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
     const wanted = signatures.map(({ parameters }) => parameters[at]!);
     const bareAddress = literalText(arg)?.includes('/') === false;
     const hint =
+      (literalText(arg)?.includes('-') && wanted.find(({ kind }) => kind === 'iprange')) ||
       (bareAddress && name !== 'int' && wanted.find(({ kind }) => kind === 'ip')) ||
       (name === 'int' ? undefined : wanted[0]);
     return conform(
@@ -183,7 +190,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   const type = typeof returns === 'function' ? (returns(args.map((arg) => arg.type)) ?? ERROR) : returns;
   const optional = type.kind !== 'list' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
   const terms = args.map(({ term }) => term);
-  const operation = name === 'int' && !signature.optional ? 'rank' : name;
+  const operation = name === 'int' && !signature.optional ? 'rank' : (signature.becomes ?? name);
   return checked(
     scope,
     expr,
@@ -233,6 +240,8 @@ export function referTo(named: Declared, written: Expr[], span: Span, scope: Sco
       'pass it between resources with `supply` and a fact',
     );
   }
+  const refused = defined.readsObjects && unlessGuarded('others', span, scope);
+  if (refused) return refused;
   const args = defined.parameters.map(({ type, optional }, at) =>
     optional
       ? conform(infer(written[at]!, scope, type), written[at]!, scope, type, true)

@@ -28,6 +28,7 @@ interface Defined {
   /** What must hold for it to have a value. */
   conditions: Claims;
   readsFields: boolean;
+  readsObjects: boolean;
 }
 
 export class Checker {
@@ -263,12 +264,14 @@ export class Checker {
     const body = value.term;
     const constant = slots.length === 0 && block.depth === 0;
     const index = this.reuse.define(named, { id, parameters: slots, when, body, constant });
+    const reads = readsOf(this.definitions, [body, ...when]);
     return {
       index,
       value,
       parameters,
       conditions: [...setting.scope.known],
-      readsFields: readsOf(this.definitions, [body, ...when]).fields.length > 0,
+      readsFields: reads.fields.length > 0 || reads.metadata === true,
+      readsObjects: reads.objects !== undefined,
     };
   }
 }

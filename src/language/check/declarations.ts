@@ -1,14 +1,14 @@
 /** The second pass: resources, their fields, and the types that authors write. */
-import type { Expr, Modifier, Name, StatementOf, TypeExpr } from '../../../grammar/tree.js';
-import type { Json } from '../../values/json.js';
+import type { Name, StatementOf, TypeExpr } from '../../../grammar/tree.js';
 import { TEXT_TYPES } from '../../values/scalars.js';
 import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
-import type { Resource, ResourceInfo } from '../program.js';
+import type { Resource } from '../program.js';
 import type { Site } from '../source.js';
-import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM } from '../types.js';
+import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM, sourceOfView } from '../types.js';
 import type { Field, ObjectType, Type } from '../types.js';
-import { placeOf, siteIn, type Located } from './outline.js';
+import { adviceOnModifier, markForeign, modify } from './modifiers.js';
+import { placeOf, siteIn, type Block, type Located } from './outline.js';
 
 export const TYPE_NAMES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES), 'object', 'list', 'map'];
 
@@ -67,73 +67,6 @@ export function resolveType(written: TypeExpr, source: number, reporter: Reporte
   return ERROR;
 }
 
-const PROPERTIES = new Map<string, 'string' | 'bool' | 'list'>([
-  ...['kind', 'group', 'plural', 'singleton', 'record'].map((name) => [name, 'string'] as const),
-  ...['namespaced', 'status', 'crd'].map((name) => [name, 'bool'] as const),
-  ...['versions', 'recognizedBy', 'fragmentWithout'].map((name) => [name, 'list'] as const),
-]);
-
-function literalOf(expr: Expr, kind: Expr['kind']): Json | undefined {
-  if (expr.kind !== kind) return undefined;
-  if (expr.kind === 'bool') return expr.value;
-  if (expr.kind === 'string')
-    return expr.parts.every((part) => typeof part === 'string') ? expr.parts.join('') : undefined;
-  const items = expr.kind === 'list' ? expr.items.map((item) => literalOf(item, 'string')) : [];
-  return items.every((item) => item !== undefined) ? items : undefined;
-}
-
-export function declareResource(
-  { statement, block, doc }: Located<StatementOf<'resource'>>,
-  reporter: Reporter,
-): Resource {
-  const name = statement.name.text;
-  const site = siteIn(block, statement.name);
-  const written: Record<string, Json> = {};
-  const before = reporter.errors;
-  reportRepeats(
-    statement.properties.map(({ key }) => key),
-    block.source,
-    reporter,
-  );
-  for (const { key, value } of statement.properties) {
-    const kind = PROPERTIES.get(key.text);
-    const literal = kind && literalOf(value, kind);
-    const known = [...PROPERTIES.keys()];
-    if (literal !== undefined) written[key.text] = literal;
-    else if (!kind)
-      reporter.unknown(
-        'unknown-name',
-        siteIn(block, key),
-        'property',
-        key.text,
-        known,
-        `a resource has: ${known.join(', ')}`,
-      );
-    else
-      reporter.report(
-        'type-mismatch',
-        siteIn(block, value),
-        `\`${key.text}\` must be a literal ${kind}`,
-        'write the value out',
-      );
-  }
-  const defaults = {
-    kind: name,
-    group: '',
-    versions: [],
-    plural: `${name.toLowerCase()}s`,
-    namespaced: false,
-    status: true,
-    crd: false,
-  };
-  const info: ResourceInfo = { name, ...defaults, ...written };
-  if (reporter.errors === before && !info.recognizedBy && info.versions.length === 0) {
-    reporter.report('missing-clause', site, `\`${name}\` has no versions`, 'add `versions: ["v1"]`');
-  }
-  const rules = { fills: [], checks: [], policies: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
-  return { ...info, site, doc, schema: { kind: 'object', fields: [], open: Boolean(info.recognizedBy) }, ...rules };
-}
-
 /** Builds a resource's schema. Fields are added shallowest first, so that a parent's own statement decides its type. */
 export function declareFields(
   resource: Resource,
@@ -165,7 +98,7 @@ export function declareFields(
     });
     if (parent?.kind === 'error') continue;
     if (parent?.kind !== 'object') {
-      const message = `\`${formatPattern(pattern.slice(0, -1))}\` is not an object, so it has no fields`;
+      const message = `\`${formatPattern(pattern.slice(0, -1), block.root)}\` is not an object, so it has no fields`;
       reporter.report(
         'type-mismatch',
         site,
@@ -182,15 +115,24 @@ export function declareFields(
       reporter.report(
         'duplicate',
         site,
-        `\`${formatPattern([...pattern.slice(0, -1), earlier.name])}\` is already declared${earlier.name === name ? '' : ', and an alias clashes with it'}`,
+        `\`${formatPattern([...pattern.slice(0, -1), earlier.name], block.root)}\` is already declared${earlier.name === name ? '' : ', and an alias clashes with it'}`,
         `remove this, or the one at ${reporter.where(earlier.site ?? resource.site)}`,
       );
       continue;
     }
     const field: Field = { name, type: resolveType(statement.type, block.source, reporter), optional: true, doc, site };
     for (const modifier of statement.modifiers) {
-      const message = `\`${modifier.word}\` does not fit ${formatType(field.type)}`;
-      if (!modify(field, modifier)) reporter.report('misplaced', siteIn(block, modifier), message, 'remove it');
+      const words = modifier.word === 'as' ? `as ${modifier.name!.text}` : modifier.word;
+      const message = `\`${words}\` does not fit ${formatType(field.type)}`;
+      if (!modify(field, modifier))
+        reporter.report('misplaced', siteIn(block, modifier), message, adviceOnModifier(modifier));
+      else if (field.encoding && !resource.guarded)
+        reporter.report(
+          'misplaced',
+          siteIn(block, modifier),
+          `only a guarded resource has fields with \`${words}\``,
+          'declare a string, and read it with `at json(…)`, `split` or `int`',
+        );
       else if (modifier.word === 'key' && field.type.kind === 'list')
         keyed.push([field.type, siteIn(block, modifier.name!)]);
     }
@@ -210,6 +152,13 @@ export function declareFields(
       );
     }
   }
+}
+
+/** Adds each view in which nothing is declared, since rules can still read it, and marks what other programs own. */
+export function completeSchema({ name, schema, guarded = false }: Resource, blocks: Block[]): void {
+  for (const { resource, at } of blocks)
+    if (resource === name && at?.written.kind === 'call') reach(schema, at.place.pattern, () => undefined);
+  markForeign(schema, guarded);
 }
 
 /** The declared object that a name is a slip for. Names that differ by a digit, as IP families do, are meant to. */
@@ -249,7 +198,17 @@ function reach(
     else if (type.kind !== 'object') return undefined;
     else if (pattern[at + 1] === ITEM) type = fieldOf(type, name)?.type ?? markMeantInvalid(type, name);
     else {
-      if (!fieldOf(type, name)) {
+      const source = sourceOfView(name);
+      if (source !== undefined && !fieldOf(type, name)) {
+        const view: Field = {
+          name,
+          source,
+          type: { kind: 'object', fields: [] },
+          optional: true,
+          encoding: { format: 'json' },
+        };
+        (type.views ??= []).push(view);
+      } else if (!fieldOf(type, name)) {
         const meant = meantObject(type, name);
         if (meant) misspelt(name, meant);
         type.fields.push({ name, type: meant ? ERROR : { kind: 'object', fields: [] }, optional: true });
@@ -258,16 +217,4 @@ function reach(
     }
   }
   return type;
-}
-
-function modify(field: Field, { word, name }: Modifier): boolean {
-  const { type } = field;
-  const inner = 'of' in type ? type.of : type;
-  if (word === 'required') field.optional = false;
-  else if (word === 'alias') field.alias = name?.text;
-  else if (word === 'key' && type.kind === 'list') type.key = name?.text;
-  else if (word === 'ignoring case' && inner.kind === 'enum') inner.ignoreCase = true;
-  else if (word === 'open' && (inner.kind === 'enum' || inner.kind === 'object')) inner.open = true;
-  else return inner.kind === 'error';
-  return true;
 }

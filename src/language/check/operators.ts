@@ -2,7 +2,7 @@
 import { dottedName, type Expr, type ExprOf } from '../../../grammar/tree.js';
 import type { FunctionName } from '../functions.js';
 import type { Arithmetic, Operation, Ordering } from '../program.js';
-import { BOOL, formatType, INT, isText, listOf, STRING, unify, type Type } from '../types.js';
+import { BOOL, formatType, INT, isAddresses, isText, listOf, STRING, unify, type Type } from '../types.js';
 import { comparedBy } from './calls.js';
 import { conform, demand, infer, inferAlike, negated } from './expressions.js';
 import { present } from './knowledge.js';
@@ -138,9 +138,10 @@ function membership(expr: Binary, scope: Scope): Checked {
     if (side === expr.right)
       return side.kind === 'list'
         ? listOf(other)
-        : other.kind === 'ip' || other.kind === 'cidr'
-          ? { kind: 'cidr' }
+        : isAddresses(other)
+          ? { kind: literalText(side)?.includes('-') ? 'iprange' : 'cidr' }
           : undefined;
+    if (other.kind === 'iprange') return /[/-]/.test(literalText(side) ?? '') ? other : { kind: 'ip' };
     if (other.kind === 'cidr') return { kind: literalText(side)?.includes('/') ? 'cidr' : 'ip' };
     return other.kind === 'list' ? other.of : undefined;
   });
@@ -151,6 +152,8 @@ function membership(expr: Binary, scope: Scope): Checked {
     return call('inMap', [left, right], BOOL, expr, scope);
   if (type.kind === 'cidr' && ['ip', 'cidr'].includes(left.type.kind))
     return call('contains', [right, left], BOOL, expr, scope);
+  if (isAddresses(type) && type.kind !== 'ip' && isAddresses(left.type))
+    return call('rangeContains', [right, left], BOOL, expr, scope);
   return unfit(
     expr,
     scope,
@@ -161,7 +164,7 @@ function membership(expr: Binary, scope: Scope): Checked {
 }
 
 /** The result's type, by operand types and operator. */
-const ARITHMETIC = new Map<string, 'int' | 'duration' | 'mac'>([
+const ARITHMETIC = new Map<string, 'int' | 'duration' | 'mac' | 'ip'>([
   ...['+', '-', '*', '/', '%'].map((op) => [`int ${op} int`, 'int'] as const),
   ...['duration + duration', 'duration - duration', 'duration * int', 'int * duration', 'duration / int'].map(
     (form) => [form, 'duration'] as const,
@@ -169,11 +172,18 @@ const ARITHMETIC = new Map<string, 'int' | 'duration' | 'mac'>([
   ['mac + int', 'mac'],
   ['mac - int', 'mac'],
   ['mac - mac', 'int'],
+  ['ip + int', 'ip'],
+  ['ip - int', 'ip'],
+  ['ip - ip', 'int'],
 ]);
 
 function arithmetic(op: Arithmetic, expr: Binary, scope: Scope, hint?: Type): Checked {
   const [left, right] = operands(expr, scope, (other) =>
-    other.kind === 'list' ? (hint ?? other) : other.kind === 'mac' ? other : undefined,
+    other.kind === 'list'
+      ? (hint ?? other)
+      : other.kind === 'mac' || (other.kind === 'ip' && op === '-')
+        ? other
+        : undefined,
   );
   if (
     op === '+' &&
@@ -194,7 +204,7 @@ function arithmetic(op: Arithmetic, expr: Binary, scope: Scope, hint?: Type): Ch
       scope,
       left.type,
       right.type,
-      'arithmetic is for numbers, durations and MACs; `+` also joins two strings or two lists',
+      'arithmetic is for numbers, durations, MACs and IP addresses; `+` also joins two strings or two lists',
     );
   const value = result(
     expr,
@@ -204,5 +214,6 @@ function arithmetic(op: Arithmetic, expr: Binary, scope: Scope, hint?: Type): Ch
     left,
     right,
   );
+  if (kind === 'ip') return call('unrankIp', [value, call('family', [left], INT, expr, scope)], { kind }, expr, scope);
   return kind === 'int' ? value : call(kind === 'mac' ? 'unrankMac' : 'unrankDuration', [value], { kind }, expr, scope);
 }

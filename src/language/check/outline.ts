@@ -1,11 +1,12 @@
 /** The first pass: lays every statement out flat, with `each` and `include` opened, and notes what is named where. */
 import type { Expr, Name, Parameter, RuleFile, Span, Statement, StatementOf } from '../../../grammar/tree.js';
+import { literalText } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
 import { SPECIAL_FORMS } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import type { Place } from '../program.js';
 import type { Site } from '../source.js';
-import { ITEM } from '../types.js';
+import { ITEM, viewOf } from '../types.js';
 
 /** A ruleset's body, an `each` block, or one inclusion of a mixin. */
 export interface Block {
@@ -14,6 +15,8 @@ export interface Block {
   /** What its rules' ids start with. */
   prefix: string;
   resource?: string;
+  /** The name that paths start from: `spec`, unless its resource has another `root`. */
+  root: string;
   /** The block around it at run time. */
   parent?: Block;
   /** The block whose names it sees. A mixin reaches its includer's only as qualified names, which need no prefix without `as`. */
@@ -53,7 +56,7 @@ export interface Outline {
 }
 
 const BUILT_IN_NAMES = ['spec', 'facts', 'images', 'null'];
-const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include'];
+const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include', 'forbid'];
 
 export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
 
@@ -68,11 +71,32 @@ export function lookUp<T>(from: Block, find: (block: Block) => T | undefined): T
 export function placeOf(path: Expr, block: Block): Place | undefined {
   if (path.kind === 'here') return block.at?.place;
   if (path.kind === 'name') {
-    if (path.name === 'spec') return { pattern: [] };
+    if (path.name === block.root) return { pattern: [] };
     return lookUp(block, ({ each }) => (each?.item.text === path.name ? each.place : undefined));
   }
-  const parent = path.kind === 'member' ? placeOf(path.of, block) : undefined;
-  return parent && path.kind === 'member' ? { ...parent, pattern: [...parent.pattern, path.name.text] } : undefined;
+  if (path.kind !== 'member' && path.kind !== 'index') return undefined;
+  const [parent, name] = [placeOf(path.of, block), path.kind === 'member' ? path.name.text : literalText(path.index)];
+  return parent && name !== undefined ? { ...parent, pattern: [...parent.pattern, name] } : undefined;
+}
+
+/** The place that follows `at`, which may be `json(path)`: the view of that string field. */
+function anchorOf(written: Expr, block: Block): Place | undefined {
+  if (written.kind !== 'call') return placeOf(written, block);
+  const text = written.callee.text === 'json' ? placeOf(written.args[0]!, block) : undefined;
+  const name = text?.pattern.at(-1);
+  if (!text || name === undefined || name === ITEM) return undefined;
+  return { ...text, pattern: [...text.pattern.slice(0, -1), viewOf(name)] };
+}
+
+/** Paths are resolved before resources are declared, so this one property is looked up early. */
+function rootsIn(files: Iterable<RuleFile>): Map<string, string | undefined> {
+  const resources = [...files].flatMap(({ statements }) => statements.filter((each) => each.kind === 'resource'));
+  return new Map(
+    resources.map(({ name, properties }) => {
+      const root = properties.find(({ key }) => key.text === 'root');
+      return [name.text, root && literalText(root.value)];
+    }),
+  );
 }
 
 export function outline(files: Map<number, RuleFile>, reporter: Reporter): Outline {
@@ -82,12 +106,14 @@ export function outline(files: Map<number, RuleFile>, reporter: Reporter): Outli
 class Outliner {
   readonly result: Outline = { statements: [], blocks: [], qualified: new Map() };
   private readonly byName = new Map<string, { source: number; file: RuleFile }>();
+  private readonly roots: Map<string, string | undefined>;
   private budget = 0;
 
   constructor(
     private readonly files: Map<number, RuleFile>,
     private readonly reporter: Reporter,
   ) {
+    this.roots = rootsIn(files.values());
     for (const [source, file] of files) {
       const { name } = file.header;
       const earlier = this.byName.get(name.text);
@@ -113,6 +139,7 @@ class Outliner {
       ruleset: name.text,
       prefix: name.text,
       resource: resource?.text,
+      root: this.roots.get(resource?.text ?? '') ?? 'spec',
       depth: 0,
       when,
     });
@@ -131,14 +158,14 @@ class Outliner {
     return this.open({ ...parent, when: undefined, each: undefined, parent, lexical: parent, ...more });
   }
 
-  private anchor(written: Expr, block: Block): Block['at'] {
-    const place = placeOf(written, block);
+  private anchor(written: Expr, block: Block, resolve = anchorOf): Block['at'] {
+    const place = resolve(written, block);
     if (place) return { place, written, in: block };
     this.reporter.report(
       'misplaced',
       siteIn(block, written),
       'this is not a field',
-      'start from `spec`, from an item of `each`, or with a dot under `at`',
+      `start from \`${block.root}\`, from an item of \`each\`, or with a dot under \`at\``,
       block.ruleset,
     );
     return undefined;
@@ -182,7 +209,7 @@ class Outliner {
 
   private each(statement: StatementOf<'each'>, block: Block, including: string[]): void {
     const { binding } = statement;
-    const list = this.anchor(binding.source, block)?.place;
+    const list = this.anchor(binding.source, block, placeOf)?.place;
     if (!list) return;
     const each = { ...binding, place: { pattern: [...list.pattern, ITEM], cursor: block.depth } };
     const inner = this.within(block, { each, depth: block.depth + 1, when: clauseOf(statement, 'when') });

@@ -18,6 +18,7 @@ import {
 import { referTo } from './calls.js';
 import { demand, infer } from './expressions.js';
 import { keyOfPattern } from './knowledge.js';
+import { checkMetadata } from './objects.js';
 import { lookUp, siteIn, type Block } from './outline.js';
 import { checked, faulty, literalText, quote, type Checked, type Scope } from './scope.js';
 
@@ -33,7 +34,7 @@ export function checkPath(expr: ExprOf<'name' | 'here' | 'member'>, scope: Scope
     if (dotted === `facts.${expr.name.text}`) return fact(expr.name, expr, scope);
     if (dotted === `images.${expr.name.text}`) return image(expr.name, expr, scope);
     const reachesFurther = dotted.split('.').some((_, at, words) => qualified.has(words.slice(0, at).join('.')));
-    if (!reachesFurther && root !== 'facts' && root !== 'images') return unknownName(dotted, expr, scope);
+    if (!reachesFurther && !['facts', 'images', 'metadata'].includes(root)) return unknownName(dotted, expr, scope);
   }
   return member(infer(expr.of, scope), expr.name, expr, scope);
 }
@@ -47,12 +48,12 @@ export const namedIn = (name: string, { block, checker }: Scope) =>
   checker.outline.qualified.get(name.includes('.') ? name : `${block.prefix}.${name}`);
 
 const isBound = (name: string, scope: Scope) =>
-  name === 'spec' || scope.variables.has(name) || Boolean(cursorOf(name, scope.block));
+  name === scope.block.root || scope.variables.has(name) || Boolean(cursorOf(name, scope.block));
 
 function local(name: string, span: Span, scope: Scope): Checked | undefined {
   const bound = scope.variables.get(name);
   if (bound) return checked(scope, span, bound.term, bound.type, bound.key, bound);
-  if (name === 'spec') return atPlace({ pattern: [] }, span, scope);
+  if (name === scope.block.root) return atPlace({ pattern: [] }, span, scope);
   if (name === 'null') return checked(scope, span, { op: 'value' }, NEVER, 'null', { optional: true });
   const each = cursorOf(name, scope.block);
   if (each?.item.text === name) return atPlace(each.place, span, scope);
@@ -67,17 +68,18 @@ function local(name: string, span: Span, scope: Scope): Checked | undefined {
     );
   }
   const named = namedIn(name, scope);
-  return named && referTo(named, [], span, scope);
+  if (named) return referTo(named, [], span, scope);
+  return name === 'metadata' ? checkMetadata(span, scope) : undefined;
 }
 
 function unknownName(name: string, span: Span, scope: Scope): Checked {
   const { reporter, outline } = scope.checker;
-  const known = ['spec', ...scope.variables.keys(), ...outline.qualified.keys()];
+  const known = [scope.block.root, ...scope.variables.keys(), ...outline.qualified.keys()];
   lookUp(scope.block, ({ names, each }) => void known.push(...names.keys(), ...(each ? [each.item.text] : [])));
   const [root = name] = name.split('.');
   const at = scope.block.at && scope.checker.typeAt(scope.block, scope.block.at.place.pattern);
   const nearRoot = nearest(root, [...known, 'facts', 'images', 'true', 'false', 'null']);
-  let advice = 'a field starts with `spec` or a dot, and a fact with `facts`';
+  let advice = `a field starts with \`${scope.block.root}\` or a dot, and a fact with \`facts\``;
   if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
   if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
   reporter.unknown('unknown-name', siteIn(scope, span), 'name', name, known, advice);
@@ -189,7 +191,7 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
   if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
-    advice = `did you mean \`${formatPattern(elsewhere)}\`?`;
+    advice = `did you mean \`${formatPattern(elsewhere, scope.block.root)}\`?`;
   scope.checker.reporter.unknown(
     'unknown-field',
     siteIn(scope, name),

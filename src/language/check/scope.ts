@@ -1,5 +1,5 @@
 /** What passes between the parts of the expression checker. */
-import type { Expr, Span } from '../../../grammar/tree.js';
+import type { Span } from '../../../grammar/tree.js';
 import { LIMITS } from '../limits.js';
 import type { Operation, Term } from '../program.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
@@ -93,9 +93,4 @@ export function quote(scope: Scope, { start, end }: Span): string {
   return text.length > 60 ? `${text.slice(0, 59)}…` : text;
 }
 
-/** The text of a string that has no `{…}` in it. */
-export function literalText(expr: Expr): string | undefined {
-  return expr.kind === 'string' && expr.parts.every((part) => typeof part === 'string')
-    ? expr.parts.join('')
-    : undefined;
-}
+export { literalText } from '../../../grammar/tree.js';

@@ -22,6 +22,7 @@ const ALLOWED_CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
   require: [...WORDED, 'on'],
   warn: [...WORDED, 'on'],
   guard: WORDED,
+  forbid: ['because'],
   freeze: ['when', 'because', 'help'],
 };
 const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
@@ -29,11 +30,14 @@ const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
   warn: 'message',
   guard: 'message',
   freeze: 'because',
+  forbid: 'because',
 };
-const NOT_IN_EACH = ['resource', 'fact', 'def', 'image', 'supply', 'deploy', 'copy', 'route'];
+const NOT_IN_EACH = ['resource', 'fact', 'def', 'image', 'supply', 'deploy', 'copy', 'route', 'forbid'];
+/** netrule writes nothing for a guarded object, and an omitted field there keeps no earlier value. */
+const NOT_IN_GUARDED = ['carry', 'image', 'supply', 'deploy', 'copy', 'route'];
 
 /** Whether the statement is well formed, and of a kind that may stand where it does. */
-export function checkShape({ statement, block }: Located, { reporter }: Checker): boolean {
+export function checkShape({ statement, block }: Located, { reporter, resources }: Checker): boolean {
   const { kind, clauses, start } = statement;
   const before = reporter.errors;
   const allowed = ALLOWED_CLAUSES[kind] ?? ['when'];
@@ -57,6 +61,11 @@ export function checkShape({ statement, block }: Located, { reporter }: Checker)
   }
   if (block.depth > 0 && NOT_IN_EACH.includes(kind))
     reporter.report('misplaced', head, `\`${kind}\` cannot stand in an \`each\``, 'move it out');
+  if (resources.get(block.resource ?? '')?.guarded && NOT_IN_GUARDED.includes(kind)) {
+    const advice =
+      kind === 'carry' ? 'write `default`, with the value that its owner takes' : 'netrule only judges it; remove this';
+    reporter.report('misplaced', head, `a guarded resource has no \`${kind}\``, advice);
+  }
   return reporter.errors === before;
 }
 
@@ -142,6 +151,11 @@ export class StatementChecker {
       );
     }
     const value = demand(written, kind === 'normalize' ? knowing(scope, target.ifPresent) : scope, target.type).term;
+    const { history, facts, objects } = readsOf(this.checker.definitions, [value], this.setting.within);
+    if (this.resource.guarded && (history || objects || facts.length > 0)) {
+      const message = 'the fills of a guarded resource can read only the object itself';
+      this.checker.reporter.report('misplaced', value.site, message, 'work the value out in a `let`, with `??`');
+    }
     this.add(this.resource.fills, nameOf(place.pattern), [value], { kind, place, value });
   }
 
@@ -234,7 +248,10 @@ export class StatementChecker {
       );
     }
     const from = this.target(path);
-    const to = this.written(target, this.checker.bareScope({ ...block, resource: resource.text, at: undefined }));
+    const to = this.written(
+      target,
+      this.checker.bareScope({ ...block, resource: resource.text, root: 'spec', at: undefined }),
+    );
     if (!from || !to) return;
     if (!assignable(from.type, to.type)) {
       reporter.report(
@@ -257,5 +274,6 @@ export class StatementChecker {
   }
 }
 
-/** A statement with no name of its own is named after its field. */
-const nameOf = (pattern: Pattern) => pattern.findLast((name) => name !== ITEM) ?? 'spec';
+/** A statement with no name of its own is named after its field, as one word: `mask-size` gives `maskSize`. */
+const nameOf = (pattern: Pattern) =>
+  (pattern.findLast((name) => name !== ITEM) ?? 'spec').replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());

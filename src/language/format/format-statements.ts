@@ -78,7 +78,10 @@ export class FileLayout extends ExpressionLayout {
       ])
       .with({ kind: 'field' }, ({ path, type, modifiers }) => [
         [this.expression(path), ': ', this.type(type)],
-        modifiers.map(({ word, name }) => (name ? ` ${word} ${name.text}` : ` ${word}`)),
+        modifiers.map(({ word, name }) => [
+          ` ${word}`,
+          name ? [' ', word === 'separated by' ? quoted(name.text) : name.text] : '',
+        ]),
       ])
       .with({ kind: 'fact' }, ({ name, type, fallback, assumed }) => [
         [name.text, ': ', this.type(type)],
@@ -102,6 +105,7 @@ export class FileLayout extends ExpressionLayout {
       ])
       .with({ kind: 'mutable', below: true }, ({ path }) => [path.kind === 'here' ? '' : this.expression(path), '.*'])
       .with({ kind: 'freeze' }, { kind: 'mutable' }, ({ path }) => this.expression(path))
+      .with({ kind: 'forbid' }, ({ rule }) => `waiving ${rule.text}`)
       .with({ kind: 'deploy' }, ({ folder }) => quoted(folder.text))
       .with({ kind: 'include' }, (each) => this.include(each))
       .with({ kind: 'copy' }, ({ path, target, resource }) => [

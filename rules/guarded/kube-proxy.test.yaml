@@ -1,0 +1,27 @@
+base:
+  .clusterCIDR: 10.244.0.0/16,fd00:244::/56
+
+cases:
+  iptables to ipvs is disruptive:
+    applied: {}
+    config: { .mode: ipvs }
+    fires: { modeChange: from iptables to ipvs }
+
+  a switch to nftables cleans up by itself:
+    applied: { .mode: ipvs }
+    config: { .mode: nftables }
+    fires: []
+
+  the pod ranges are CIDRs:
+    config: { .clusterCIDR: 10.244.0.0 }
+    verdict: rejected
+    fires: clusterCIDR
+
+  there is one range for each family:
+    config: { .clusterCIDR: '10.244.0.0/16,10.245.0.0/16' }
+    verdict: rejected
+    fires: onePerFamily
+
+  another way to detect pods does not read the ranges:
+    config: { .clusterCIDR: none, .detectLocalMode: NodeCIDR }
+    fires: []

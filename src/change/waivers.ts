@@ -1,0 +1,63 @@
+/** Waivers that an object asks for by annotation. One counts only for the edit that adds it. */
+import type { Finding } from '../engine/decision.js';
+import type { Rules } from '../engine/rules.js';
+import type { Policy, Resource } from '../language/program.js';
+import { formatPath, getPath } from '../values/json.js';
+import { nearest } from '../values/spelling.js';
+
+export const WAIVE_ANNOTATION = 'netrule.io/waive';
+
+/** The rule ids that an object's annotation lists. */
+export function listedWaivers(metadata: unknown): string[] {
+  const text = getPath(metadata, ['annotations', WAIVE_ANNOTATION]);
+  return typeof text === 'string' ? text.split(/[\s,]+/).filter(Boolean) : [];
+}
+
+export function addedWaivers(metadata: unknown, earlier: unknown): string[] {
+  const used = listedWaivers(earlier);
+  return listedWaivers(metadata).filter((id) => !used.includes(id));
+}
+
+/** The annotation that stands for those of several objects, such as a config and its sources. */
+export function waiversOf(objects: readonly { metadata: unknown }[]): { annotations: Record<string, string> } {
+  const ids = [...new Set(objects.flatMap(({ metadata }) => listedWaivers(metadata)))];
+  return { annotations: ids.length > 0 ? { [WAIVE_ANNOTATION]: ids.join(',') } : {} };
+}
+
+const waivable = ({ policies }: Resource): Policy[] => policies.filter(({ kind }) => kind !== 'mutable');
+
+/** Why none of these resources has a rule of this id to waive, if none has. */
+export function whyNotWaivable(resources: readonly Resource[], id: string): string | undefined {
+  const ids = resources.flatMap(waivable).map((policy) => policy.id);
+  if (ids.includes(id)) return undefined;
+  if (resources.some(({ checks }) => checks.some((check) => check.id === id)))
+    return `${id} checks the config itself, and only a rule on changes can be waived`;
+  const near = nearest(id, ids) ?? ids.find((each) => each.endsWith(`.${id}`));
+  return `no rule on changes has the id ${JSON.stringify(id)}${near ? `; did you mean ${near}?` : ''}`;
+}
+
+/** The findings, with a word on each waiver in the annotation that did not do what its author meant. */
+export function withIdleWaivers<F extends Finding>(
+  rules: Rules,
+  resource: Resource,
+  { metadata, earlier }: { metadata: unknown; earlier: unknown },
+  findings: F[],
+): (F | (Finding & { resource: string }))[] {
+  const [listed, added] = [listedWaivers(metadata), addedWaivers(metadata, earlier)];
+  const used = `${WAIVE_ANNOTATION} already named this rule before this edit; remove it there, and add it again with the change`;
+  const isUsedUp = ({ rule, severity, change }: Finding) =>
+    change && severity === 'error' && listed.includes(rule) && !added.includes(rule);
+  const unknown = added.flatMap((id) => whyNotWaivable([resource], id) ?? []);
+  return [
+    ...findings.map((finding) => (isUsedUp(finding) ? { ...finding, help: used } : finding)),
+    ...unknown.map((cause) => ({
+      severity: 'warning' as const,
+      rule: 'input.waiver',
+      path: formatPath(['metadata', 'annotations', WAIVE_ANNOTATION]),
+      message: `this waives nothing: ${cause}`,
+      help: 'write the id that the refusal gives in brackets',
+      source: rules.locate(resource.site),
+      resource: resource.name,
+    })),
+  ];
+}

@@ -1,0 +1,94 @@
+/** A `resource` statement, and the properties that it may have. */
+import { literalText, type Expr, type StatementOf } from '../../../grammar/tree.js';
+import type { Json } from '../../values/json.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Resource, ResourceInfo } from '../program.js';
+import { reportRepeats } from './declarations.js';
+import { siteIn, type Located } from './outline.js';
+
+const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
+  ...['kind', 'group', 'plural', 'singleton', 'record', 'namespace', 'root'].map((name) => [name, 'string'] as const),
+  ...['namespaced', 'status', 'crd', 'guarded'].map((name) => [name, 'bool'] as const),
+  ...['versions', 'recognizedBy', 'fragmentWithout', 'alsoServedAs'].map((name) => [name, 'list'] as const),
+  ['standalone', 'object'],
+]);
+const ONLY_GUARDED = ['namespace', 'root', 'alsoServedAs', 'standalone'];
+const NEVER_GUARDED = ['record', 'recognizedBy', 'fragmentWithout', 'crd'];
+const STANDALONE_KEYS = ['group', 'key', 'kind'];
+
+function literalOf(expr: Expr, kind: Expr['kind']): Json | undefined {
+  if (expr.kind !== kind) return undefined;
+  if (expr.kind === 'bool') return expr.value;
+  if (expr.kind === 'string') return literalText(expr);
+  if (expr.kind === 'object') {
+    const entries = expr.entries.map(({ key, value }) => [key.text, literalText(value)] as const);
+    const given = entries.flatMap(([key, text]) => (text === undefined ? [] : key));
+    return given.sort().join() === STANDALONE_KEYS.join() ? Object.fromEntries(entries) : undefined;
+  }
+  const items = expr.kind === 'list' ? expr.items.map((item) => literalOf(item, 'string')) : [];
+  return items.every((item) => item !== undefined) ? items : undefined;
+}
+
+export function declareResource(
+  { statement, block, doc }: Located<StatementOf<'resource'>>,
+  reporter: Reporter,
+): Resource {
+  const name = statement.name.text;
+  const site = siteIn(block, statement.name);
+  const written: Record<string, Json> = {};
+  const before = reporter.errors;
+  reportRepeats(
+    statement.properties.map(({ key }) => key),
+    block.source,
+    reporter,
+  );
+  for (const { key, value } of statement.properties) {
+    const kind = PROPERTIES.get(key.text);
+    const literal = kind && literalOf(value, kind);
+    const known = [...PROPERTIES.keys()];
+    if (literal !== undefined) written[key.text] = literal;
+    else if (!kind)
+      reporter.unknown(
+        'unknown-name',
+        siteIn(block, key),
+        'property',
+        key.text,
+        known,
+        `a resource has: ${known.join(', ')}`,
+      );
+    else
+      reporter.report(
+        'type-mismatch',
+        siteIn(block, value),
+        `\`${key.text}\` must be a literal ${kind}`,
+        kind === 'object' ? 'write `{key: "…", group: "…", kind: "…"}`' : 'write the value out',
+      );
+  }
+  for (const { key } of statement.properties) {
+    if (written.guarded && NEVER_GUARDED.includes(key.text))
+      reporter.report('misplaced', siteIn(block, key), `a guarded resource has no \`${key.text}\``, 'remove it');
+    if (!written.guarded && ONLY_GUARDED.includes(key.text))
+      reporter.report(
+        'misplaced',
+        siteIn(block, key),
+        `only a guarded resource has \`${key.text}\``,
+        'remove it, or add `guarded: true`',
+      );
+  }
+  const kind = (written.guarded && (written.kind as string | undefined)) || name;
+  const defaults = {
+    kind: name,
+    group: '',
+    versions: [],
+    plural: `${kind.toLowerCase()}s`,
+    namespaced: false,
+    status: true,
+    crd: false,
+  };
+  const info: ResourceInfo = { name, ...defaults, ...written };
+  if (reporter.errors === before && !info.recognizedBy && info.versions.length === 0) {
+    reporter.report('missing-clause', site, `\`${name}\` has no versions`, 'add `versions: ["v1"]`');
+  }
+  const rules = { fills: [], checks: [], policies: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
+  return { ...info, site, doc, schema: { kind: 'object', fields: [], open: Boolean(info.recognizedBy) }, ...rules };
+}
