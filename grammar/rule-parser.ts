@@ -337,9 +337,12 @@ export class RuleParser extends ExpressionParser {
   private enumType = this.RULE('enumType', () => {
     this.CONSUME(k.enum);
     this.CONSUME(t.LParen);
-    const values = this.SUBRULE(this.plainStrings);
+    const type = this.OR<object>([
+      { ALT: () => ({ kind: 'included', from: this.SUBRULE(this.dottedName) }) },
+      { ALT: () => ({ kind: 'enum', values: this.SUBRULE(this.plainStrings) }) },
+    ]);
     this.CONSUME(t.RParen);
-    return { kind: 'enum', values };
+    return type;
   });
 
   private namedType = this.RULE('namedType', () => {

@@ -59,6 +59,8 @@ export type TypeExpr = Span &
   (
     | { kind: 'named'; name: Name; of?: TypeExpr }
     | { kind: 'enum'; values: Name[] }
+    /** `enum(MIXIN.PARAMETER)`. */
+    | { kind: 'included'; from: Name }
     | { kind: 'record'; fields: Parameter[] }
   );
 

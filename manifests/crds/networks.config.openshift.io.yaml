@@ -23,7 +23,7 @@ spec:
               type: object
               properties:
                 networkType:
-                  description: The plugin that runs the pod network, such as OVNKubernetes.
+                  description: The plugin that runs the pod network.
                   type: string
                 externalIP:
                   description: "Not acted on: OpenShift's API server and controllers read this."

@@ -128,10 +128,10 @@ spec:
                         type: string
                   x-kubernetes-preserve-unknown-fields: true
                 deployKubeProxy:
-                  description: Runs kube-proxy by itself. By default, only a third-party plugin gets it.
+                  description: Runs kube-proxy by itself. By default, unless the provider brings a Service proxy.
                   type: boolean
                 kubeProxyConfig:
-                  description: Options of kube-proxy, whether it runs by itself or inside OpenShiftSDN.
+                  description: Options of kube-proxy, whether it runs by itself or inside the provider.
                   type: object
                   properties:
                     bindAddress:
@@ -167,12 +167,9 @@ spec:
                   items:
                     type: string
                 defaultNetwork:
-                  description: The network that every pod is attached to. Set its type, for example to OVNKubernetes.
+                  description: The network that every pod is attached to. Set its type.
                   type: object
                   properties:
-                    type:
-                      description: The plugin that runs the pod network. For any other name, netrule leaves the plugin to you.
-                      type: string
                     ovnKubernetesConfig:
                       description: Options of OVN-Kubernetes.
                       type: object
@@ -324,6 +321,9 @@ spec:
                               x-kubernetes-preserve-unknown-fields: true
                           x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-preserve-unknown-fields: true
+                    type:
+                      description: The plugin that runs the pod network. For any other name, netrule leaves the plugin to you.
+                      type: string
                     openshiftSDNConfig:
                       description: Options of OpenShiftSDN.
                       type: object

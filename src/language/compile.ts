@@ -130,14 +130,14 @@ function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
     declareFields(
       resource,
       fields.filter(({ block }) => block.resource === resource.name),
-      reporter,
+      checker,
     );
   for (const resource of resources.values()) completeSchema(resource, checker.outline.blocks);
 
   return statementsOf(checker, 'fact').map(({ statement, block, doc }) => {
     const { name, assumed } = statement;
     const site = siteIn(block, name);
-    const type = resolveType(statement.type, block.source, reporter);
+    const type = resolveType(statement.type, block.source, checker);
     const earlier = checker.facts.get(name.text);
     if (earlier) reporter.duplicate(name.text, [earlier.site, site]);
     else checker.facts.set(name.text, { type, assumed, site, hasFallback: statement.fallback !== undefined });

@@ -112,5 +112,5 @@ export type FunctionName = keyof typeof FUNCTIONS | Lowered;
 /** These decide how their argument is evaluated, so the checker treats each by itself. */
 export const SPECIAL_FORMS = ['has', 'previous', 'changed', 'given', 'fresh'] as const;
 
-/** These read the cluster's other objects. An author's own `def` of the same name comes first. */
-export const OBJECT_FORMS = ['others', 'conflict'] as const;
+/** These read other objects, or other rulesets. An author's own `def` of the same name comes first. */
+export const OBJECT_FORMS = ['others', 'conflict', 'inclusions'] as const;

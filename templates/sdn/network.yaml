@@ -24,7 +24,7 @@ network: ${{ pool.CIDR }}
 hostsubnetlength: ${{ pool.hostSubnetLength }}
 serviceNetwork: ${{ network(services) }}
 vxlanPort: ${{ .vxlanPort }}
-mtu: ${{ .mtu }}
+mtu: ${{ sdn.mtu }}
 ---
 $for: name in globalNamespaces + joinedNamespaces
 $if: .mode == "Multitenant"

@@ -65,3 +65,12 @@ cases:
     applied: { spec.clusterNetwork: [*v4, *more] }
     config: { spec.clusterNetwork: [*more, *v4] }
     fires: []
+
+  a provider that cannot gain a family:
+    applied: { spec.defaultNetwork.type: OpenShiftSDN }
+    config:
+      spec.defaultNetwork.type: OpenShiftSDN
+      spec.clusterNetwork: [{ cidr: 10.128.0.0/14, hostPrefix: 23 }, { cidr: 'fd01::/48', hostPrefix: 64 }]
+      spec.serviceNetwork: [172.30.0.0/16, 'fd02::/112']
+    verdict: rejected
+    fires: [providerFamilies, sdn.ipv4Only]

@@ -120,7 +120,8 @@ export class Checker {
     return result;
   }
 
-  private isActive(block: Block | undefined): boolean {
+  /** Whether the block's conditions are being checked. */
+  isActive(block: Block | undefined): boolean {
     return block !== undefined && (this.active.includes(block) || this.isActive(block.parent));
   }
 
@@ -251,12 +252,12 @@ export class Checker {
       this.reporter,
     );
     const parameters = declaredParameters.map(({ name, type, optional }) => {
-      const [slot, parameter] = variable(scope, name, resolveType(type, block.source, this.reporter), { optional });
+      const [slot, parameter] = variable(scope, name, resolveType(type, block.source, this), { optional });
       scope = binding(scope, name.text, parameter);
       slots.push(slot);
       return parameter;
     });
-    const wanted = declared && resolveType(declared.parameter.type, declared.source, this.reporter);
+    const wanted = declared && resolveType(declared.parameter.type, declared.source, this);
     let value = conform(infer(written, scope, wanted), written, scope, wanted, declared?.parameter.optional ?? true);
     if (wanted && value.type.kind !== 'error') value = { ...value, type: wanted };
 

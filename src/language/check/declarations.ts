@@ -7,6 +7,8 @@ import type { Resource } from '../program.js';
 import type { Site } from '../source.js';
 import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM, sourceOfView } from '../types.js';
 import type { Field, ObjectType, Type } from '../types.js';
+import type { Checker } from './checker.js';
+import { enumFromInclusions } from './inclusions.js';
 import { adviceOnModifier, markForeign, modify } from './modifiers.js';
 import { placeOf, siteIn, type Block, type Located } from './outline.js';
 
@@ -21,7 +23,9 @@ export function reportRepeats(names: Name[], source: number, reporter: Reporter)
   }
 }
 
-export function resolveType(written: TypeExpr, source: number, reporter: Reporter): Type {
+export function resolveType(written: TypeExpr, source: number, checker: Checker): Type {
+  const { reporter, outline } = checker;
+  if (written.kind === 'included') return enumFromInclusions(written.from, source, outline, reporter);
   if (written.kind === 'enum') {
     reportRepeats(written.values, source, reporter);
     if (written.values.length > 0) return { kind: 'enum', values: written.values.map(({ text }) => text) };
@@ -37,7 +41,7 @@ export function resolveType(written: TypeExpr, source: number, reporter: Reporte
     const fields = written.fields.map(({ name, optional, type }) => ({
       name: name.text,
       optional,
-      type: resolveType(type, source, reporter),
+      type: resolveType(type, source, checker),
     }));
     return { kind: 'object', fields };
   }
@@ -55,7 +59,7 @@ export function resolveType(written: TypeExpr, source: number, reporter: Reporte
       habit ? `did you mean \`${habit}\`?` : `the types are: ${known.join(', ')} and enum`,
     );
   } else if (kind === 'list' || kind === 'map') {
-    if (written.of) return { kind, of: resolveType(written.of, source, reporter) };
+    if (written.of) return { kind, of: resolveType(written.of, source, checker) };
     reporter.report(
       'type-mismatch',
       site,
@@ -68,11 +72,8 @@ export function resolveType(written: TypeExpr, source: number, reporter: Reporte
 }
 
 /** Builds a resource's schema. Fields are added shallowest first, so that a parent's own statement decides its type. */
-export function declareFields(
-  resource: Resource,
-  statements: Located<StatementOf<'field'>>[],
-  reporter: Reporter,
-): void {
+export function declareFields(resource: Resource, statements: Located<StatementOf<'field'>>[], checker: Checker): void {
+  const { reporter } = checker;
   const placed = statements.map((located) => ({
     ...located,
     pattern: placeOf(located.statement.path, located.block)?.pattern ?? [],
@@ -120,7 +121,7 @@ export function declareFields(
       );
       continue;
     }
-    const field: Field = { name, type: resolveType(statement.type, block.source, reporter), optional: true, doc, site };
+    const field: Field = { name, type: resolveType(statement.type, block.source, checker), optional: true, doc, site };
     for (const modifier of statement.modifiers) {
       const words = modifier.word === 'as' ? `as ${modifier.name!.text}` : modifier.word;
       const message = `\`${words}\` does not fit ${formatType(field.type)}`;

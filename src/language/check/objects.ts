@@ -6,6 +6,7 @@ import { readsOf } from '../reads.js';
 import { formatType, isAddresses, isStructured, listOf, STRING, type Field, type Type } from '../types.js';
 import { misplaced } from './calls.js';
 import { infer } from './expressions.js';
+import { checkInclusions } from './inclusions.js';
 import { siteIn } from './outline.js';
 import { checked, faulty, quote, type Checked, type Scope } from './scope.js';
 
@@ -100,4 +101,5 @@ function conflict(arg: Expr, span: Span, scope: Scope): Checked {
 export const OBJECT_CALLS: Record<(typeof OBJECT_FORMS)[number], (arg: Expr, span: Span, scope: Scope) => Checked> = {
   others: (arg, span, scope) => unlessGuarded('others', span, scope) ?? others(arg, span, scope),
   conflict: (arg, span, scope) => unlessGuarded('conflict', span, scope) ?? conflict(arg, span, scope),
+  inclusions: checkInclusions,
 };

@@ -48,7 +48,21 @@ export interface Located<S extends Statement = Statement> {
   doc?: string;
 }
 
+/** One `include`. An optional argument that it leaves out is `null`. */
+export interface Inclusion {
+  block: Block;
+  site: Site;
+  args: Map<string, Declared>;
+}
+
+export interface Mixin {
+  source: number;
+  parameters: Parameter[];
+  inclusions: Inclusion[];
+}
+
 export interface Outline {
+  mixins: Map<string, Mixin>;
   statements: Located[];
   blocks: Block[];
   /** Definitions by qualified name. */
@@ -104,7 +118,7 @@ export function outline(files: Map<number, RuleFile>, reporter: Reporter): Outli
 }
 
 class Outliner {
-  readonly result: Outline = { statements: [], blocks: [], qualified: new Map() };
+  readonly result: Outline = { mixins: new Map(), statements: [], blocks: [], qualified: new Map() };
   private readonly byName = new Map<string, { source: number; file: RuleFile }>();
   private readonly roots: Map<string, string | undefined>;
   private budget = 0;
@@ -120,6 +134,10 @@ class Outliner {
       if (earlier)
         this.reporter.duplicate(name.text, [siteIn({ source }, name), siteIn(earlier, earlier.file.header.name)]);
       else this.byName.set(name.text, { source, file });
+    }
+    for (const [name, { source, file }] of this.byName) {
+      const { kind, parameters } = file.header;
+      if (kind === 'mixin') this.result.mixins.set(name, { source, parameters, inclusions: [] });
     }
     // By name, so that the order of files decides nothing.
     for (const name of [...this.byName.keys()].sort()) this.ruleset(this.byName.get(name)!);
@@ -221,7 +239,7 @@ class Outliner {
     const site = siteIn(block, name);
     const mixin = this.byName.get(name.text);
     if (mixin?.file.header.kind !== 'mixin') {
-      const known = [...this.byName].filter(([, { file }]) => file.header.kind === 'mixin').map(([known]) => known);
+      const known = [...this.result.mixins.keys()];
       return this.reporter.unknown(
         'unknown-name',
         site,
@@ -251,7 +269,8 @@ class Outliner {
         names,
         `it takes: ${names.join(', ') || 'none'}`,
       );
-    const missing = names.find((each) => !args.some(({ key }) => key.text === each));
+    const omitted = parameters.filter(({ name }) => !args.some(({ key }) => key.text === name.text));
+    const missing = omitted.find(({ optional }) => !optional)?.name.text;
     if (missing)
       return this.reporter.report(
         'missing-clause',
@@ -265,10 +284,13 @@ class Outliner {
     if (statement.at && !at) return;
     const prefix = statement.as ? `${block.prefix}.${statement.as.text}` : block.prefix;
     const inner = this.within(outer, { source: mixin.source, lexical: undefined, prefix, at, when });
-    for (const { key, value } of args) {
+    const nothing: Expr = { kind: 'name', name: 'null', start: name.start, end: name.end };
+    const nulls = omitted.map((parameter) => ({ key: { ...name, text: parameter.name.text }, value: nothing }));
+    for (const { key, value } of [...args, ...nulls]) {
       const declared = { parameter: parameters[names.indexOf(key.text)]!, source: mixin.source };
       this.define(inner, key, { kind: 'argument', block: outer, value, parameters: [], declared });
     }
+    this.result.mixins.get(name.text)!.inclusions.push({ block: inner, site, args: new Map(inner.names) });
     this.statements(mixin.file.statements, inner, [...including, name.text]);
   }
 

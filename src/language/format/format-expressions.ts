@@ -182,6 +182,7 @@ export class ExpressionLayout {
     const { end } = type;
     if (type.kind === 'record') return this.parameters('{}', type.fields, { end });
     if (type.kind === 'named') return [type.name.text, type.of ? ['<', this.type(type.of), '>'] : ''];
+    if (type.kind === 'included') return `enum(${type.from.text})`;
     return ['enum', this.bracketed('()', type.values, ({ text }) => quoted(text), { end, packed: true })];
   }
 

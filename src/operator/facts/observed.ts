@@ -1,6 +1,7 @@
 /** What the operator observes of a cluster, and the facts that follow. The same table serves watches and single reads. */
 import { randomUUID } from 'node:crypto';
 import { parse } from 'yaml';
+import { FACT_KINDS, joinFacts } from '../../change/object-facts.js';
 import type { KubeClient } from '../../kube/client.js';
 import { unlessUnserved } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
@@ -33,6 +34,7 @@ export const OBSERVER_RULES: PolicyRule[] = [
   { apiGroups: [''], resources: ['nodes', 'configmaps'], verbs: ['get', 'list', 'watch'] },
   { apiGroups: ['apps'], resources: ['daemonsets', 'deployments', 'statefulsets'], verbs: ['list', 'watch'] },
   { apiGroups: ['config.openshift.io'], resources: ['infrastructures', 'featuregates'], verbs: ['list', 'watch'] },
+  { apiGroups: ['networking.k8s.io'], resources: ['servicecidrs'], verbs: ['list', 'watch'] },
 ];
 
 /** The resource for which the cluster is observed. */
@@ -47,7 +49,8 @@ export interface Measurement {
 }
 
 export interface Observed {
-  infrastructure: { platform?: Json; apiServer?: Json }[];
+  objects: JsonObject[];
+  infrastructure: { apiServer?: Json }[];
   featureGates: string[][];
   /** The API server's address as kubeadm publishes it. */
   clusterInfo: string[];
@@ -85,10 +88,7 @@ export const workloadSpecs = ({ workloadSelector }: Subject): WatchSpec<KubeObje
     transform: summarizeWorkload,
   }));
 
-const platformOf = (object: KubeObject) => ({
-  platform: getPath(object, ['status', 'platformStatus', 'type']) ?? getPath(object, ['status', 'platform']),
-  apiServer: getPath(object, ['status', 'apiServerInternalURI']),
-});
+const internalServer = (object: KubeObject) => ({ apiServer: getPath(object, ['status', 'apiServerInternalURI']) });
 
 /** During an upgrade there is a list for each version. A gate counts if either has it on. */
 function gatesOf(object: KubeObject): string[] {
@@ -117,7 +117,8 @@ function specsOf(
   { namespace }: Installation,
 ): { [K in keyof Observed]: WatchSpec<KubeObject, Observed[K][number]>[] } {
   return {
-    infrastructure: [{ ...openshiftConfig('Infrastructure'), transform: platformOf }],
+    objects: [...FACT_KINDS],
+    infrastructure: [{ ...openshiftConfig('Infrastructure'), transform: internalServer }],
     featureGates: [{ ...openshiftConfig('FeatureGate'), transform: gatesOf }],
     clusterInfo: [{ ...CONFIG_MAP, namespace: 'kube-public', name: 'cluster-info', transform: publishedServer }],
     controlPlaneNodes: [nodes(CONTROL_PLANE_LABELS[0])],
@@ -178,7 +179,7 @@ export function factsOf(observed: Observed, installation: Installation, ownServe
   const count = Math.max(masterNodes.length, controlPlaneNodes.length);
   return {
     hostMTU: hostMtuOf(observed.mtu),
-    platform: infrastructure[0]?.platform,
+    ...joinFacts(observed.objects),
     openshift,
     featureGates: observed.featureGates.flat(),
     apis: Object.entries(OPTIONAL_APIS).flatMap(([api, crd]) => (crds.includes(crd) ? [api] : [])),
