@@ -1,6 +1,7 @@
 /** Sorts objects into the configs that they make in a cluster, pairs each with its earlier self, and judges it. */
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
+import pick from 'lodash/pick.js';
 import { specOf, type Rules } from '../engine/rules.js';
 import type { AppliedRecord, Config } from '../input/configs.js';
 import type { Resource } from '../language/program.js';
@@ -11,6 +12,7 @@ import { judgeGuarded } from './guarded.js';
 import { identityOf, isStray, metadataOf, ObjectIndex, type KnownObject } from './identity.js';
 import { withSlips } from './input-mistakes.js';
 import { factsFrom, isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
+import { factsOfObjects, joinFacts } from './object-facts.js';
 import { withRenderFaults } from './render-faults.js';
 import { waiversOf } from './waivers.js';
 import { withoutDefaults } from './written.js';
@@ -25,6 +27,8 @@ export interface Inputs {
   live?: (KnownObject | Config)[];
   /** The cluster's facts, by resource. */
   observed?: Record<string, JsonObject>;
+  /** Nodes and other objects that give facts. */
+  objects?: JsonObject[];
   /** The facts that the user gave. */
   given?: JsonObject;
   /** Judges as if the applied record had been deleted. */
@@ -75,9 +79,13 @@ function judgeGuardedIn(rules: Rules, { configs, live = [], earlier = [], given,
 
 function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
   const { configs, live = [], earlier = [], records = [], observed = {}, given = {} } = inputs;
+  const ofObjects = factsOfObjects(inputs.objects ?? []);
   let passedOn: JsonObject = {};
   return targetsOf(rules, [...configs, ...live]).flatMap((target) => {
-    const context = { facts: { ...observed[target.name], ...passedOn }, given };
+    const context = {
+      facts: { ...observed[target.name], ...withObserved(ofObjects, observed[target.name]), ...passedOn },
+      given,
+    };
     const proposed = proposedGroups(target, configs, live);
     const groups = proposed.length > 0 ? proposed : liveGroups(target, live);
     const record = records.findLast(of(target));
@@ -96,6 +104,10 @@ function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
     return configs.length === 0 || proposed.length > 0 ? judged : [];
   });
 }
+
+/** Nodes from a file add to the cluster's own. */
+const withObserved = (facts: JsonObject, observed: JsonObject = {}) =>
+  joinFacts([pick(observed, Object.keys(facts)), facts]);
 
 /** The resources that the objects end up in, each after those whose facts it reads. */
 function targetsOf(rules: Rules, objects: KnownObject[]): Resource[] {

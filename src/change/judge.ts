@@ -62,6 +62,8 @@ export interface PartFinding extends Finding {
 export type PartDecision = Omit<Decision, 'findings'> & { findings: PartFinding[] };
 
 export interface Judgement extends Case {
+  /** The overlay, folder or file that stands for its cluster, where the input can hold several. */
+  cluster?: string;
   /** The target's decision, with the findings of its sources too. */
   decision: PartDecision;
   /** The decision of each part by itself. */

@@ -6,16 +6,18 @@ import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import type { Config } from '../input/configs.js';
 import { parseDocuments } from '../input/documents.js';
-import { connect, READ_ONLY } from '../kube/client.js';
+import { READ_ONLY } from '../kube/client.js';
 import { exists, inputsOf, judgeStored, readManaged } from '../operator/manage/stored.js';
-import { installationOf } from '../operator/runtime/installation.js';
+import type { Environment } from '../render/render-deploys.js';
 import { printable } from '../values/display.js';
+import { withCluster } from './connection.js';
 
-export async function readCluster(extra?: readonly string[]): Promise<{ rules: Rules } & Omit<Inputs, 'configs'>> {
-  const connection = await connect();
-  try {
+type ClusterState = { rules: Rules; environment: Environment } & Omit<Inputs, 'configs'>;
+
+export function readCluster(options: { context?: string; rules?: readonly string[] }): Promise<ClusterState> {
+  return withCluster(options, async (connection, installation) => {
     const client = connection.with({ gate: READ_ONLY, attempts: 2 });
-    const { rules, resources } = await readManaged(client, installationOf(process.env), extra);
+    const { rules, resources } = await readManaged(client, installation, options.rules);
     const [fault] = resources.flatMap(({ stored: { records } }) => records.stateFault ?? records.recordFault ?? []);
     if (fault) throw new Error(printable(fault));
 
@@ -31,12 +33,11 @@ export async function readCluster(extra?: readonly string[]): Promise<{ rules: R
     return {
       rules,
       observed,
+      environment: installation.env,
       live: live.map((object) => configOf(rules, object)),
       records: records.map((record) => ({ ...record, facts: appliedWith.get(record.resource.name) })),
     };
-  } finally {
-    connection.close();
-  }
+  });
 }
 
 /** A live object is written out and read back, so that a finding has a line to underline. */

@@ -1,26 +1,36 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
-import type { Rules } from '../engine/rules.js';
-import { printableJson } from '../values/display.js';
-import { configsIn, recordsIn } from '../input/configs.js';
-import { nameOf } from '../engine/resources.js';
-import { InputError } from '../input/text.js';
+import { judgeAll } from '../change/group.js';
 import type { Judgement } from '../change/judge.js';
-import { judgeAll, type Inputs } from '../change/group.js';
-import { maskPasswords } from '../values/passwords.js';
-import { painter } from '../report/snippet.js';
-import { listFindings, verdictLine } from '../report/verdict.js';
+import { nameOf } from '../engine/resources.js';
+import type { Rules } from '../engine/rules.js';
+import type { Skipped } from '../input/paths.js';
+import { InputError } from '../input/text.js';
+import type { Environment } from '../render/render-deploys.js';
+import type { ClusterResult } from '../report/markdown.js';
+import { drawSkipped } from '../report/skipped.js';
 import { loadRules } from '../rulebook/load.js';
-import { displayName, readDocuments } from '../input/config-files.js';
-import { parseFacts } from '../input/fact-flags.js';
-import { EXIT, formatOption, repeatable, rulesOption } from './options.js';
+import { printable, printableJson } from '../values/display.js';
+import { maskPasswords } from '../values/passwords.js';
+import { listPaths, readClusterInputs, type InputOptions } from './cluster-inputs.js';
+import { contextOption, EXIT, formatOption, repeatable, rulesOption } from './options.js';
 import { stderr, stdout, type Output } from './output.js';
 
-export interface JudgingOptions {
-  applied?: string[];
+export interface JudgingOptions extends InputOptions {
   rules?: string[];
-  fact?: string[];
   cluster?: boolean;
+  context?: string;
+  force?: boolean;
+}
+
+export interface Judged {
+  rules: Rules;
+  clusters: (ClusterResult & { isOverlay: boolean })[];
+  /** Those of all the clusters. */
+  judgements: Judgement[];
+  skipped: Skipped[];
+  /** Where the images come from. */
+  environment: Environment;
 }
 
 export const addJudgingOptions = (command: Command): Command =>
@@ -32,56 +42,91 @@ export const addJudgingOptions = (command: Command): Command =>
 /** A command that judges files, and prints in one of `formats`. The first is the default. */
 export const judgingCommand = (command: Command, description: string, ...formats: string[]): Command =>
   addJudgingOptions(command.description(description))
+    .option('--facts <file>', 'a YAML map of facts, with those of each cluster under "clusters"')
+    .addOption(
+      new Option('--against-git <ref>', 'take the same paths at this commit for what is applied').conflicts([
+        'applied',
+        'cluster',
+        'context',
+      ]),
+    )
     .addOption(
       new Option(
         '--cluster',
         'read the live config, record, facts and site rules through KUBECONFIG; nothing is written',
       ).conflicts('applied'),
     )
-    .argument('[file...]', 'YAML or JSON files, or folders of them; - is standard input')
+    .addOption(contextOption().implies({ cluster: true }).conflicts('applied'))
+    .argument('[file...]', 'YAML or JSON files, folders, kustomizations or a must-gather; - is standard input')
     .addOption(formatOption(...formats));
 
-export async function judgeFiles(
-  files: readonly string[],
-  options: JudgingOptions,
-): Promise<{ rules: Rules; judgements: Judgement[] }> {
-  const { applied = [], cluster } = options;
-  if (files.length === 0 && !cluster) throw new Error('name a file or a folder, - for standard input, or --cluster');
-  if ([...files, ...applied].filter((path) => path === '-').length > 1)
+export const forceOption = (): Option =>
+  new Option('--force', 'preview the change as if it were forced by deleting the applied record');
+
+/** An overlay that cannot be built is among the `clusters`, with its `failure`. */
+export async function judgeClusters(files: readonly string[], options: JudgingOptions): Promise<Judged> {
+  const { applied = [], againstGit, cluster, force } = options;
+  const paths = files.length === 0 && againstGit !== undefined ? ['.'] : files;
+  if (paths.length === 0 && !cluster) throw new Error('name a file or a folder, - for standard input, or --cluster');
+  if ([...paths, ...applied].filter((path) => path === '-').length > 1)
     throw new Error('standard input (-) can be read only once');
+  if (againstGit !== undefined && paths.includes('-')) throw new Error('--against-git needs paths, and - has none');
 
-  const { rules, ...world } = cluster
-    ? await (await import('./cluster.js')).readCluster(options.rules)
-    : { rules: await loadRules({ extra: options.rules }) };
-  const given = parseFacts(rules, options.fact);
-  const configs = [];
-  for (const path of new Set(files)) configs.push(...configsIn(rules, await readDocuments(rules, path, true)));
-  if (configs.length === 0 && files.length > 0) {
-    const kinds = rules.program.resources.map((resource) => nameOf(rules, resource));
-    throw new InputError(files.map(displayName).join(', '), `found no config; the kinds are ${kinds.join(', ')}`);
-  }
+  const { rules, environment, ...world } = cluster
+    ? await (await import('./cluster.js')).readCluster(options)
+    : { rules: await loadRules({ extra: options.rules }), environment: process.env };
+  const { clusters: read, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
+  if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
-  const judgements = judgeAll(rules, { configs, given, ...(await readApplied(rules, applied)), ...world });
-  if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
-  if (applied.length > 0 && !judgements.some((judgement) => judgement.applied)) {
-    const wanted = nameOf(rules, judgements[0]!.target.resource);
-    throw new InputError(applied.map(displayName).join(', '), `this is no record or earlier version of ${wanted}`);
+  const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {
+    const judged = failure ? [] : judgeAll(rules, { ...inputs, ...world, force });
+    const judgements = judged.map((each) => ({ ...each, cluster: name }));
+    if (judgements[0] && mayReplace.length > 0) warnOfRename(rules, judgements[0], mayReplace);
+    return { name, isOverlay, failure, judgements };
+  });
+  const judgements = clusters.flatMap((each) => each.judgements);
+  if (!clusters.some(({ failure }) => failure)) {
+    if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
+    // A new object is no mistake where others of its kind were applied.
+    const kinds = new Set(read.flatMap(({ inputs }) => inputs.earlier ?? []).map(({ resource }) => resource));
+    if (
+      applied.length > 0 &&
+      hasEarlier &&
+      !judgements.some((each) => each.applied ?? kinds.has(each.target.resource))
+    ) {
+      const wanted = nameOf(rules, judgements[0]!.target.resource);
+      throw new InputError(listPaths(applied), `this is no record or earlier version of ${wanted}`);
+    }
   }
-  return { rules, judgements };
+  return { rules, clusters, judgements, skipped, environment };
 }
 
-export async function readApplied(rules: Rules, paths: readonly string[]) {
-  const found: Required<Pick<Inputs, 'records' | 'earlier'>> = { records: [], earlier: [] };
-  for (const path of paths) {
-    const documents = await readDocuments(rules, path, false);
-    const records = documents.flatMap((document) => recordsIn(rules, document));
-    const earlier = configsIn(rules, documents);
-    if (records.length + earlier.length === 0)
-      throw new InputError(displayName(path), 'found no applied record or earlier config');
-    found.records.push(...records);
-    found.earlier.push(...earlier);
-  }
-  return found;
+/** For a command that needs all of its input. What is not judged is named on standard error. */
+export async function judgeFiles(files: readonly string[], options: JudgingOptions): Promise<Judged> {
+  const judged = await judgeClusters(files, options);
+  const [failure] = judged.clusters.flatMap((each) => each.failure ?? []);
+  if (failure) throw new Error(maskPasswords(printable(failure)));
+  print(drawSkipped(judged.skipped), stderr);
+  return judged;
+}
+
+export const severalClusters = (paths: readonly string[], clusters: { name?: string }[]): Error =>
+  new InputError(
+    listPaths(paths),
+    `this holds ${clusters.length} clusters; name one of them, such as ${clusters[0]!.name}`,
+  );
+
+/** A cluster that is renamed counts as new, so a change made along with that would pass unseen. */
+function warnOfRename(rules: Rules, { target: { resource }, decision }: Judgement, gone: string[]): void {
+  decision.findings.push({
+    severity: 'warning',
+    rule: 'input.unpaired',
+    path: 'metadata.name',
+    message: `this cluster is new and ${gone.slice(0, 3).join(', ')} is gone; if it was renamed, its changes were not judged`,
+    help: 'rename a cluster and change it in separate commits',
+    source: rules.locate(resource.site),
+    resource: resource.name,
+  });
 }
 
 export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
@@ -95,13 +140,6 @@ export function print(text: string, output: Output = stdout): void {
 
 /** One config's result by itself, and several as an array. */
 export const asJson = (results: object[]): string => printableJson(results.length === 1 ? results[0] : results);
-
-export function verdictsOf(rules: Rules, judgements: Judgement[], output: Output): string {
-  const paint = painter(output.colour);
-  return judgements
-    .map((each) => [verdictLine(rules, each, paint, judgements.length > 1), ...listFindings(each, paint)].join('\n'))
-    .join('\n\n');
-}
 
 export function finish(failed: boolean): void {
   process.exitCode = failed ? EXIT.findings : EXIT.ok;

@@ -1,4 +1,5 @@
 /** Standard output and error. */
+import { printable } from '../values/display.js';
 import { EXIT } from './options.js';
 
 export interface Output {
@@ -18,3 +19,10 @@ function outputTo(stream: NodeJS.WriteStream): Output {
 
 export const stdout = outputTo(process.stdout);
 export const stderr = outputTo(process.stderr);
+
+/** Counts on one line of a terminal, and clears it at the end. Elsewhere it writes nothing. */
+export const showProgress =
+  (what: string) =>
+  (done: number, total: number): void => {
+    if (process.stderr.isTTY) stderr.write(`\r\x1b[K${done < total ? `${printable(what)}: ${done} of ${total}` : ''}`);
+  };

@@ -21,7 +21,12 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
   const record =
     applied === undefined || applied === null
       ? undefined
-      : express(rules, phases, applied, facts, { applied: true, past: pastOf(input.written || resource.guarded), metadata: before, neighbours: neighbours?.before });
+      : express(rules, phases, applied, facts, {
+          applied: true,
+          past: pastOf(input.written || resource.guarded),
+          metadata: before,
+          neighbours: neighbours?.before,
+        });
   const spec = specOf(resource, config) ?? {};
   const pass = express(rules, phases, spec, facts, {
     applied: false,
@@ -84,12 +89,12 @@ function readFacts(
   const facts = (rules.readFacts(given, reading) ?? {}) as JsonObject;
   if (reading.problems.length === 0) return { facts, findings: [] };
   const findings = reading.problems
-    .filter(({ kind }) => kind === 'type' || kind === 'required')
-    .map(({ path, message, help, site }): Finding => ({
-      severity: 'error',
+    .filter(({ kind }) => kind !== 'alias' && kind !== 'uniqueKey')
+    .map(({ kind, path, message, help, site }): Finding => ({
+      severity: kind === 'type' || kind === 'required' ? 'error' : 'warning',
       rule: 'schema.fact',
       path: formatPath(['facts', ...path]),
-      message: `the fact ${message}`,
+      message: kind === 'type' || kind === 'required' ? `the fact ${message}` : message.replace('field', 'fact'),
       help,
       source: rules.locate(site ?? resource.site),
     }));

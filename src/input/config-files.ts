@@ -1,38 +1,34 @@
-/** Reads the files, folders and standard input that a command is given. */
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Rules } from '../engine/rules.js';
-import { mayHoldConfig } from './configs.js';
-import { parseDocuments, type Document } from './documents.js';
+/** Reads one file, or standard input. */
+import { closeSync, openSync, readSync } from 'node:fs';
 import { decode, INPUT_LIMITS, InputError } from './text.js';
-import { listFiles } from '../rulebook/files.js';
 
-const STDIN = '<stdin>';
+/** Where paths lead: to the working tree, or to a copy of an earlier commit. */
+export interface Disk {
+  real(path: string): string;
+  /** How messages name the path. */
+  shown(path: string): string;
+}
+
+export const WORKING_TREE: Disk = { real: (path) => path, shown: (path) => (path === '-' ? '<stdin>' : path) };
+
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
   EACCES: 'there is no permission to read it',
+  EISDIR: 'it is a folder, and a file is needed',
 };
 
-export const displayName = (path: string): string => (path === '-' ? STDIN : path);
-
-/** `lenient` passes over a folder's files that cannot hold a config, without parsing them. */
-export async function readDocuments(rules: Rules, path: string, lenient: boolean): Promise<Document[]> {
+/** Turns what the file system refuses into a message about the path. */
+export function reading<T>(shown: string, read: () => T): T {
   try {
-    if (path === '-') return parseDocuments(STDIN, decode(STDIN, await readStdin()));
-    if (!statSync(path).isDirectory()) return parseDocuments(path, decode(path, readBytes(path)));
-    const files = listFiles(path).filter((name) => /\.(ya?ml|json)$/i.test(name));
-    if (files.length > INPUT_LIMITS.files)
-      throw new InputError(path, `it holds more than the limit of ${INPUT_LIMITS.files} files`);
-    return files.flatMap((name) => {
-      const file = join(path, name);
-      const text = decode(file, readBytes(file));
-      return lenient && !mayHoldConfig(rules, text) ? [] : parseDocuments(file, text);
-    });
+    return read();
   } catch (error) {
-    const { code, path: file = displayName(path), message } = error as NodeJS.ErrnoException;
-    throw code === undefined ? error : new InputError(file, CAUSES[code] ?? message);
+    const { code, path = shown, message } = error as NodeJS.ErrnoException;
+    throw code === undefined ? error : new InputError(path, CAUSES[code] ?? message);
   }
 }
+
+export const readText = (disk: Disk, path: string): string =>
+  reading(disk.shown(path), () => decode(disk.shown(path), readBytes(disk.real(path))));
 
 /** Reads just past the limit and no further, since a pipe or a device need have no end. */
 function readBytes(path: string): Uint8Array {
@@ -48,12 +44,12 @@ function readBytes(path: string): Uint8Array {
   }
 }
 
-async function readStdin(): Promise<Uint8Array> {
+export async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     chunks.push(chunk);
     if ((length += chunk.length) > INPUT_LIMITS.bytes) break;
   }
-  return Buffer.concat(chunks);
+  return decode(WORKING_TREE.shown('-'), Buffer.concat(chunks));
 }

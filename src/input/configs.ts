@@ -1,36 +1,20 @@
 /** Tells documents apart by their content: configs, applied records, and everything else. */
-import { mayShow } from '../engine/resources.js';
 import { apiVersionOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { fieldOf } from '../language/types.js';
 import { getPath, isObject, type Json, type JsonObject, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import type { Document } from './documents.js';
-import { spanOf, type LineSpan } from './positions.js';
+import { spanOf } from './positions.js';
 import { InputError } from './text.js';
 
 export interface Config extends Document {
   resource: Resource;
 }
 
-export const spanIn = (config: Config, path: Path, markKey = false): LineSpan =>
-  spanOf(config, path, markKey, (each, text) => mayShow(config.resource, each, text));
-
 function refuse(document: Document, path: Path, cause: string): never {
-  throw new InputError(
-    document.file,
-    cause,
-    spanOf(document, path, true, () => false),
-  );
+  throw new InputError(document.file, cause, spanOf(document, path, true));
 }
-
-/** Whether a file could hold a config. In a folder, the others need not even be YAML. */
-export const mayHoldConfig = (rules: Rules, text: string): boolean =>
-  rules.program.resources.some(({ kind, group, recognizedBy }) =>
-    recognizedBy
-      ? recognizedBy.some((key) => new RegExp(`(^|")${key}"?:`, 'm').test(text))
-      : text.includes(group) || new RegExp(`kind["': ]+${kind}\\b`).test(text),
-  );
 
 /** Other kinds are passed over. One that is all but a known kind is refused, since passing it over would hide it. */
 export function configsIn(rules: Rules, documents: readonly Document[]): Config[] {
@@ -75,19 +59,19 @@ export interface AppliedRecord {
   forced?: boolean;
 }
 
-/** The records that a document is: a record's ConfigMap, or the bare spec that it holds. */
-export function recordsIn(rules: Rules, document: Document): AppliedRecord[] {
+/** The records that a document is: a record's ConfigMap or, with `bare`, anything that holds only a spec. */
+export function recordsIn(rules: Rules, document: Document, bare = true): AppliedRecord[] {
   const { file, value } = document;
   const recorded = rules.program.resources.filter(({ record }) => record !== undefined);
   const named = recorded.filter(({ record }) => record === getPath(value, ['metadata', 'name']));
   const held = getPath(value, ['data', 'applied']);
-  if (value.kind === 'ConfigMap' && (named.length > 0 || held !== undefined)) {
+  if (value.kind === 'ConfigMap' && (named.length > 0 || (bare && held !== undefined))) {
     const spec = parseRecord(held);
     if (!spec) refuse(document, ['data', 'applied'], 'the record must hold a JSON object under data.applied');
     const metadata = isObject(value.metadata) ? value.metadata : undefined;
     return (named.length > 0 ? named : owners(recorded, spec)).map((resource) => ({ resource, file, spec, metadata }));
   }
-  if (value.kind !== undefined || rules.resourceOf(value)) return [];
+  if (!bare || value.kind !== undefined || rules.resourceOf(value)) return [];
   return owners(recorded, value).map((resource) => ({ resource, file, spec: value }));
 }
 

@@ -8,19 +8,21 @@ import {
   type Alias,
   type ErrorCode,
   type ParsedNode,
-  type Tags,
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import { positionAt } from '../language/source.js';
 import { isObject, setKey, startsWith, type Json, type JsonObject, type Path } from '../values/json.js';
 import { checkCharacters, INPUT_LIMITS, InputError } from './text.js';
+import { isMerge, scalarValue } from './yaml-scalars.js';
 
 export interface Document {
   file: string;
   value: JsonObject;
   /** The whole file. */
   text: string;
+  /** Where `text` is only a part of the file: the line that it starts on. */
+  firstLine?: number;
   /** The YAML document that holds it, and its path there, which is empty unless it is an item of a List. */
   root: ParsedNode;
   prefix: Path;
@@ -28,11 +30,14 @@ export interface Document {
   aliases: ReadonlyMap<Alias, ParsedNode>;
   /** Numbers with a leading zero, which are octal to kubectl and seldom meant so. */
   octals: Path[];
+  /** Of a document that was built from others: where its value at a path was written. */
+  writtenAt?: (path: Path) => Written | undefined;
 }
 
-/** kubectl reads YAML 1.1, in which `yes` is true, but leaves dates and base-60 numbers, such as a MAC, as text. */
-const likeKubectl = (tags: Tags): Tags =>
-  tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith(':timestamp')));
+export interface Written {
+  document: Document;
+  path: Path;
+}
 
 // The library's own messages can quote the text, which may be a secret.
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -46,10 +51,13 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: `it is nested deeper than the limit of ${INPUT_LIMITS.depth} levels`,
 };
 
+const COLON_AT_END = 'between brackets, a value that ends with a colon can be read in two ways; put it in quotes';
+
 /** What a line that does not parse gives away. */
 const SIGNS: [RegExp, string][] = [
   [/\{\{|\{%|\$\{/, 'this line is not valid YAML, and seems to hold a placeholder that was never filled in'],
   [/^```/, 'this is a Markdown code fence; remove it, and the one that closes it'],
+  [/[[{].*::[,\]}]/, COLON_AT_END],
 ];
 
 function syntaxError(file: string, text: string, { code, pos: [at] }: YAMLError): InputError {
@@ -66,11 +74,18 @@ function syntaxError(file: string, text: string, { code, pos: [at] }: YAMLError)
 /** The objects in a file. A List, or a plain list, stands for its items. */
 export function parseDocuments(file: string, text: string): Document[] {
   checkCharacters(file, text);
-  const options = { schema: 'yaml-1.1', customTags: likeKubectl, uniqueKeys: false, prettyErrors: false };
+  // The library gives only the structure: what scalars and merge keys mean is kubectl's to say.
+  const options = { schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
   const converter = new Converter(file, text);
-  return parseAllDocuments(text, options).flatMap(({ errors: [error], contents: root }) => {
+  return parseAllDocuments(text, options).flatMap(({ errors: [error], contents: root, directives }, at) => {
     if (error) throw syntaxError(file, text, error);
     if (!root) return [];
+    if (at > 0 && !directives.docStart && !isScalar(root))
+      throw new InputError(
+        file,
+        'kubectl ignores what follows "..."; write --- there',
+        positionAt(text, root.range[0]),
+      );
     const { value: whole, octals } = converter.document(root);
     return itemsOf(whole, []).map(([prefix, value]) => ({
       file,
@@ -88,14 +103,22 @@ function itemsOf(value: Json | undefined, path: Path): [Path, JsonObject][] {
   if (Array.isArray(value)) return value.flatMap((item, at) => itemsOf(item, [...path, at]));
   if (!isObject(value)) return [];
   const isList = typeof value.kind === 'string' && value.kind.endsWith('List') && Array.isArray(value.items);
-  return isList ? itemsOf(value.items, [...path, 'items']) : [[path, value]];
+  if (!isList) return [[path, value]];
+  // The API server gives the kind once, on the list.
+  const { apiVersion, kind } = value as { apiVersion?: Json; kind: string };
+  const header = kind === 'List' ? undefined : { apiVersion, kind: kind.replace(/List$/, '') };
+  return itemsOf(value.items, [...path, 'items']).map(([at, item]) => [at, header ? { ...header, ...item } : item]);
 }
 
-type Pair = YAMLMap.Parsed['items'][number];
+export type Pair = YAMLMap.Parsed['items'][number];
 
-export const isMergeKey = ({ key }: Pair): boolean => isScalar(key) && key.type === 'PLAIN' && key.source === '<<';
+export const isMergeKey = ({ key }: Pair): boolean => isScalar(key) && isMerge(key);
 
-export const keyOf = ({ key }: Pair): string => (isScalar(key) ? key.source : '');
+/** A key as kubectl spells it in JSON, where `on` is "true" and `0x10` is "16". */
+export function keyOf({ key }: Pair, aliases: Document['aliases']): string {
+  const node = isAlias(key) ? aliases.get(key) : key;
+  return isScalar(node) ? String(scalarValue(node)) : '';
+}
 
 /** Turns nodes into plain data within the limits. The library's own conversion takes quadratic time over keys and aliases. */
 class Converter {
@@ -136,10 +159,15 @@ class Converter {
     if (isSeq(node)) return node.items.map((item, at) => this.under(at, item, depth));
     // `{{ name }}` reads as a map whose key is a map.
     if (isMap(node)) return node.items.some(({ key }) => isMap(key)) ? '{{ … }}' : this.object(node, depth);
-    const { value, source } = node;
-    if (typeof value === 'number' && /^[-+]?0\d+$/.test(source) && value !== Number(source))
+    const value = scalarValue(node);
+    if (value === undefined) this.refuse(node, 'this value is not of the type that its !! tag names');
+    if (
+      typeof value === 'number' &&
+      /^[-+]?0[\d_]+$/.test(node.source) &&
+      value !== Number(node.source.replaceAll('_', ''))
+    )
       this.octals.push([...this.path]);
-    return value === null || typeof value === 'boolean' || Number.isFinite(value) ? (value as Json) : source;
+    return value;
   }
 
   private resolve(alias: Alias.Parsed): ParsedNode {
@@ -164,7 +192,7 @@ class Converter {
         this.merge(pair, object, depth);
         continue;
       }
-      const key = keyOf(pair);
+      const key = this.key(pair, depth);
       const earlier = own.get(key);
       if (earlier) {
         const { line } = positionAt(this.text, earlier.key.range[0]);
@@ -177,10 +205,22 @@ class Converter {
     return object;
   }
 
+  private key(pair: Pair, depth: number): string {
+    const { key } = pair;
+    if (isScalar(key) && key.type === 'PLAIN' && /^:[,\]}]/.test(this.text.slice(key.range[1], key.range[1] + 2)))
+      this.refuse(key, COLON_AT_END);
+    const octals = this.octals.length;
+    const value = this.convert(key, depth + 1);
+    this.octals.length = octals;
+    if (typeof value === 'object') this.refuse(key, 'a key must be text; put it in quotes');
+    return String(value);
+  }
+
+  /** kubectl lets a merge overwrite the keys above it. Within one merge, the first map wins. */
   private merge({ key, value }: Pair, object: JsonObject, depth: number): void {
-    for (const merged of [this.convert(value, depth + 1)].flat()) {
+    for (const merged of [this.convert(value, depth + 1)].flat().reverse()) {
       if (!isObject(merged)) this.refuse(key, 'the merge key << takes a map, or a list of maps');
-      for (const name of Object.keys(merged)) if (!Object.hasOwn(object, name)) setKey(object, name, merged[name]);
+      for (const name of Object.keys(merged)) setKey(object, name, merged[name]);
     }
   }
 }

@@ -1,11 +1,15 @@
-/** `--fact NAME=VALUE`, read by the fact's declared type. */
+/** `--fact NAME=VALUE` and `--facts FILE`, read by each fact's declared type. */
 import { parse } from 'yaml';
-import { newReading } from '../engine/reading.js';
+import { newReading, type Problem } from '../engine/reading.js';
 import type { Rules } from '../engine/rules.js';
-import { printable } from '../values/display.js';
 import { fieldOf, isText, type Type } from '../language/types.js';
-import { setPath, type Json, type JsonObject } from '../values/json.js';
+import { printable } from '../values/display.js';
+import { isObject, mergeObjects, setPath, type Json, type JsonObject, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
+import { readText, WORKING_TREE } from './config-files.js';
+import { parseDocuments } from './documents.js';
+import { spanOf } from './positions.js';
+import { InputError } from './text.js';
 
 export function parseFacts(rules: Rules, assignments: readonly string[] = []): JsonObject {
   const refuse = (flag: string, cause: string) => new Error(printable(`--fact ${flag}: ${cause}`));
@@ -14,20 +18,13 @@ export function parseFacts(rules: Rules, assignments: readonly string[] = []): J
     const [, name, text = ''] = /^([^=]+)=(.+)$/s.exec(assignment) ?? [];
     if (name === undefined) throw refuse(assignment, 'write it as NAME=VALUE');
     const [first = '', ...keys] = name.split('.');
-    const fact = rules.program.facts.find((each) => each.name === first);
-    if (!fact) {
-      const names = rules.program.facts.map((each) => each.name).sort();
-      const near = nearest(first, names);
-      throw refuse(name, `there is no such fact; ${near ? `did you mean ${near}?` : `there are ${names.join(', ')}`}`);
-    }
+    const fact = factNamed(rules, first, (cause) => refuse(name, cause));
     const type = keys.reduce<Type | undefined>((outer, key) => outer && fieldOf(outer, key)?.type, fact.type);
     if (!type) throw refuse(name, `${first} has no such part`);
     if (keys.length > 0) facts[first] ??= structuredClone(fact.fallback);
     setPath(facts, [first, ...keys], valueOf(text, type));
   }
-  const reading = newReading();
-  rules.readFacts(facts, reading);
-  const [problem] = reading.problems;
+  const problem = problemIn(rules, facts);
   if (problem) throw refuse(String(problem.path[0]), problem.message);
   return facts;
 }
@@ -41,4 +38,58 @@ function valueOf(text: string, type: Type): Json {
   } catch {
     return text;
   }
+}
+
+export interface FactFile {
+  file: string;
+  common: JsonObject;
+  /** By the name of a cluster. */
+  clusters: [name: string, facts: JsonObject][];
+}
+
+/** `--facts FILE`: facts by name, and under `clusters` those of each cluster. */
+export function readFactFile(rules: Rules, file: string): FactFile {
+  const [document, second] = parseDocuments(file, readText(WORKING_TREE, file));
+  if (!document || second || document.prefix.length > 0)
+    throw new InputError(file, 'it must hold one map of facts, such as hostMTU: 9000');
+  const refuse = (path: Path, cause: string) => new InputError(file, cause, spanOf(document, path, true));
+  const [octal] = document.octals;
+  if (octal) throw refuse(octal, 'a leading zero makes this an octal number; remove the zero');
+
+  function factsAt(path: Path, written: Json | undefined): JsonObject {
+    if (!isObject(written)) throw refuse(path, 'a map of facts is needed here, such as { hostMTU: 9000 }');
+    const facts: JsonObject = {};
+    for (const [name, value] of Object.entries(written)) {
+      const fact = factNamed(rules, name, (cause) => refuse([...path, name], cause));
+      facts[name] = isObject(value) && isObject(fact.fallback) ? mergeObjects(fact.fallback, value) : value;
+    }
+    const problem = problemIn(rules, facts);
+    if (problem) throw refuse([...path, ...problem.path], problem.message);
+    return facts;
+  }
+  const { clusters, ...common } = document.value;
+  const byName = clusters ?? {};
+  if (!isObject(byName)) throw refuse(['clusters'], 'clusters must be a map from the name of a cluster to its facts');
+  return {
+    file,
+    common: factsAt([], common),
+    clusters: Object.entries(byName).map(([name, facts]) => [
+      name.replace(/^\.\/|\/$/g, ''),
+      factsAt(['clusters', name], facts ?? {}),
+    ]),
+  };
+}
+
+function factNamed({ program: { facts } }: Rules, name: string, refuse: (cause: string) => Error) {
+  const fact = facts.find((each) => each.name === name);
+  if (fact) return fact;
+  const names = facts.map((each) => each.name).sort();
+  const near = nearest(name, names);
+  throw refuse(`there is no such fact; ${near ? `did you mean ${near}?` : `there are ${names.join(', ')}`}`);
+}
+
+function problemIn(rules: Rules, facts: JsonObject): Problem | undefined {
+  const reading = newReading();
+  rules.readFacts(facts, reading);
+  return reading.problems[0];
 }

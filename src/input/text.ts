@@ -5,6 +5,8 @@ import { locationOf, printable } from '../values/display.js';
 export const INPUT_LIMITS = {
   /** Bytes in one file. The API server takes no larger request. */
   bytes: 3 * 1024 * 1024,
+  /** Bytes in a kustomization's build or a folder's file, of which only the objects that matter are parsed. */
+  generatedBytes: 256 * 1024 * 1024,
   /** Lines, commas, dashes and opening brackets in one file. Parsing takes its time over these, so they are counted first. */
   marks: 200_000,
   /** Values in one file once its aliases are expanded. A text counts as one more for every 16 characters. */
@@ -60,4 +62,11 @@ export function checkCharacters(file: string, text: string): void {
     const at = text.search(pattern);
     if (at >= 0) throw new InputError(file, cause, positionAt(text, at));
   }
+  const at = /^\s*\{\s*"/.test(text) ? -1 : text.search(/[\u0085\u2028\u2029]/);
+  if (at >= 0)
+    throw new InputError(
+      file,
+      'in YAML, kubectl takes this special character for the end of a line; remove it',
+      positionAt(text, at),
+    );
 }

@@ -26,6 +26,13 @@ export function identify({ apiVersion, kind, metadata: { namespace, name } }: Id
 
 export const WORKLOADS = ['DaemonSet', 'Deployment', 'StatefulSet'];
 
+/** A template says with this annotation that adding, changing or removing its object reboots nodes, and which. */
+export const nodesRebootedBy = ({
+  metadata,
+}: {
+  metadata: { annotations?: Record<string, string> };
+}): string | undefined => metadata.annotations?.['netrule.io/reboots'];
+
 /** Each phase needs only the ones before it. Any other kind goes where `*` stands. */
 const PHASES = [
   ['Namespace', 'CustomResourceDefinition'],

@@ -29,7 +29,8 @@ export class RenderError extends Error {
 export function renderDeploys(rules: Rules, decision: Decision, environment: Environment): Rendered[] {
   if (decision.verdict !== 'accepted') throw new RenderError('a rejected config cannot be rendered');
   const { resource, frame } = resume(rules, decision);
-  frame.image = imageFinder(rules, resource, frame, environment);
+  const unset = new Set<string>();
+  frame.image = imageFinder(rules, resource, frame, environment, unset);
   const rendered = new Map<string, Rendered>();
   const add = (value: Json, deploy: Deploy) => {
     const object = asManifest(value);
@@ -48,6 +49,7 @@ export function renderDeploys(rules: Rules, decision: Decision, environment: Env
       );
     }
   }
+  if (unset.size > 0) throw unsetImages([...unset]);
   addConfigHashes(rendered);
   return [...rendered.values()].sort((a, b) => phaseOf(a.object) - phaseOf(b.object));
 }
@@ -62,19 +64,26 @@ function blaming<T>(rules: Rules, site: Site, run: () => T): T {
   }
 }
 
+function unsetImages(names: string[]): RenderError {
+  const variables = names.length > 1 ? `variables ${names.sort().join(', ')} are` : `variable ${names[0]} is`;
+  return new RenderError(`the environment ${variables} not set, and no default image applies on this cluster`);
+}
+
+/** An image that has no value is added to `unset`, so that one run can name them all. */
 function imageFinder(
   rules: Rules,
   { images }: Resource,
   frame: Frame,
   environment: Environment,
+  unset: Set<string>,
 ): (name: string) => string {
   return (name) => {
     const given = Object.hasOwn(environment, name) && environment[name];
     if (given) return given;
     const image = images.find((each) => each.name === name && applies(rules, each, frame));
-    if (!image)
-      throw new Fault(`the environment variable ${name} is not set, and no default image applies on this cluster`);
-    return rules.terms.run(image.value, frame) as string;
+    if (image) return rules.terms.run(image.value, frame) as string;
+    unset.add(name);
+    return name;
   };
 }
 

@@ -1,7 +1,8 @@
 /** A short account of an accepted config: what it changes, and what the rules filled in. */
 import type { Origin } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
-import { fieldsOf } from '../language/types.js';
+import type { Resource } from '../language/program.js';
+import { fieldsOf, patternOf } from '../language/types.js';
 import { formatPath, getKey, getPath, isObject, type Json, type Path } from '../values/json.js';
 import type { Note } from './annotation.js';
 import { equal, keysOf } from '../values/edits.js';
@@ -19,8 +20,9 @@ const WIDTH = 100;
 
 export function changesOf(rules: Rules, judgement: Judgement): Change[] {
   const before = restored(rules, judgement);
+  const isHollow = hollowTest(judgement.target.resource);
   const compare = (from: Json | undefined, to: Json | undefined, field: Path): Change[] => {
-    if (equal(from, to)) return [];
+    if (equal(from, to) || (isHollow(from, field) && isHollow(to, field))) return [];
     if (isObject(from) && isObject(to))
       return keysOf(from, to).flatMap((key) => compare(getKey(from, key), getKey(to, key), [...field, key]));
     const type = declaredType(judgement.target.resource, field);
@@ -35,6 +37,17 @@ export function changesOf(rules: Rules, judgement: Judgement): Change[] {
     ];
   };
   return before ? compare(before.expressed, judgement.decision.expressed, []) : [];
+}
+
+/** Go writes `{}` for an omitted object. The two differ only where a rule asks whether the object is there. */
+function hollowTest({ schema, fills, deploys }: Resource): (value: Json | undefined, field: Path) => boolean {
+  const reads = [...fills, ...deploys].flatMap((rule) => rule.reads.fields);
+  const asked = new Set(reads.filter(({ how }) => how === 'has').map(({ place }) => formatPath(place.pattern)));
+  return function isHollow(value, field): boolean {
+    if (!isObject(value)) return value === undefined;
+    if (typeof field.at(-1) !== 'string' || asked.has(formatPath(patternOf(schema, field)))) return false;
+    return Object.entries(value).every(([key, child]) => isHollow(child, [...field, key]));
+  };
 }
 
 export function describeChange({ path, from, to }: Change): string {

@@ -1,4 +1,5 @@
 /** A judgement as `explain` gives it: each finding with its values, the test that failed, and the way back. */
+import groupBy from 'lodash/groupBy.js';
 import type { Rules } from '../engine/rules.js';
 import { getPath } from '../values/json.js';
 import { accountOf, changesOf } from './account.js';
@@ -13,12 +14,23 @@ import { drawNotes, drawSnippet, painter } from './snippet.js';
 import { plural, printable, showValue } from '../values/display.js';
 import { trace, type Visit } from './trace.js';
 import { findUndo } from '../change/undo.js';
-import { annotate, decisionJson, findingsOf, locateFinding, verdictLine } from './verdict.js';
+import { annotate, decisionJson, locateFinding, someFindings, verdictLine } from './verdict.js';
 
 export interface Style {
   colour?: boolean;
   /** Whether the verdict says which config it is about. */
   named?: boolean;
+}
+
+const indexes = new WeakMap<Visit[], Record<string, Visit[]>>();
+
+function visitsAt(visits: Visit[], finding: PartFinding): Visit[] {
+  if (!indexes.has(visits))
+    indexes.set(
+      visits,
+      groupBy(visits, ({ resource, rule, path }) => `${resource.name} ${rule.id} ${path}`),
+    );
+  return indexes.get(visits)![`${finding.resource} ${finding.rule} ${finding.path}`] ?? [];
 }
 
 /** The condition that a finding failed, and the values of its parts. */
@@ -27,13 +39,10 @@ function testOf(
   visits: Visit[],
   finding: PartFinding,
 ): { condition: string; parts: string[] } | undefined {
-  const visit = visits.find(
-    ({ rule, path, outcome, resource }) =>
-      rule.id === finding.rule &&
-      path === finding.path &&
-      resource.name === finding.resource &&
-      (outcome.status === 'waiting' ||
-        (['failed', 'excused'].includes(outcome.status) && 'below' in rule === Boolean(finding.change))),
+  const visit = visitsAt(visits, finding).find(
+    ({ rule, outcome }) =>
+      outcome.status === 'waiting' ||
+      (['failed', 'excused'].includes(outcome.status) && 'below' in rule === Boolean(finding.change)),
   );
   const condition = visit && 'condition' in visit.rule ? visit.rule.condition : undefined;
   if (!visit || !condition || finding.severity === 'note') return undefined;
@@ -87,7 +96,8 @@ export function explain(rules: Rules, judgement: Judgement, { colour, named = fa
   const visits = trace(rules, judgement);
   const undo = findUndo(rules, judgement);
   const errors = errorsOf(judgement.decision);
-  const blocks = findingsOf(judgement).map((finding) => {
+  const { shown, rest } = someFindings(judgement);
+  const blocks = shown.map((finding) => {
     const annotation = explainFinding(rules, judgement, visits, finding);
     if (undo && finding === errors[0]) annotation.notes.push(...undoNotes(rules, judgement, undo, errors.length));
     else if (undo && finding.severity === 'error') annotation.notes.push(['undo', 'with the patch above']);
@@ -100,6 +110,7 @@ export function explain(rules: Rules, judgement: Judgement, { colour, named = fa
   return [
     [verdictLine(rules, judgement, paint, named), ...account].join('\n'),
     ...blocks,
+    ...rest,
     ...(route ? [`${route}: run \`netrule plan\` with the same arguments.`] : []),
   ].join('\n\n');
 }

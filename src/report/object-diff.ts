@@ -1,7 +1,8 @@
-/** What a change does to the rendered objects, and which pods it replaces. */
+/** What a change does to the rendered objects, which pods it replaces, and which nodes it reboots. */
 import { idOf, unrendered } from '../change/prune.js';
+import type { Decision } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
-import { identify, WORKLOADS, type Manifest } from '../render/manifest.js';
+import { identify, nodesRebootedBy, WORKLOADS, type Manifest } from '../render/manifest.js';
 import { renderDeploys, type Environment } from '../render/render-deploys.js';
 import { formatPath, getKey, getPath, isObject, type Json } from '../values/json.js';
 import { changesOf, describeChange, type Change } from './account.js';
@@ -21,15 +22,18 @@ interface Diff {
   left: string[];
   /** The workloads whose pod template changes. */
   restarts: string[];
+  /** The objects whose adding, change or removal reboots nodes, and which nodes. */
+  reboots: { object: string; nodes: string }[];
 }
 
 const MOST_FIELDS_SHOWN = 12;
+
+const byId = (objects: Manifest[]) => new Map(objects.map((object) => [identify(object), object]));
 
 export function diffOf(rules: Rules, judgement: Judgement, environment: Environment): Diff {
   const applied = restored(rules, judgement);
   const [fault] = applied ? errorsOf(applied) : [];
   if (fault) throw new InputError(judgement.applied!.file, `the applied config cannot be rendered: ${fault.message}`);
-  const byId = (objects: Manifest[]) => new Map(objects.map((object) => [identify(object), object]));
   const before = byId(applied ? renderDeploys(rules, applied, environment).map(({ object }) => object) : []);
   const after = byId(objectsOf(rules, judgement, environment));
 
@@ -50,7 +54,23 @@ export function diffOf(rules: Rules, judgement: Judgement, environment: Environm
     restarts: kept
       .filter(([id, object]) => WORKLOADS.includes(object.kind) && !equal(template(before.get(id)), template(object)))
       .map(([id]) => id),
+    reboots: applied ? rebootsBetween(rules, [applied, judgement.decision], environment) : [],
   };
+}
+
+/** Rules can hold an object back until running workloads have rolled out, so this compares where both configs end. */
+function rebootsBetween(rules: Rules, decisions: Decision[], environment: Environment): Diff['reboots'] {
+  const [before, after] = decisions.map((decision) => {
+    const settled = renderDeploys(
+      rules,
+      { ...decision, facts: { ...decision.facts, workloads: undefined } },
+      environment,
+    );
+    return byId(settled.map(({ object }) => object).filter(nodesRebootedBy));
+  }) as [Map<string, Manifest>, Map<string, Manifest>];
+  return [...new Map([...before, ...after])]
+    .filter(([id]) => !equal(before.get(id), after.get(id)))
+    .map(([id, object]) => ({ object: id, nodes: nodesRebootedBy(object)! }));
 }
 
 /** Items that all have names, as containers and variables do, by name. */
@@ -95,7 +115,7 @@ function compareItems(from: Json[], to: Json[], path: string): Change[] {
   return [...removed.map((item) => ({ path, from: item })), ...added.map((item) => ({ path, to: item }))];
 }
 
-export function drawDiff({ config, added, changed, removed, left, restarts }: Diff, paint: Paint): string {
+export function drawDiff({ config, added, changed, removed, left, restarts, reboots }: Diff, paint: Paint): string {
   const indented = (lines: string[], indent: string) => lines.map((line) => `${indent}${printable(line)}`);
   const details = (fields: Change[]) => {
     const more = fields.length - MOST_FIELDS_SHOWN;
@@ -111,12 +131,23 @@ export function drawDiff({ config, added, changed, removed, left, restarts }: Di
     ...left.map((id) => printable(`= ${id} (no longer needed, and left in place)`)),
   ];
   const tally = `${added.length} added, ${changed.length} changed, ${removed.length} removed`;
-  const restarting =
-    restarts.length > 0 ? `${plural(restarts.length, 'workload')} will restart:` : 'no workload will restart';
+  const restarting = [
+    paint('strong', `${plural(restarts.length, 'workload')} will restart:`),
+    ...indented(restarts, '  '),
+  ];
+  const rebooting = [
+    paint('warning', 'nodes will reboot, and all their pods with them:'),
+    ...indented(
+      reboots.map(({ object, nodes }) => `${nodes}, for ${object}`),
+      '  ',
+    ),
+  ];
   return [
     config.length > 0 ? ['config:', ...indented(config.map(describeChange), '  ')] : [],
     [`objects: ${tally}`, ...objects],
-    [paint('strong', restarting), ...indented(restarts, '  ')],
+    restarts.length > 0 ? restarting : [],
+    reboots.length > 0 ? rebooting : [],
+    restarts.length + reboots.length === 0 ? [paint('strong', 'no workload will restart')] : [],
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

@@ -1,19 +1,24 @@
 /** A judgement as `check` gives it: the verdict, and each finding at its place in the user's files. */
+import countBy from 'lodash/countBy.js';
+import sortBy from 'lodash/sortBy.js';
 import { headline } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
 import { parsePath, type Path } from '../values/json.js';
 import { type Annotation, type Note } from './annotation.js';
-import { spanIn } from '../input/configs.js';
-import { nameOf, specPathOf } from '../engine/resources.js';
-import { findEntry, type LineSpan } from '../input/positions.js';
+import type { Config } from '../input/configs.js';
+import { mayShow, nameOf, specPathOf } from '../engine/resources.js';
+import { findEntry, quoteLine, spanOf, type LineSpan } from '../input/positions.js';
 import { belowSpec, errorsOf, ownerOf, type Judgement, type Part, type PartFinding } from '../change/judge.js';
 import type { Paint } from './snippet.js';
+import { MOST_LISTED } from './summary.js';
 import { locationOf, plural, printable, showValue } from '../values/display.js';
 
 interface Location extends Partial<LineSpan> {
   file: string;
   /** Whether the field itself is written there, and not only something above it. */
   exact: boolean;
+  /** The line, as far as it may be shown. */
+  quote?: () => string;
 }
 
 const ABOUT_THE_KEY = /^(schema\.(spelling|unknownField|alias|fragment)|input\.misplaced)$/;
@@ -28,7 +33,16 @@ function locate(judgement: Judgement, { layers }: Part, path: Path, markKey = fa
   const deepest = Math.max(...depths);
   const layer = layers[depths.lastIndexOf(deepest)];
   if (!layer) return { file: filesOf(judgement)[0]!, exact: false };
-  return { file: layer.file, ...spanIn(layer, path, markKey), exact: deepest === path.length };
+  return { ...placeIn(layer, path, markKey), exact: deepest === path.length };
+}
+
+/** The lines of a kustomization's build are in no file, so it points at a source, or at the kustomization as a whole. */
+function placeIn(layer: Config, field: Path, markKey: boolean): Omit<Location, 'exact'> {
+  const written = layer.writtenAt ? layer.writtenAt(field) : { document: layer, path: field };
+  if (!written) return { file: layer.file };
+  const { document, path } = written;
+  const quote = () => quoteLine(document, path, markKey, (each, text) => mayShow(layer.resource, each, text));
+  return { file: document.file, ...spanOf(document, path, markKey), quote: path === field ? quote : undefined };
 }
 
 /** Where a field of the merged config is written. */
@@ -47,14 +61,15 @@ export function locateFinding(judgement: Judgement, finding: PartFinding): Locat
 
 export function annotate(judgement: Judgement, finding: PartFinding): Annotation {
   const { severity, rule: code, reason, help, source, change, previous } = finding;
-  const { file, line, column, endColumn, text } = locateFinding(judgement, finding);
+  const { file, line, column, endColumn, quote } = locateFinding(judgement, finding);
   const notes: [string, string | undefined][] = [
+    ['cluster', judgement.cluster],
     ['why', reason],
     ['help', help],
     ['rule', locationOf(source)],
   ];
   return {
-    ...{ severity, code, message: headline(finding), file, line, column, endColumn, text },
+    ...{ severity, code, message: headline(finding), file, line, column, endColumn, text: quote?.() },
     label: change ? `was ${showValue(previous)}` : undefined,
     notes: notes.filter((note): note is [string, string] => note[1] !== undefined) satisfies Note[],
   };
@@ -76,16 +91,39 @@ export function verdictLine(rules: Rules, judgement: Judgement, paint: Paint, na
     [findings.filter(({ severity }) => severity === 'warning').length, 'warning'],
   ];
   const tally = counts.filter(([count]) => count > 0).map(([count, noun]) => plural(count, noun));
-  const which = named ? ` (${titleOf(rules, judgement)})` : '';
+  const which = named || judgement.cluster ? ` (${titleOf(rules, judgement)})` : '';
   return `${paint(errors.length > 0 ? 'error' : 'good', verdict)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${which}`;
 }
 
-export const titleOf = (rules: Rules, judgement: Judgement): string =>
-  printable(`${nameOf(rules, judgement.target.resource)}, from ${filesOf(judgement).join(', ')}`);
+export function titleOf(rules: Rules, judgement: Judgement): string {
+  const { cluster, target } = judgement;
+  const [kind, files] = [nameOf(rules, target.resource), filesOf(judgement)];
+  return printable(
+    cluster === undefined || files.includes(cluster) ? `${kind}, from ${files.join(', ')}` : `${kind}, of ${cluster}`,
+  );
+}
+
+/** Up to this many findings or configs are all shown. */
+const MOST_SHOWN = 50;
+const SEE_ALL = '; --format json lists them all';
+
+/** Of many findings, the first few of each rule, and a line that counts the rest of it. */
+export function someFindings(judgement: Judgement): { shown: PartFinding[]; rest: string[] } {
+  const findings = findingsOf(judgement);
+  if (findings.length <= MOST_SHOWN) return { shown: findings, rest: [] };
+  const counts = new Map<string, number>();
+  const shown = findings.filter(({ severity, rule }) => {
+    const label = `${severity}[${rule}]`;
+    return counts.set(label, (counts.get(label) ?? 0) + 1).get(label)! <= MOST_LISTED;
+  });
+  const cut = [...counts].filter(([, count]) => count > MOST_LISTED);
+  return { shown, rest: cut.map(([label, count]) => `and ${count - MOST_LISTED} more of ${label}${SEE_ALL}`) };
+}
 
 /** One line for each finding, in the form that editors follow, and its help below. */
 export function listFindings(judgement: Judgement, paint: Paint): string[] {
-  return findingsOf(judgement).flatMap((finding) => {
+  const { shown, rest } = someFindings(judgement);
+  const lines = shown.flatMap((finding) => {
     const { severity, rule, path, message, help, change, value, previous } = finding;
     const values = change ? `, from ${showValue(previous)} to ${showValue(value)}` : '';
     const where = printable(locationOf(locateFinding(judgement, finding)));
@@ -95,6 +133,32 @@ export function listFindings(judgement: Judgement, paint: Paint): string[] {
       ...(help ? [printable(`  help:  ${help}`)] : []),
     ];
   });
+  return [...lines, ...rest];
+}
+
+/** The verdicts with their findings. Of many configs, only the first that have findings are listed, and all are counted. */
+export function drawVerdicts(
+  rules: Rules,
+  judgements: readonly Judgement[],
+  paint: Paint,
+  named = judgements.length > 1,
+): string {
+  const { shown, rest } = someJudgements(judgements);
+  const blocks = shown.map((each) => [verdictLine(rules, each, paint, named), ...listFindings(each, paint)].join('\n'));
+  return [...blocks, ...rest].join('\n\n');
+}
+
+export function someJudgements(judgements: readonly Judgement[]): { shown: readonly Judgement[]; rest: string[] } {
+  if (judgements.length <= MOST_SHOWN) return { shown: judgements, rest: [] };
+  const remarked = judgements.filter(({ decision }) => decision.findings.length > 0);
+  const ranked = sortBy(remarked, (each) => RANKS[findingsOf(each)[0]!.severity]);
+  const { accepted = 0, rejected = 0 } = countBy(judgements, ({ decision }) => decision.verdict);
+  const hidden = remarked.length - MOST_SHOWN;
+  const more = hidden > 0 ? `; the findings of ${hidden} are not shown${SEE_ALL}` : '';
+  return {
+    shown: ranked.slice(0, MOST_SHOWN),
+    rest: [`${plural(judgements.length, 'config')}: ${rejected} rejected, ${accepted} accepted${more}`],
+  };
 }
 
 /** The decision, with each finding's place in the user's files. */
@@ -104,5 +168,14 @@ export function decisionJson(judgement: Judgement): Record<string, unknown> & { 
     const { file, line, column, endColumn } = locateFinding(judgement, finding);
     return { ...finding, location: { file, line, column, endColumn } };
   });
-  return { verdict, findings: placed, expressed, resource, files: filesOf(judgement), origins, needs };
+  return {
+    verdict,
+    findings: placed,
+    expressed,
+    resource,
+    cluster: judgement.cluster,
+    files: filesOf(judgement),
+    origins,
+    needs,
+  };
 }

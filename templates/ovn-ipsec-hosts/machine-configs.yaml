@@ -1,4 +1,4 @@
-# Installs and starts libreswan on the hosts. Adding, changing or removing these reboots every node.
+# Installs and starts libreswan on the hosts.
 $for: role in ["master", "worker"]
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfig
@@ -7,6 +7,7 @@ metadata:
   labels:
     machineconfiguration.openshift.io/role: ${{ role }}
   annotations:
+    netrule.io/reboots: every ${{ role }} node
     # One that is there already does the same job, and is not worth a reboot.
     networkoperator.openshift.io/create-only: ''
 spec:

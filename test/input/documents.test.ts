@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import { explain } from '../../src/report/explanation.js';
 import { parseDocuments } from '../../src/input/documents.js';
 import { decode, INPUT_LIMITS } from '../../src/input/text.js';
-import { decisionJson, locateFinding } from '../../src/report/verdict.js';
+import { annotate, decisionJson } from '../../src/report/verdict.js';
 import { judgeEach, judgeOne, network, ovn, rules } from '../support/judging.js';
 
 const HEAD = 'apiVersion: operator.openshift.io/v1\nkind: Network\nmetadata: {name: cluster}\n';
@@ -23,7 +23,7 @@ for (const [name, bytes] of Object.entries({
 
 test('scalars read as kubectl reads them', (t) => {
   t.deepEqual(valuesOf('a: yes\nb: 02:00:00:00:00:01\nc: 2024-05-02\nd: 1_400\non: "on"\ne: .inf'), [
-    { a: true, b: '02:00:00:00:00:01', c: '2024-05-02', d: 1400, on: 'on', e: '.inf' },
+    { a: true, b: '02:00:00:00:00:01', c: '2024-05-02', d: 1400, true: 'on', e: '.inf' },
   ]);
 });
 
@@ -33,8 +33,8 @@ test('documents, Lists and JSON indented with tabs all give their objects', (t) 
   t.deepEqual(valuesOf('---\n# nothing\n---\na: 1\n...\n---\n- b: 2\n'), [{ a: 1 }, { b: 2 }]);
 });
 
-test('a key beats a merged one, an earlier merged map beats a later, and an alias means the last anchor', (t) => {
-  const [{ c, e }] = valuesOf('a: &a {p: 1, q: 1}\nb: &b {q: 2, r: 2}\nc: {p: 0, <<: [*a, *b]}\nd: &a 5\ne: *a');
+test('a key beats a merge above it, an earlier merged map beats a later, and an alias means the last anchor', (t) => {
+  const [{ c, e }] = valuesOf('a: &a {p: 1, q: 1}\nb: &b {q: 2, r: 2}\nc: {<<: [*a, *b], p: 0}\nd: &a 5\ne: *a');
   t.deepEqual({ c, e }, { c: { p: 0, q: 1, r: 2 }, e: 5 });
 });
 
@@ -44,7 +44,7 @@ test('a finding on a merged value points at the anchor that holds it', (t) => {
   );
   const [finding] = judgement.decision.findings;
   t.is(finding.rule, 'ovn.overlay.portRange');
-  t.like(locateFinding(judgement, finding), { line: 2, column: 15, endColumn: 20, text: '  genevePort: 70000' });
+  t.like(annotate(judgement, finding), { line: 2, column: 15, endColumn: 20, text: '  genevePort: 70000' });
 });
 
 test('__proto__ is a key like any other', (t) => {

@@ -25,6 +25,7 @@ const BUNDLES = {
   'kube-proxy': KUBERNETES,
   shellcheck: { name: 'shellcheck', packages: ['shellcheck'] },
   opa: { name: 'opa', packages: ['opa'] },
+  kustomize: { name: 'kustomize', packages: ['kustomize'] },
 } satisfies Record<string, Bundle>;
 
 export interface ControlPlanePrograms {

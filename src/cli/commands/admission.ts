@@ -10,7 +10,8 @@ import type { Resource } from '../../language/program.js';
 import { installationOf } from '../../operator/runtime/installation.js';
 import { loadRules } from '../../rulebook/load.js';
 import { parseFacts } from '../../input/fact-flags.js';
-import { addJudgingOptions, print, readApplied, type JudgingOptions } from '../judging.js';
+import { readApplied } from '../cluster-inputs.js';
+import { addJudgingOptions, print, type JudgingOptions } from '../judging.js';
 import { examples, formatOption } from '../options.js';
 import { stderr, stdout } from '../output.js';
 
@@ -36,7 +37,8 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
   const installation = installationOf(process.env);
   const rules = await loadRules({ extra: options.rules });
   const facts = parseFacts(rules, options.fact);
-  const { records, earlier } = await readApplied(rules, options.applied ?? []);
+  const applied = await readApplied(rules, options.applied ?? []);
+  const [records, earlier] = [applied.flatMap((each) => each.records), applied.flatMap((each) => each.configs)];
   const decisions = judgeAll(rules, { configs: earlier, given: facts }).map(({ decision }) => decision);
   const appliedTo = (resource: Resource) => {
     if (resource.record === undefined) return undefined;

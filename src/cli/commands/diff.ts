@@ -4,7 +4,16 @@ import { diffOf, drawDiff } from '../../report/object-diff.js';
 import type { Judgement } from '../../change/judge.js';
 import { painter } from '../../report/snippet.js';
 import { decisionJson, listFindings, verdictLine } from '../../report/verdict.js';
-import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from '../judging.js';
+import {
+  asJson,
+  finish,
+  forceOption,
+  isRejected,
+  judgeFiles,
+  judgingCommand,
+  print,
+  type JudgingOptions,
+} from '../judging.js';
 import { examples } from '../options.js';
 import { stdout } from '../output.js';
 
@@ -14,6 +23,7 @@ interface Options extends JudgingOptions {
 
 export function define(command: Command): void {
   judgingCommand(command, 'list the objects that a change adds, changes or removes, and what restarts', 'text', 'json')
+    .addOption(forceOption())
     .addHelpText(
       'after',
       examples(
@@ -25,13 +35,13 @@ export function define(command: Command): void {
 }
 
 async function run(files: string[], options: Options): Promise<void> {
-  const { rules, judgements } = await judgeFiles(files, options);
+  const { rules, judgements, environment } = await judgeFiles(files, options);
   const paint = painter(stdout.colour);
   // A refused change is not rolled out, so it has no diff.
-  const diffFor = (judgement: Judgement) => (isRejected(judgement) ? undefined : diffOf(rules, judgement, process.env));
+  const diffFor = (judgement: Judgement) => (isRejected(judgement) ? undefined : diffOf(rules, judgement, environment));
   const asData = (judgement: Judgement) => {
-    const { verdict, resource, findings } = decisionJson(judgement);
-    return { verdict, resource, findings, ...diffFor(judgement) };
+    const { verdict, resource, cluster, findings } = decisionJson(judgement);
+    return { verdict, resource, cluster, findings, ...diffFor(judgement) };
   };
   const asText = (judgement: Judgement) => {
     const diff = diffFor(judgement);

@@ -6,8 +6,18 @@ import { drawStory, fieldsNamed, storyOf, unknownField } from '../../report/fiel
 import type { Judgement } from '../../change/judge.js';
 import { drawRuleStory, ruleStories } from '../../report/rule-story.js';
 import { painter } from '../../report/snippet.js';
+import { someJudgements } from '../../report/verdict.js';
 import { loadRules } from '../../rulebook/load.js';
-import { asJson, finish, isRejected, judgeFiles, judgingCommand, print, type JudgingOptions } from '../judging.js';
+import {
+  asJson,
+  finish,
+  forceOption,
+  isRejected,
+  judgeFiles,
+  judgingCommand,
+  print,
+  type JudgingOptions,
+} from '../judging.js';
 import { examples } from '../options.js';
 import { stdout } from '../output.js';
 
@@ -21,6 +31,7 @@ export function define(command: Command): void {
   judgingCommand(command, 'say why a config is accepted or refused, and how to undo a refused change', 'text', 'json')
     .addOption(new Option('--field <path>', 'tell how one field got its value').conflicts('rule'))
     .option('--rule <id>', 'show one rule, and whether it held, failed or was skipped')
+    .addOption(forceOption())
     .addHelpText(
       'after',
       examples(
@@ -57,7 +68,8 @@ function report(rules: Rules, judgements: Judgement[], { format, field, rule }: 
     return found.map(([each, path]) => drawStory(rules, each, path, style)).join('\n\n');
   }
   if (format === 'json') return asJson(judgements.map((each) => explanationJson(rules, each)));
-  return [...judgements.map((each) => explain(rules, each, style)), forcingAdvice(judgements)]
+  const { shown, rest } = someJudgements(judgements);
+  return [...shown.map((each) => explain(rules, each, style)), ...rest, forcingAdvice(judgements)]
     .filter(Boolean)
     .join('\n\n');
 }

@@ -4,7 +4,18 @@ import type { Command } from 'commander';
 import { printableJson } from '../../values/display.js';
 import { InputError } from '../../input/text.js';
 import { objectsOf, toManifestYaml } from '../../report/manifest-yaml.js';
-import { finish, isRejected, judgeFiles, judgingCommand, print, verdictsOf, type JudgingOptions } from '../judging.js';
+import { painter } from '../../report/snippet.js';
+import { drawVerdicts } from '../../report/verdict.js';
+import {
+  finish,
+  forceOption,
+  isRejected,
+  judgeFiles,
+  judgingCommand,
+  print,
+  severalClusters,
+  type JudgingOptions,
+} from '../judging.js';
 import { examples, repeatable } from '../options.js';
 import { stderr, stdout } from '../output.js';
 
@@ -18,6 +29,7 @@ export function define(command: Command): void {
   judgingCommand(command, 'print the objects that the operator would apply', 'yaml', 'json')
     .addOption(repeatable('--config <file>', 'the same as a file argument'))
     .option('--out <file>', 'write to this file, and not to standard output')
+    .addOption(forceOption())
     .addHelpText(
       'after',
       examples(
@@ -29,12 +41,16 @@ export function define(command: Command): void {
 }
 
 async function run(files: string[], options: Options): Promise<void> {
-  const { rules, judgements } = await judgeFiles([...(options.config ?? []), ...files], options);
+  const paths = [...(options.config ?? []), ...files];
+  const { rules, clusters, judgements, environment } = await judgeFiles(paths, options);
+  // The objects of several overlays would be applied to one cluster.
+  const overlays = clusters.filter(({ isOverlay }) => isOverlay);
+  if (overlays.length > 1) throw severalClusters(paths, overlays);
   const remarked = judgements.filter(({ decision }) => decision.findings.length > 0);
-  print(verdictsOf(rules, remarked, stderr), stderr);
+  print(drawVerdicts(rules, remarked, painter(stderr.colour)), stderr);
   if (judgements.some(isRejected)) return finish(true);
 
-  const items = judgements.flatMap((judgement) => objectsOf(rules, judgement, process.env));
+  const items = judgements.flatMap((judgement) => objectsOf(rules, judgement, environment));
   const text =
     options.format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items);
   if (options.out === undefined || options.out === '-') stdout.write(text);

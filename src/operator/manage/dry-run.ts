@@ -4,8 +4,9 @@ import omit from 'lodash/omit.js';
 import { idOf, unrendered } from '../../change/prune.js';
 import type { KubeClient } from '../../kube/client.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
-import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { identify, type Manifest, nodesRebootedBy, WORKLOADS } from '../../render/manifest.js';
 import { describeFinding, kubectlName } from '../../report/summary.js';
+import { printable } from '../../values/display.js';
 import { getPath } from '../../values/json.js';
 import { MEASURED_FACTS } from '../facts/host-mtu.js';
 import { findLeftovers } from './leftovers.js';
@@ -82,16 +83,24 @@ async function preview(client: KubeClient, inputs: Omit<PassInputs, 'owner' | 's
   const changes: [string, string][] = [];
   for (const object of objects) changes.push(await changeTo(client, profile, object));
   const pruned = target.incomplete ? [] : unrendered(records.state.inventory, objects).deleted;
+  const deletions: string[] = [];
+  for (const ref of pruned)
+    deletions.push(line('delete', withReboots(idOf(ref), await unlessUnserved(client.get(ref)))));
   const leftovers = records.inherited
     ? await findLeftovers(client, profile, objects, [records.recordRef, refOf(config)])
     : records.state.leftovers;
   lines.push(
     ...changes.filter(([action]) => action !== 'same').map((change) => line(...change)),
-    ...pruned.map((ref) => line('delete', idOf(ref))),
+    ...deletions,
     ...leftovers.map((id) => line('leave', `${id} (upstream's; left running, and not managed)`)),
     `  ${changes.filter(([action]) => action === 'same').length} objects are already as they should be`,
   );
   return { text: lines.join('\n'), ok: accepted && changes.every(([action]) => action !== 'fail') };
+}
+
+function withReboots(id: string, object: KubeObject | undefined): string {
+  const nodes = object && nodesRebootedBy(object);
+  return nodes ? `${id} (reboots ${printable(nodes)})` : id;
 }
 
 const content = (object: KubeObject) =>
@@ -104,19 +113,21 @@ async function changeTo(
 ): Promise<[action: string, subject: string]> {
   const id = identify(object);
   const live = await unlessUnserved(client.get(refOf(object)));
-  if (isMarked(object, 'createWait') || (live && isMarked(object, 'createOnly')))
+  const isCreateOnly = live && isMarked(object, 'createOnly');
+  if (isMarked(object, 'createWait') || (isCreateOnly && WORKLOADS.includes(object.kind)))
     return ['hold', `${id} (until its turn in the rollout)`];
-  if (!live) return ['create', id];
+  if (!live) return ['create', withReboots(id, object)];
   if (isMarked(object, 'optional') && isSomeoneElses(live, object))
     return ['fail', `${id}: it already exists and is not netrule’s`];
   if (isSomeoneElsesCrd(live)) return ['keep', `${id} (its own schema stays)`];
+  if (isCreateOnly) return ['same', id];
   try {
     const result = await client.apply(besideController(object, live), { fieldManager, force: true, dryRun: true });
     if (isEqual(content(result), content(live))) return ['same', id];
     const restarts =
       WORKLOADS.includes(object.kind) &&
       !isEqual(...([result, live].map((each) => getPath(each, ['spec', 'template'])) as [unknown, unknown]));
-    return ['update', restarts ? `${id} (its pods restart)` : id];
+    return ['update', restarts ? `${id} (its pods restart)` : withReboots(id, object)];
   } catch (error) {
     return ['fail', `${id}: ${messageOf(error)}`];
   }

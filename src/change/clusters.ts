@@ -1,0 +1,143 @@
+/** Sorts what was read into clusters, and pairs each with its earlier version. docs/gitops.md gives the rules. */
+import groupBy from 'lodash/groupBy.js';
+import partition from 'lodash/partition.js';
+import sortBy from 'lodash/sortBy.js';
+import type { Unit } from '../input/paths.js';
+import { rivalsAmong } from './rivals.js';
+
+export interface ClusterUnits {
+  /** The overlay, dump, folder or file that is its own. */
+  path: string;
+  now: Unit[];
+  before: Unit[];
+}
+
+interface Branch {
+  key: string[];
+  path: string;
+  units: Unit[];
+}
+
+const isBuilt = ({ type }: Unit) => type === 'overlay' || type === 'dump';
+const holdsConfig = ({ configs, failure }: Unit) => configs.length > 0 || failure !== undefined;
+export const holdsState = (unit: Unit): boolean => holdsConfig(unit) || unit.records.length > 0;
+
+/** Whether a cluster's path ends with this name, its extension aside. */
+export const isNamed = (path: string, name: string): boolean =>
+  [path, path.replace(/\.\w+$/, '')].some((each) => `/${each}`.endsWith(`/${name}`));
+
+/** `gone` are the earlier clusters that nothing was paired with. */
+export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUnits[]; gone: ClusterUnits[] } {
+  const sorter = new Sorter(now, before);
+  const order = new Map([...now, ...before].map((unit, at) => [unit, at]));
+  const all = sorter.sort().map(({ key, path, units }) => {
+    const sorted = sortBy(units, (unit) => order.get(unit));
+    const [earlier, later] = partition(sorted, (unit) => sorter.isEarlier(unit));
+    return { name: key.join('/'), path, now: later, before: earlier };
+  });
+  const [clusters, rest] = partition(all, (each) => each.now.some(holdsConfig));
+  const unpaired = clusters.filter((each) => !each.before.some(holdsState));
+  const left = rest.filter((each) => each.before.some(holdsState));
+
+  // One earlier cluster stands for all, unless it is an overlay that has become several.
+  const [only, second] = left;
+  const servesAll =
+    only && !second && unpaired.length === clusters.length && (clusters.length === 1 || !only.before.some(isBuilt));
+  const gone = new Set(left);
+  for (const cluster of unpaired) {
+    const earlier = servesAll
+      ? only
+      : sortBy(left, ({ name }) => -name.length).find(({ name }) => isNamed(cluster.path, name));
+    if (!earlier) continue;
+    cluster.before = [...new Set([...cluster.before, ...earlier.before])];
+    gone.delete(earlier);
+  }
+  // With one cluster, there is no doubt whose the nodes and records are.
+  if (clusters.length === 1) {
+    const [cluster] = clusters as [(typeof clusters)[number]];
+    const strays = rest.filter((each) => !left.includes(each));
+    cluster.now = [...new Set([...cluster.now, ...strays.flatMap((each) => each.now)])];
+    cluster.before = [...new Set([...cluster.before, ...strays.flatMap((each) => each.before)])];
+  }
+  return { clusters, gone: [...gone] };
+}
+
+/** Divides both versions at the same places, since a cluster that differs from its neighbour in one may not in the other. */
+class Sorter {
+  readonly #units: Unit[];
+  readonly #earlier: Set<Unit>;
+  /** Files that were named one by one are taken together, unless each has its other version. */
+  readonly #layered: Set<Unit>;
+
+  constructor(now: Unit[], before: Unit[]) {
+    const unmatched = (units: Unit[], others: Unit[]) => {
+      const keys = new Set(others.map(({ key }) => key.join('/')));
+      return units.filter(({ type, key }) => type === 'argument' && !keys.has(key.join('/')));
+    };
+    this.#units = [...now, ...before].filter((unit) => holdsState(unit) || unit.objects.length > 0);
+    this.#earlier = new Set(before);
+    this.#layered = new Set([...unmatched(now, before), ...unmatched(before, now)]);
+  }
+
+  isEarlier(unit: Unit): boolean {
+    return this.#earlier.has(unit);
+  }
+
+  sort(): Branch[] {
+    const leading = [...this.#leadersAmong(this.#units)];
+    const taken = new Set(leading.flatMap(({ key }) => key.map((_, at) => key.slice(0, at + 1).join('/'))));
+    const [named, rest] = partition(this.#units, ({ type, key }) => type === 'argument' && !taken.has(key.join('/')));
+    return this.#share(named, this.#divide(rest, []), []);
+  }
+
+  /** The units that each stand for a cluster. */
+  #leadersAmong(units: Unit[]): Set<Unit> {
+    const [built, files] = partition(units, isBuilt);
+    const [before, now] = partition(files, (unit) => this.isEarlier(unit));
+    const earlier = before.filter((unit) => !this.#layered.has(unit));
+    return new Set([...built, ...rivalsAmong(now, this.#layered), ...rivalsAmong(earlier, this.#layered)]);
+  }
+
+  /** The units all lie at or below `key`. */
+  #divide(units: Unit[], key: string[]): Branch[] {
+    const depth = key.length;
+    const leaders = this.#leadersAmong(units);
+    if ([...leaders].every((unit) => unit.key.length === depth)) return [this.#branch(key, units)];
+
+    const [here, below] = partition(units, (unit) => unit.key.length === depth);
+    const [loose, children] = partition(Object.values(groupBy(below, (unit) => `/${unit.key[depth]}`)), (child) =>
+      child.every((unit) => unit.key.length === depth + 1 && !leaders.has(unit)),
+    );
+    // Nothing is laid over an overlay.
+    const hasBuilt = units.some(isBuilt);
+    const [own, common] = partition(loose.flat(), (unit) => hasBuilt && holdsConfig(unit));
+    const branches = children.flatMap((child) => this.#divide(child, child[0]!.key.slice(0, depth + 1)));
+    return this.#share(common, [this.#branch(key, [...here, ...own]), ...branches], key);
+  }
+
+  /** Gives units to each cluster that exists in their version. Where none does, they make one at `key`: the first branch. */
+  #share(units: Unit[], branches: Branch[], key: string[]): Branch[] {
+    const [states, facts] = partition(units, holdsState);
+    const homeless = partition(states, (unit) => this.isEarlier(unit)).flatMap((side) => {
+      const isOfSide = (unit: Unit) => holdsState(unit) && this.isEarlier(unit) === this.isEarlier(side[0]!);
+      const existing = side.length > 0 ? branches.filter((branch) => branch.units.some(isOfSide)) : [];
+      for (const branch of existing) branch.units.push(...side);
+      return existing.length > 0 ? [] : side;
+    });
+    if (homeless.length > 0) branches[0] = this.#branch(key, [...branches[0]!.units, ...homeless]);
+    for (const branch of branches) branch.units.push(...facts);
+    return branches;
+  }
+
+  #branch(key: string[], units: Unit[]): Branch {
+    const [before, now] = partition(units.filter(holdsState), (unit) => this.isEarlier(unit));
+    const own = now.length > 0 ? now : before;
+    const lead = own.find(isBuilt) ?? own[0];
+    const climb = lead && !isBuilt(lead) && (own.length > 1 || key.length > 0) ? lead.key.length - key.length : 0;
+    const path = lead?.path
+      .split('/')
+      .slice(0, -climb || undefined)
+      .join('/');
+    return { key, path: path || '.', units };
+  }
+}
