@@ -148,7 +148,9 @@ export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
   startsWith: simple((text, start) => cel`${text}.startsWith(${start})`),
   endsWith: simple((text, end) => cel`${text}.endsWith(${end})`),
   split: bound((text, by) =>
-    either(equal(text, known('')), EMPTY, provided(not(equal(by, known(''))), cel`${text}.split(${by})`)),
+    marked(either(equal(text, known('')), EMPTY, provided(not(equal(by, known(''))), cel`${text}.split(${by})`)), {
+      unbounded: true,
+    }),
   ),
   join: simple(joinTexts),
   matches: simple((text, pattern) =>

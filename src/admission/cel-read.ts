@@ -15,6 +15,7 @@ import {
   FALSE,
   known,
   listOf,
+  LONGEST_LIST,
   loop,
   marked,
   TRUE,
@@ -54,7 +55,7 @@ function rawField(object: Shape, { name, alias }: Field): Shape {
 }
 
 const rawItems = (raw: Shape): Items =>
-  itemsOf(raw.is === 'code' ? marked(either(isBlank(raw), EMPTY, raw), { nullable: false }) : raw);
+  itemsOf(raw.is === 'code' ? marked(either(isBlank(raw), EMPTY, raw), { nullable: false, unbounded: true }) : raw);
 
 export function read(raw: Shape, type: Type, present: Expression = TRUE): Shape {
   if (raw.is === 'unknown') return raw;
@@ -161,7 +162,10 @@ export function malformations(spec: Shape, schema: Type, isFilled: (pattern: Pat
     const all =
       type.kind === 'map' ? collect(...visitingMap(choose(present, raw, known({})), visit)) : collect(items, visit);
     const found = any ? [allOf(all)] : [];
-    if (type.kind !== 'list' || type.key === undefined) return found;
+    // A list that is too long to check must not silence the rules on other fields.
+    const list = type.kind === 'map' ? whole(choose(present, raw, known({}))) : items.source;
+    const ifShort = (problem: Expression) => either(cel`size(${list}) > ${known(LONGEST_LIST)}`, NO_PROBLEM, problem);
+    if (type.kind !== 'list' || type.key === undefined) return found.map(ifShort);
     const { key } = type;
     const keys = collect(items, (item) => whole(get(read(item, type.of), known(key))));
     const isAlone = (one: Expression) => loop('exists_one', keys, (other) => equal(one, other));
@@ -169,7 +173,7 @@ export function malformations(spec: Shape, schema: Type, isFilled: (pattern: Pat
     const words = known(`schema.uniqueKey: ${formatPattern(at)} has two items with the same ${key}`);
     // A malformed key has no canonical spelling, and is reported by itself.
     const otherwise = merged(found);
-    return [either(equal(otherwise, NO_PROBLEM), either(distinct, NO_PROBLEM, words), otherwise)];
+    return [ifShort(either(equal(otherwise, NO_PROBLEM), either(distinct, NO_PROBLEM, words), otherwise))];
   }
 
   return merged(problems(spec, schema, [], TRUE));

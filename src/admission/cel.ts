@@ -28,6 +28,10 @@ export interface CelCode {
   /** Estimates, for the parser's limits. */
   size: number;
   depth: number;
+  /** How deep its loops over input nest, apart from those that become variables and so run once. */
+  loops: number;
+  /** Whether it is a list that a user can make as long as they like. */
+  unbounded?: boolean;
   /** Whether it can stand beside an operator without brackets. */
   tight: boolean;
   nullable?: boolean;
@@ -63,7 +67,16 @@ const union = <T>(sets: ReadonlySet<T>[]): ReadonlySet<T> => {
 
 /** Trusted CEL, as it is. Users' text goes through `known`. */
 export function verbatim(text: string): CelCode {
-  return { is: 'code', parts: [text], free: NOTHING, gaps: NOTHING, size: text.length, depth: 0, tight: true };
+  return {
+    is: 'code',
+    parts: [text],
+    free: NOTHING,
+    gaps: NOTHING,
+    size: text.length,
+    depth: 0,
+    loops: 0,
+    tight: true,
+  };
 }
 
 export const NO_ANSWER = verbatim('dyn(1 / 0)');
@@ -82,7 +95,8 @@ function assemble(pieces: (string | Expression)[]): CelCode | Unknown {
   const depth = 1 + inline.reduce((deepest, each) => Math.max(deepest, each.depth), 0);
   if (size > LIMIT.size || depth > LIMIT.depth) return TOO_LARGE;
   const [free, gaps] = [union(operands.map((each) => each.free)), union(operands.map((each) => each.gaps))];
-  return { is: 'code', parts, free, gaps, size, depth, tight: isTight(text) };
+  const loops = Math.max(0, ...operands.map((each) => (each.free.size > 0 ? each.loops : 0)));
+  return { is: 'code', parts, free, gaps, size, depth, loops, tight: isTight(text) };
 }
 
 function isTight(text: string): boolean {
@@ -114,7 +128,7 @@ export function deferred(operand: Expression): CelCode {
 
 export const marked = (
   value: Expression,
-  marks: Pick<CelCode, 'nullable' | 'solid' | 'optional' | 'never' | 'name'>,
+  marks: Pick<CelCode, 'nullable' | 'solid' | 'optional' | 'never' | 'name' | 'unbounded'>,
 ): Expression => (value.is === 'code' && value.parts.length > 0 ? { ...value, ...marks } : value);
 
 export const mayBeAbsent = (value: Expression): boolean =>
@@ -170,16 +184,37 @@ export function loopVariable(): CelCode {
 
 type Macro = 'all' | 'exists' | 'exists_one' | 'filter' | 'map';
 
+/**
+ * All of a policy's rules share one cost budget, and the API server drops every objection once that is spent.
+ * So a loop gives no answer on a longer list than this, and the limit falls as loops nest.
+ */
+export const LONGEST_LIST = 64;
+const LONGEST_BY_NESTING = [LONGEST_LIST, LONGEST_LIST, 16, 8];
+
+function macroCall(macro: Macro, source: Expression, variable: CelCode, body: Expression): CelCode | Unknown {
+  const code = assemble([source, `.${macro}(`, variable, ', ', body, ')']);
+  if (code.is === 'unknown') return code;
+  return { ...code, binds: variable, free: new Set([...code.free].filter((each) => each !== variable)) };
+}
+
 export function comprehension(
   macro: Macro,
   source: Expression,
   variable: CelCode,
   body: Expression,
 ): CelCode | Unknown {
-  const code = assemble([source, `.${macro}(`, variable, ', ', body, ')']);
-  if (code.is === 'unknown') return code;
-  return { ...code, binds: variable, free: new Set([...code.free].filter((each) => each !== variable)) };
+  if (source.is !== 'code') return macroCall(macro, source, variable, body);
+  const inner = body.is === 'code' && body.free.size > 0 ? body.loops : 0;
+  const longest = LONGEST_BY_NESTING[inner] ?? LONGEST_BY_NESTING.at(-1)!;
+  const limited = (list: Expression) => cel`size(${list}) <= ${known(longest)} ? ${list} : ${NO_ANSWER}`;
+  const items = source.unbounded || longest < LONGEST_LIST ? bind(source, limited) : source;
+  const code = macroCall(macro, items, variable, body);
+  return code.is === 'code' ? { ...code, loops: Math.max(code.loops, inner + 1) } : code;
 }
+
+/** The body, with a value for its variable. */
+export const letIn = (variable: CelCode, value: Expression, body: Expression): Expression =>
+  cel`${macroCall('map', cel`[${value}]`, variable, body)}[0]`;
 
 export function loop(macro: Macro, source: Expression, body: (item: CelCode) => Expression): CelCode | Unknown {
   const variable = loopVariable();
@@ -189,9 +224,9 @@ export function loop(macro: Macro, source: Expression, body: (item: CelCode) => 
 /** Works a value out once for a body that names it often. Outside loops the policy's variables see to that. */
 export function bind(value: Expression, body: (value: Expression) => Expression): Expression {
   if (value.is !== 'code' || value.free.size === 0 || value.size < 40) return body(value);
-  const variable = Object.assign(loopVariable(), { nullable: value.nullable });
+  const variable = Object.assign(loopVariable(), { nullable: value.nullable, unbounded: value.unbounded });
   const result = body(variable);
   if (result.is !== 'code') return result;
-  const bound = cel`${comprehension('map', cel`[${value}]`, variable, result)}[0]`;
-  return marked(bound, { nullable: result.nullable, never: result.never });
+  const { nullable, never, unbounded } = result;
+  return marked(letIn(variable, value, result), { nullable, never, unbounded });
 }

@@ -5,8 +5,8 @@ import type { Rules } from '../engine/rules.js';
 import { conditionsIn, type Copy, type Resource } from '../language/program.js';
 import { fieldOf, typeAt, type Pattern } from '../language/types.js';
 import { getPath, overlap, startsWith } from '../values/json.js';
-import { TRUE, unknown } from './cel.js';
-import type { Judged } from './refusals.js';
+import { known, TRUE, unknown } from './cel.js';
+import { fieldsRead, type Judged } from './refusals.js';
 import { and } from './logic.js';
 import { judgeOf, type Objection, type Situation } from './objections.js';
 import { choose, getIn, isPresent, replaced, type Shape } from './shapes.js';
@@ -25,9 +25,6 @@ export function overwrittenBy(rules: Rules, source: Decision, target: Resource):
   return copies.map(({ to }) => ({ path: to, value: getPath(spec, to)! }));
 }
 
-const fieldsRead = ({ reads, place, kind }: Judged) =>
-  [...reads.fields.map((read) => read.place), ...(kind === 'require' ? [] : [place])].map(({ pattern }) => pattern);
-
 export const readsOnly = (rule: Judged, paths: Pattern[]): boolean =>
   paths.length > 0 && fieldsRead(rule).every((field) => paths.some((path) => startsWith(field, path)));
 
@@ -38,20 +35,29 @@ const isRequired = ({ schema }: Resource, path: Pattern) =>
  * Judges the fields that `source` copies by the rules of their target. The target's other fields can be edited
  * at any time, so only rules that do without them are published.
  */
-export function throughCopies(scope: CelScope, source: Resource, target: Resource, situation: Situation): Objection[] {
+export function throughCopies(
+  { scope, stored }: { scope: CelScope; stored?: CelScope },
+  source: Resource,
+  target: Resource,
+  situation: Situation,
+): Objection[] {
   if (situation.applied === undefined) return [];
   const copies = source.copies.filter(({ resource }) => resource === target.name);
   const elsewhere = unknown(`it also reads fields of ${target.kind}.${target.group}`);
-  const copied = (spec: Shape, { from, to, within }: Copy) => {
-    const value = getIn(scope.now.spec, from);
-    const applies = and(...conditionsIn(within).map((term) => condition(term, scope)));
-    const happens = and(applies, isRequired(source, from) ? TRUE : isPresent(value));
-    const result = () => choose(happens, value, elsewhere);
-    return replaced(spec, target.schema, to, result, () => happens);
-  };
+  const copiedFrom =
+    (scope: CelScope) =>
+    (spec: Shape, { from, to, within }: Copy) => {
+      const value = getIn(scope.now.spec, from);
+      const applies = and(...conditionsIn(within).map((term) => condition(term, scope)));
+      const happens = and(applies, isRequired(source, from) ? TRUE : isPresent(value));
+      const result = () => choose(happens, value, elsewhere);
+      return replaced(spec, target.schema, to, result, () => happens);
+    };
   // The same edit can change the facts that the source supplies.
   const volatile = [...(situation.volatile ?? []), ...source.supplies.map(({ name }) => name)];
-  const judge = judgeOf(scope.rules, target, copies.reduce(copied, elsewhere), { ...situation, volatile });
+  const copied = (from: CelScope) => copies.reduce(copiedFrom(from), elsewhere);
+  const edit = { raw: copied(scope), stored: stored && copied(stored), staged: known(situation.staged ?? false) };
+  const judge = judgeOf(scope.rules, target, edit, { ...situation, volatile });
   const paths = copies.map(({ to }) => to);
   const isConcerned = (rule: Judged) => fieldsRead(rule).some((field) => paths.some((path) => overlap(field, path)));
   // A mixin that both include has spoken already.

@@ -40,8 +40,10 @@ export function either(condition: Expression, then: Expression, otherwise: Expre
     return either(and(condition, then.optional.when), then.optional.value, otherwise);
   const optional = isOptional && !mayBeAbsent(then) ? { when: condition, value: then } : undefined;
   const solid = [then, otherwise].every(isSolid);
+  const unbounded = [then, otherwise].some((branch) => branch.is === 'code' && branch.unbounded);
   // The branches must be of one type, and `dyn` is of any.
-  return marked(cel`${condition} ? dyn(${deferred(then)}) : ${deferred(otherwise)}`, { nullable, optional, solid });
+  const code = cel`${condition} ? dyn(${deferred(then)}) : ${deferred(otherwise)}`;
+  return marked(code, { nullable, optional, solid, unbounded });
 }
 
 const isSolid = (value: Expression) =>

@@ -9,8 +9,10 @@ import { overlap, type Json } from '../values/json.js';
 import { assumptions } from './assumptions.js';
 import { known, unknown, type Expression } from './cel.js';
 import { fill } from './cel-fills.js';
-import { plainWording, refuses, wording, type Judged } from './refusals.js';
-import { canBe } from './logic.js';
+import { isLetThrough } from './exceptions.js';
+import { longListsIn, whyTooCostly } from './long-lists.js';
+import { compares, plainWording, refuses, wording, type Judged } from './refusals.js';
+import { and, canBe, not } from './logic.js';
 import { read } from './cel-read.js';
 import { replaced, type Shape } from './shapes.js';
 import { withinBudget, worldOf, type CelScope, type CelWorld } from './terms.js';
@@ -25,10 +27,16 @@ export interface Situation {
   volatile?: readonly string[];
   /** The fields that another resource overwrites with `copy`, and their values. */
   overwritten?: { path: Pattern; value: Json }[];
+  /** The last generation of the object that the record takes account of. An edit to a later one is compared with that. */
+  judged?: number;
+  /** Whether the object asks for a staged rollout. Only what is copied into it needs to be told. */
+  staged?: boolean;
 }
 
 export interface Objection {
   rule: string;
+  /** Whether it depends on what runs today. */
+  compares?: boolean;
   when: Expression;
   words: Expression;
   /** The words without any value in them. */
@@ -44,29 +52,46 @@ interface Judge {
   objection: (rule: Judged, reason?: string) => Objection;
 }
 
-export function judgeOf(rules: Rules, resource: Resource, raw: Shape, situation: Situation): Judge {
+/** What the policy reads of the request. */
+export interface Edit {
+  raw: Shape;
+  /** The stored spec, if that is to stand for what runs. */
+  stored?: Shape;
+  staged: Expression;
+}
+
+export function judgeOf(rules: Rules, resource: Resource, { raw, stored, staged }: Edit, situation: Situation): Judge {
   const { applied, force, volatile = [] } = situation;
   const { schema, fills, checks, policies } = resource;
   const restored = restore(rules, resource, applied ?? {}, situation.facts);
   const record = applied === undefined || applied === null ? undefined : restored;
-  const previous = record && recordWorld(resource, applied as Json, record, volatile);
-  const given = read(raw, schema);
-  const now = worldOf(given, { given: worldOf(given), previous });
   const { facts } = restored;
   const start = { rules, schema, facts, volatile, meter: newMeter(), variables: {}, cursors: {} };
-  const scope = fills.reduce<CelScope>(fill, { ...start, now, world: now });
+  const express = (spec: Shape, previous: CelWorld | undefined) => {
+    const given = read(spec, schema);
+    const now = worldOf(given, { given: worldOf(given), previous });
+    return fills.reduce<CelScope>(fill, { ...start, now, world: now });
+  };
+  const recorded = record && recordWorld(resource, applied as Json, record, volatile);
+  const previous = stored ? asApplied(express(stored, recorded).now) : recorded;
+  const scope = express(raw, previous);
   const waitsFor = assumptions(rules.program, resource, facts, record);
-  const judging = [...checks, ...(record && !force ? policies : [])];
+  const long = record ? longListsIn(resource, record.expressed) : [];
+  const judging = [...checks, ...(previous && !force ? policies : [])];
+  const objects = (rule: Judged) => and(refuses(rule, scope), not(isLetThrough(rule, resource, scope, staged)));
   return {
     scope,
     rules: judging.filter(({ kind }) => kind !== 'warn' && kind !== 'mutable'),
-    objection(rule, reason = waitsFor(rule)) {
-      const when = reason ? unknown(reason) : withinBudget(scope, () => refuses(rule, scope));
+    objection(rule, reason = waitsFor(rule) ?? whyTooCostly(rule, long)) {
+      const when = reason ? unknown(reason) : withinBudget(scope, () => objects(rule));
       const words = canBe(when, true) ? withinBudget(scope, () => wording(rule, scope)) : when;
-      return { rule: rule.id, when, words, plain: plainWording(rule) };
+      return { rule: rule.id, compares: compares(rule), when, words, plain: plainWording(rule) };
     },
   };
 }
+
+const asApplied = ({ spec, given }: CelWorld): CelWorld =>
+  worldOf(spec, { applied: true, given: worldOf(given!.spec, { applied: true }) });
 
 /** The record as the engine fills it, except for what it fills from a volatile fact. */
 function recordWorld(

@@ -1,7 +1,10 @@
-/** The ValidatingAdmissionPolicy for a resource, and its binding. */
+/**
+ * The ValidatingAdmissionPolicies for a resource, and their bindings. They take no parameters: a ConfigMap as one makes
+ * the API server watch all ConfigMaps, and it cannot start that watch a second time.
+ */
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import type { CompiledPolicy } from './validations.js';
+import type { CompiledPolicy, Validations } from './validations.js';
 import { recordHolder } from './copies.js';
 
 export const MODES = ['warn', 'deny', 'off'] as const;
@@ -14,15 +17,15 @@ export const BINDING = { apiVersion, kind: 'ValidatingAdmissionPolicyBinding' };
 /** Marks what netrule published. */
 export const POLICY_LABEL = 'netrule.io/admission';
 
-/** On an applied record, this lifts the policies that compare with it. It goes when the record is deleted. */
+/** On an applied record, this has the operator lift the policies that compare with it. */
 export const LIFT_ANNOTATION = 'netrule.io/admit-any-change';
 
 export interface Publication {
   mode: Exclude<Mode, 'off'>;
+  /** The name of the installation, with which each policy's name starts. */
+  name: string;
   /** The operator's own writes always pass. Run from a kubeconfig, it is known only by its field manager. */
-  operator: { user: string; fieldManager: string };
-  /** The applied record, if it exists. With a version, the policy holds only while the record stays at it. */
-  record?: { namespace: string; name: string; resourceVersion?: string };
+  operator?: { user: string; fieldManager: string };
 }
 
 export interface AdmissionObject {
@@ -33,82 +36,88 @@ export interface AdmissionObject {
   [field: string]: unknown;
 }
 
-interface Admission {
+export interface Admission {
   policy: AdmissionObject;
   binding: AdmissionObject;
 }
 
-/** The objects of a cluster that lead to an applied record, each with the resource that holds that record. */
-export const guarded = (rules: Rules): { resource: Resource; holder: Resource }[] =>
-  rules.program.resources.flatMap((resource) => {
-    const holder = resource.recognizedBy ? undefined : recordHolder(rules, resource);
-    return holder ? [{ resource, holder }] : [];
-  });
+export interface ResourceRule {
+  apiGroups: string[];
+  apiVersions: string[];
+  resources: string[];
+  resourceNames?: string[];
+}
 
-const policyName = ({ plural, group }: Resource): string => ['netrule', plural, group].filter(Boolean).join('.');
+interface PolicyParts extends Validations {
+  name: string;
+  mode: Publication['mode'];
+  operations: string[];
+  resourceRules: ResourceRule[];
+  matchConditions: { name: string; expression: string }[];
+}
 
-const quote = (text: string) => JSON.stringify(text);
+/** The resources that get a policy: those that lead to an applied record. */
+export const admitted = (rules: Rules): Resource[] =>
+  rules.program.resources.filter((resource) => !resource.recognizedBy && recordHolder(rules, resource));
 
-function matchConditions({ operator, record }: Publication) {
-  const isCurrent = record
-    ? [
-        'params != null',
-        `!(${quote(LIFT_ANNOTATION)} in params.metadata.?annotations.orValue({}))`,
-        ...(record.resourceVersion ? [`params.metadata.resourceVersion == ${quote(record.resourceVersion)}`] : []),
-      ]
-    : ['params == null'];
+export const policyName = ({ plural, group }: Resource, { name }: Pick<Publication, 'name'>): string =>
+  [name, plural, group].filter(Boolean).join('.');
+
+export const quote = (text: string): string => JSON.stringify(text);
+
+export const resourceRulesOf = ({ group, versions, plural }: Resource): ResourceRule[] => [
+  { apiGroups: [group], apiVersions: versions, resources: [plural] },
+];
+
+export const notTheOperator = ({ operator }: Publication): PolicyParts['matchConditions'] =>
+  operator ? [{ name: 'not-the-operator', expression: `request.userInfo.username != ${quote(operator.user)}` }] : [];
+
+function matchConditionsOf(publication: Publication) {
+  const { operator } = publication;
+  const manager = 'dyn(request).?options.?fieldManager.orValue("")';
   return [
-    { name: 'not-the-operator', expression: `request.userInfo.username != ${quote(operator.user)}` },
-    {
-      name: 'not-its-field-manager',
-      expression: `dyn(request).?options.?fieldManager.orValue("") != ${quote(operator.fieldManager)}`,
-    },
+    ...notTheOperator(publication),
+    ...(operator
+      ? [{ name: 'not-its-field-manager', expression: `${manager} != ${quote(operator.fieldManager)}` }]
+      : []),
     {
       name: 'spec-changes',
       expression: 'oldObject == null || dyn(object).?spec.orValue(null) != dyn(oldObject).?spec.orValue(null)',
     },
-    { name: 'record-is-current', expression: isCurrent.join(' && ') },
   ];
 }
 
-/** For a policy that objects to nothing. */
-export const SILENT: CompiledPolicy = { variables: [], validations: [], omissions: [] };
-
 /** Every field that the API server would default is written out, so what is stored equals what was sent. */
-export function admissionOf(
-  resource: Resource,
-  { variables, validations }: CompiledPolicy,
-  publication: Publication,
-): Admission {
-  const { mode, record } = publication;
-  const name = policyName(resource);
+export function admissionOf(parts: PolicyParts): Admission {
+  const { name, mode, operations, resourceRules, matchConditions, variables, validations } = parts;
   const metadata = { name, labels: { [POLICY_LABEL]: mode } };
-  const resourceRule = {
-    apiGroups: [resource.group],
-    apiVersions: resource.versions,
-    resources: [resource.plural],
-    operations: ['CREATE', 'UPDATE'],
-    scope: '*',
-  };
   const policy = {
     failurePolicy: 'Ignore',
-    // Named even with no record to read: an API server stops watching a kind that no policy names.
-    paramKind: { apiVersion: 'v1', kind: 'ConfigMap' },
     matchConstraints: {
       matchPolicy: 'Equivalent',
       namespaceSelector: {},
       objectSelector: {},
-      resourceRules: [resourceRule],
+      resourceRules: resourceRules.map((rule) => ({ ...rule, operations, scope: '*' })),
     },
-    matchConditions: matchConditions(publication),
+    ...(matchConditions.length > 0 && { matchConditions }),
     ...(variables.length > 0 && { variables }),
     // A policy must have a validation.
     validations: validations.length > 0 ? validations : [{ expression: 'true' }],
   };
-  const binding = {
-    policyName: name,
-    validationActions: [mode === 'deny' ? 'Deny' : 'Warn'],
-    ...(record && { paramRef: { namespace: record.namespace, name: record.name, parameterNotFoundAction: 'Allow' } }),
-  };
+  const binding = { policyName: name, validationActions: [mode === 'deny' ? 'Deny' : 'Warn'] };
   return { policy: { ...POLICY, metadata, spec: policy }, binding: { ...BINDING, metadata, spec: binding } };
+}
+
+/** The policy that refuses, and the one that only ever warns. */
+export function policiesOf(resource: Resource, compiled: CompiledPolicy, publication: Publication): Admission[] {
+  const name = policyName(resource, publication);
+  const common = {
+    operations: ['CREATE', 'UPDATE'],
+    resourceRules: resourceRulesOf(resource),
+    matchConditions: matchConditionsOf(publication),
+  };
+  return [
+    admissionOf({ ...common, ...compiled, name, mode: publication.mode }),
+    admissionOf({ ...common, ...compiled.warnings, name: `${name}.warnings`, mode: 'warn' }),
+  ];
 }

@@ -1,7 +1,7 @@
 /** When a `require`, `freeze` or `guard` refuses a config, and in what words. */
 import { parentOf } from '../engine/prepared.js';
 import { conditionsIn, type Check, type Enclosure, type Place, type Policy, type Term } from '../language/program.js';
-import { ITEM, typeAt } from '../language/types.js';
+import { ITEM, typeAt, type Pattern } from '../language/types.js';
 import { ABSENT, FALSE, known, TRUE, unknown, type Expression, type Known } from './cel.js';
 import { and, either, equal, not } from './logic.js';
 import { same } from './same.js';
@@ -9,6 +9,12 @@ import { collectPresent, isPresent, itemAt, some, visitingMap, whole, type Shape
 import { concatenate, condition, itemIn, text, valueAt, type CelScope } from './terms.js';
 
 export type Judged = Check | Policy;
+
+/** Whether a rule depends on what runs today. */
+export const compares = ({ kind, reads }: Judged): boolean => reads.history || (kind !== 'require' && kind !== 'warn');
+
+export const fieldsRead = ({ reads, place, kind }: Judged): Pattern[] =>
+  [...reads.fields.map((read) => read.place), ...(kind === 'require' ? [] : [place])].map(({ pattern }) => pattern);
 
 const inRecord = (scope: CelScope): CelScope => ({ ...scope, world: scope.now.previous! });
 const loopsOf = (within: Enclosure[]) => within.filter((step) => 'each' in step);

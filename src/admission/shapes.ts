@@ -15,6 +15,7 @@ import {
   FALSE,
   mapOf,
   known,
+  letIn,
   listOf,
   loop,
   loopVariable,
@@ -98,7 +99,7 @@ export const itemsOf = (list: Shape): Items =>
 export function keysOf(map: Shape): Expression {
   if (map.is === 'entries') return map.keys();
   if (map.is === 'known') return known(isObject(map.value) ? Object.keys(map.value).sort() : []);
-  return loop('map', whole(orEmpty(map)), (key) => key);
+  return loop('map', marked(whole(orEmpty(map)), { unbounded: true }), (key) => key);
 }
 
 export function sizeOf(list: Shape): Expression {
@@ -180,7 +181,7 @@ function over(
   if (macro === 'map' && body === raw) return source;
   const never = macro === 'exists' && !canBe(body, true) ? true : undefined;
   if (body.is !== 'code' || !body.free.has(index)) return marked(comprehension(macro, source, raw, body), { never });
-  const atIndex = cel`${comprehension('map', cel`[${source}[${index}]]`, raw, body)}[0]`;
+  const atIndex = letIn(raw, cel`${source}[${index}]`, body);
   return marked(comprehension(macro, indexesOf(source), index, atIndex), { never });
 }
 

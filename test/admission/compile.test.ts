@@ -75,6 +75,16 @@ test('a policy that would not fit etcd sheds its largest rules', async (t) => {
   t.true(has(policy, 'addons.imagePullPolicy'));
 });
 
+test('a long list in the record leaves out its own rules, and does not grow the policy', (t) => {
+  const networks = Array.from({ length: 1000 }, (_, at) => ({ name: `net${at}`, type: 'Raw', rawCNIConfig: '{}' }));
+  const [few, many] = [[], networks].map((additionalNetworks) =>
+    compile('Network', { applied: { ...applied, additionalNetworks } }),
+  );
+  t.is(reasonFor(many, 'additional.rawConfig'), 'spec.additionalNetworks has over 64 items');
+  t.true(has(many, 'ovn.overlay.genevePort'));
+  t.true(JSON.stringify(many.validations).length <= JSON.stringify(few.validations).length);
+});
+
 test('netrule admission prints the policies, and lists what they leave out', async (t) => {
   const cli = fileURLToPath(new URL('../../src/cli/netrule.ts', import.meta.url));
   const running = promisify(execFile)(process.execPath, [
@@ -89,11 +99,11 @@ test('netrule admission prints the policies, and lists what they leave out', asy
   running.child.stdin!.end(JSON.stringify(applied));
   const { stdout, stderr } = await running;
   const objects = parseAllDocuments(stdout).map((document) => document.toJS());
-  t.is(objects.length, 6);
   const [policy, binding] = objects.filter(
     ({ metadata }) => metadata.name === 'netrule.networks.operator.openshift.io',
   );
   t.true(has(policy.spec, 'ovn.overlay.genevePort'));
-  t.like(binding.spec, { validationActions: ['Deny'], paramRef: { name: 'applied-cluster' } });
+  t.deepEqual(binding.spec.validationActions, ['Deny']);
+  t.true(objects.some(({ metadata }) => metadata.name === 'netrule.protection'));
   t.regex(stderr, /additional\.rawConfig: in part, since CEL cannot parse JSON/);
 });

@@ -2,3 +2,4 @@
 import './admission/kubectl.js';
 import './admission/differential.js';
 import './admission/unserved.js';
+import './admission/uninstall.js';

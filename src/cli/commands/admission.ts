@@ -2,7 +2,8 @@
 import { type Command, Option } from 'commander';
 import groupBy from 'lodash/groupBy.js';
 import { compileResource, type Omission } from '../../admission/validations.js';
-import { admissionOf, guarded, type Publication } from '../../admission/policy.js';
+import { deletionPolicies } from '../../admission/deletion.js';
+import { admitted, policiesOf, policyName, type Publication } from '../../admission/policy.js';
 import { printable, printableJson } from '../../values/display.js';
 import { judgeAll } from '../../change/group.js';
 import { toManifestYaml } from '../../report/manifest-yaml.js';
@@ -32,8 +33,8 @@ export function define(command: Command): void {
 
 async function run({ mode, format, ...options }: Options): Promise<void> {
   // These load the cluster client, which `--help` can do without.
-  const { operatorIn, VOLATILE_FACTS } = await import('../../operator/guard/admission-publisher.js');
-  const { PROFILES } = await import('../../operator/manage/profiles.js');
+  const { publicationOf } = await import('../../operator/guard/admission-publisher.js');
+  const { VOLATILE_FACTS } = await import('../../operator/guard/situations.js');
   const installation = installationOf(process.env);
   const rules = await loadRules({ extra: options.rules });
   const facts = parseFacts(rules, options.fact);
@@ -47,23 +48,18 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
   };
   const situationOf = (resource: Resource) => ({ applied: appliedTo(resource), facts, volatile: VOLATILE_FACTS });
 
-  const results = guarded(rules).map(({ resource, holder }) => {
-    const compiled = compileResource(rules, resource, situationOf);
-    const profile = PROFILES.find((each) => each.resource === holder.name);
-    const namespace = profile?.recordNamespaces(installation)[0] ?? installation.namespace;
-    const record = appliedTo(holder) && { namespace, name: holder.record! };
-    return {
-      compiled,
-      ...admissionOf(resource, compiled, { mode, operator: operatorIn(installation.namespace), record }),
-    };
-  });
-  const items = results.flatMap(({ policy, binding }) => [policy, binding]);
+  const publication = publicationOf(mode, installation);
+  const results = admitted(rules).map((resource) => ({ resource, ...compileResource(rules, resource, situationOf) }));
+  const items = [
+    ...results.flatMap((compiled) => policiesOf(compiled.resource, compiled, publication)),
+    ...deletionPolicies(admitted(rules), publication),
+  ].flatMap(({ policy, binding }) => [policy, binding]);
   stdout.write(
     format === 'json' ? `${printableJson({ apiVersion: 'v1', kind: 'List', items })}\n` : toManifestYaml(items),
   );
-  for (const { policy, compiled } of results) {
-    const heading = `${policy.metadata.name}: ${compiled.validations.length} validations; left to the operator:`;
-    print([heading, ...listOmissions(compiled.omissions)].map(printable).join('\n'), stderr);
+  for (const { resource, validations, omissions } of results) {
+    const heading = `${policyName(resource, publication)}: ${validations.length} validations; left to the operator:`;
+    print([heading, ...listOmissions(omissions)].map(printable).join('\n'), stderr);
   }
 }
 

@@ -1,43 +1,32 @@
-/** Keeps an admission policy and its binding current for each guarded resource. Its failures to do so do not degrade the cluster. */
+/** Keeps the admission policies current. Its failures to do so do not degrade the cluster. */
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import groupBy from 'lodash/groupBy.js';
 import isEqual from 'lodash/isEqual.js';
-import pick from 'lodash/pick.js';
-import { type CompiledPolicy, compileResource } from '../../admission/validations.js';
-import { overwrittenBy } from '../../admission/copies.js';
-import type { Situation } from '../../admission/objections.js';
-import {
-  type AdmissionObject,
-  admissionOf,
-  BINDING,
-  guarded,
-  type Mode,
-  POLICY,
-  POLICY_LABEL,
-  type Publication,
-  SILENT,
-} from '../../admission/policy.js';
-import { evaluate } from '../../engine/evaluate.js';
-import type { Rules } from '../../engine/rules.js';
+import { deletionPolicies } from '../../admission/deletion.js';
+import { isAboutLength } from '../../admission/long-lists.js';
+import { admitted, type Mode, policiesOf, policyName, type Publication } from '../../admission/policy.js';
+import { type CompiledPolicy, compileResource, SILENT } from '../../admission/validations.js';
 import { hasCode } from '../../kube/errors.js';
-import { type ConfigMap, groupOf, keyOf, type Kind, type KubeObject, type Ref, refOf } from '../../kube/objects.js';
-import type { WatchCache } from '../../kube/watch-cache.js';
-import type { Resource } from '../../language/program.js';
-import { singletonRef, sourcesOf } from '../manage/stored.js';
-import { FIELD_MANAGER } from '../manage/sources.js';
-import type { AppliedState, AppliedStateStore } from '../manage/applied-state.js';
 import { SECOND } from '../../kube/time.js';
+import type { Resource } from '../../language/program.js';
+import type { AppliedStateStore } from '../manage/applied-state.js';
+import { FIELD_MANAGER } from '../manage/sources.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
+import type { Installation } from '../runtime/installation.js';
+import { PolicyStore, policyStoreRules } from './policy-store.js';
+import { type PolicyInput, Situations } from './situations.js';
 
 const KEY = 'policies';
+const NAME = 'netrule';
 
-/** A policy costs the API server about a second, so it waits for a rollout's writes and for a burst of edits to end. */
+/** A policy costs the API server about a second, so it waits for a burst of changes to end, but not for ever. */
 const SETTLE_MS = SECOND;
+const LONGEST_WAIT_MS = 10 * SECOND;
 
-/** These change by the second during a rollout, and the API server compiles a policy anew at every change. */
-export const VOLATILE_FACTS = ['seed', 'workloads'];
-
-export const operatorIn = (namespace: string): Publication['operator'] => ({
-  user: `system:serviceaccount:${namespace}:netrule`,
-  fieldManager: FIELD_MANAGER,
+export const publicationOf = (mode: Publication['mode'], { namespace }: Installation): Publication => ({
+  mode,
+  name: NAME,
+  operator: { user: `system:serviceaccount:${namespace}:${NAME}`, fieldManager: FIELD_MANAGER },
 });
 
 export interface AdmissionOptions {
@@ -50,150 +39,117 @@ export function admissionController(
 ): Controller {
   return {
     name: 'admission',
-    rules: [
-      {
-        apiGroups: [groupOf(POLICY.apiVersion)],
-        resources: ['validatingadmissionpolicies', 'validatingadmissionpolicybindings'],
-        verbs: ['get', 'list', 'watch', 'create', 'update', 'delete'],
-      },
-      // Whoever publishes a policy must be able to read its parameters.
-      { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'list', 'watch'] },
-    ],
+    rules: policyStoreRules(NAME),
     setup(context) {
-      const publisher = new Publisher(context, states, admission);
-      states.subscribe(() => context.enqueue(KEY), context.signal);
+      const store = new PolicyStore(context, NAME, KEY);
       context.enqueue(KEY);
+      if (admission === 'off') return () => store.keepOnly([]).then(() => DONE);
+      const publisher = new Publisher(context, states, store, publicationOf(admission, context));
+      states.subscribe(() => context.enqueue(KEY), context.signal);
       return () => publisher.pass();
     },
   };
 }
 
+/** Where one resource's policy stands. */
+interface Progress {
+  input: PolicyInput;
+  /** When it is to be compiled, and the latest that further changes can put that off to. */
+  due: number;
+  deadline: number;
+  compiled?: CompiledPolicy;
+}
+
 class Publisher {
-  readonly #published: Map<Kind, WatchCache>;
-  readonly #watched = new Map<string, WatchCache>();
-  readonly #compiled = new Map<string, { rules: Rules; situation: Situation; compiled: CompiledPolicy }>();
+  readonly #situations: Situations;
+  readonly #progress = new Map<string, Progress>();
   #saidUnserved = false;
-  #latest?: { applied: unknown; since: number };
 
   constructor(
     private readonly context: Context,
     private readonly states: AppliedStateStore,
-    private readonly mode: Mode,
+    private readonly store: PolicyStore,
+    private readonly publication: Publication,
   ) {
-    const watch = (kind: Kind) => context.watch({ ...kind, labelSelector: POLICY_LABEL }, KEY);
-    this.#published = new Map([BINDING, POLICY].map((kind) => [kind, watch(kind)]));
+    this.#situations = new Situations(context, states, publication.mode, KEY);
   }
 
   async pass(): Promise<PassResult> {
-    const { context, states, mode } = this;
-    const caches = [...this.#published.values()];
-    if (mode === 'off') {
-      for (const object of caches.flatMap((cache) => cache.values())) await context.client.delete(refOf(object));
-    } else if (caches.every(({ served }) => served)) {
-      const afterMs = this.#unsettledFor();
-      if (afterMs > 0) return { kind: 'requeue', afterMs };
-      for (const { resource, holder } of guarded(states.builtIn)) await this.#publish(resource, holder, mode);
-    } else if (!this.#saidUnserved) {
+    const { context, states, store, publication } = this;
+    if (!store.served) {
+      if (!this.#saidUnserved)
+        context.log.info(
+          'the cluster has no ValidatingAdmissionPolicy API, so edits are judged only after they are stored',
+        );
       this.#saidUnserved = true;
-      context.log.info(
-        'the cluster has no ValidatingAdmissionPolicy API, so edits are judged only after they are stored',
-      );
+      return DONE;
     }
-    return DONE;
+    // Until then, the packs may not have been read.
+    if (!states.rules.program.resources.some(({ name }) => states.get(name))) return DONE;
+    const resources = admitted(states.rules);
+    const onDeletion = deletionPolicies(resources, publication);
+    await store.write(onDeletion);
+    const waiting: Progress[] = [];
+    for (const resource of resources) {
+      const progress = await this.#advance(resource);
+      if (progress?.compiled) await this.#publish(resource, progress);
+      else if (progress) waiting.push(progress);
+    }
+    const wanted = [...onDeletion, ...resources.flatMap((resource) => policiesOf(resource, SILENT, publication))];
+    await store.keepOnly(wanted.map(({ policy }) => policy.metadata.name));
+    if (waiting.length === 0) return DONE;
+    return { kind: 'requeue', afterMs: Math.max(1, Math.min(...waiting.map(({ due }) => due)) - context.clock.now()) };
   }
 
-  #unsettledFor(): number {
-    const { context, states } = this;
-    const now = context.clock.now();
-    const applied = guarded(states.builtIn).map(({ holder }) => states.get(holder.name)?.applied);
-    if (!this.#latest || !isEqual(applied, this.#latest.applied)) this.#latest = { applied, since: now };
-    return this.#latest.since + SETTLE_MS - now;
+  /** Compiles a resource's policy once what it is made from has stood still. */
+  async #advance(resource: Resource): Promise<Progress | undefined> {
+    const input = await this.#situations.of(resource);
+    if (!input) return undefined;
+    const { rules, situations } = input;
+    const now = this.context.clock.now();
+    let progress = this.#progress.get(resource.name);
+    if (!progress || progress.input.rules !== rules || !isEqual(progress.input.situations, situations)) {
+      const deadline = progress && !progress.compiled ? progress.deadline : now + LONGEST_WAIT_MS;
+      progress = { input, due: Math.min(now + SETTLE_MS, deadline), deadline };
+      this.#progress.set(resource.name, progress);
+    }
+    if (progress.compiled || now < progress.due) return progress;
+    const current = rules?.resource(resource.name);
+    progress.compiled = rules && current ? compileResource(rules, current, ({ name }) => situations[name]!) : SILENT;
+    // Compiling holds the process, and the Lease must get its turn.
+    await nextTurn();
+    await this.#reportOmissions(resource, progress.compiled);
+    return progress;
   }
 
-  async #publish(resource: Resource, holder: Resource, mode: Publication['mode']): Promise<void> {
-    const state = this.states.get(holder.name);
-    if (!state) return;
-    const record = await this.#live<ConfigMap>(state.record);
-    // The pipeline has yet to see this record. Until it has, the policy names an older version and objects to nothing.
-    const isCurrent = record ? isEqual(appliedSpecIn(record), state.applied) : state.forced || !state.applied;
-    if (!isCurrent) return;
-
-    const { rules } = state;
-    const compiled = rules ? await this.#compile(rules, resource.name, holder.name, state) : SILENT;
-    const { namespace = '', name, resourceVersion } = record?.metadata ?? {};
-    const publication = {
-      mode,
-      operator: operatorIn(this.context.namespace),
-      record: name === undefined ? undefined : { namespace, name, resourceVersion },
-    };
-    const { policy, binding } = admissionOf(resource, compiled, publication);
+  async #publish(resource: Resource, progress: Progress): Promise<void> {
+    const { context, store, publication } = this;
     try {
-      await this.#store(POLICY, policy);
+      await store.write(policiesOf(resource, progress.compiled!, publication));
     } catch (error) {
-      if (!hasCode(error, 413, 422) || compiled === SILENT) throw error;
+      if (!hasCode(error, 413, 422) || progress.compiled === SILENT) throw error;
       const [cause] = (error.status.message ?? '').split('\n');
-      this.context.log.warn(
-        { policy: policy.metadata.name, cause: cause!.slice(-300) },
+      context.log.warn(
+        { policy: policyName(resource, publication), cause: cause!.slice(-300) },
         'the API server refused the admission policy, so edits are judged only after they are stored',
       );
       // The last policy must not outlive its rules, and this one need not be offered again.
-      this.#compiled.get(resource.name)!.compiled = SILENT;
-      await this.#store(POLICY, admissionOf(resource, SILENT, publication).policy);
+      progress.compiled = SILENT;
+      await store.write(policiesOf(resource, SILENT, publication));
     }
-    await this.#store(BINDING, binding);
   }
 
-  async #compile(rules: Rules, name: string, holderName: string, state: AppliedState): Promise<CompiledPolicy> {
-    const [resource, holder] = [rules.resource(name)!, rules.resource(holderName)!];
-    const read = [resource, holder].flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
-    const settled = read.flatMap(({ reads }) => reads.facts).filter((fact) => !VOLATILE_FACTS.includes(fact));
-    const common = { facts: pick(state.facts, settled), volatile: VOLATILE_FACTS };
-    const overwritten = resource === holder ? await this.#overwritten(rules, holder, state) : [];
-    const held = { ...common, applied: state.applied, force: state.forced, overwritten };
-
-    const last = this.#compiled.get(name);
-    if (last?.rules === rules && isEqual(last.situation, held)) return last.compiled;
-    const compiled = compileResource(rules, resource, (each) => (each === holder ? held : common));
-    this.#compiled.set(name, { rules, situation: held, compiled });
-    return compiled;
-  }
-
-  async #overwritten(rules: Rules, target: Resource, { facts }: AppliedState): Promise<Situation['overwritten']> {
-    const sources = await Promise.all(sourcesOf(rules, target.name).map((each) => this.#live(singletonRef(each))));
-    return sources.flatMap((config) =>
-      config ? overwrittenBy(rules, evaluate(rules, { config, facts }), target) : [],
-    );
-  }
-
-  /** An object, which is watched from now on. */
-  async #live<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
-    const id = `${ref.apiVersion} ${keyOf(ref)}`;
-    const cache = this.#watched.get(id) ?? this.context.watch({ ...ref }, KEY);
-    this.#watched.set(id, cache);
-    await cache.synced;
-    return cache.get(keyOf(ref)) as T | undefined;
-  }
-
-  async #store(kind: Kind, wanted: AdmissionObject): Promise<void> {
-    const { name, labels } = wanted.metadata;
-    const isStored = (live: KubeObject | undefined) =>
-      isEqual(live?.spec, wanted.spec) && live?.metadata.labels?.[POLICY_LABEL] === labels[POLICY_LABEL];
-    if (isStored(this.#published.get(kind)!.get(name))) return;
-    await this.context.client.update(
-      refOf(wanted),
-      (live) => {
-        const metadata = { ...live?.metadata, name, labels: { ...live?.metadata.labels, ...labels } };
-        return isStored(live) ? undefined : { ...wanted, metadata };
-      },
-      { fieldManager: 'netrule' },
-    );
-  }
-}
-
-function appliedSpecIn({ data }: ConfigMap): unknown {
-  try {
-    return JSON.parse(data?.applied ?? '');
-  } catch {
-    return null;
+  /** Most rules that are left out are so on every cluster. Those that this cluster's size leaves out are news. */
+  async #reportOmissions(resource: Resource, { omissions }: CompiledPolicy): Promise<void> {
+    const { events, log } = this.context;
+    const policy = policyName(resource, this.publication);
+    const whole = omissions.filter(({ partly }) => !partly);
+    const forSize = whole.filter(({ reason }) => isAboutLength(reason) || reason.includes('too large'));
+    for (const [reason, some] of Object.entries(groupBy(forSize, 'reason'))) {
+      const message = `admission leaves these rules to the operator, because ${reason}: ${some.map(({ rule }) => rule).join(', ')}`;
+      log.info({ policy }, message);
+      const subject = await this.#situations.object(resource);
+      if (subject) await events.warning(subject, 'RulesLeftOut', message);
+    }
   }
 }

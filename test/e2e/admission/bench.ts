@@ -5,7 +5,7 @@ import { request } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { compileResource } from '../../../src/admission/validations.js';
 import type { Situation } from '../../../src/admission/objections.js';
-import { admissionOf } from '../../../src/admission/policy.js';
+import { policiesOf } from '../../../src/admission/policy.js';
 import { copyInto } from '../../../src/engine/outputs.js';
 import { evaluate, type Rules } from '../../../src/index.js';
 import { setPath } from '../../../src/values/json.js';
@@ -55,10 +55,7 @@ export class Bench {
         return { label: `${name}-${at}`, ...compiled };
       });
       const merged = mergePolicies(members, `object.metadata.labels["${LABEL}"]`);
-      const { policy, binding } = admissionOf(resource, merged, {
-        mode: 'warn',
-        operator: { user: '-', fieldManager: '-' },
-      });
+      const [{ policy, binding }] = policiesOf(resource, merged, { mode: 'warn', name });
       const selected = { key: LABEL, operator: 'In', values: members.map(({ label }) => label) };
       const spec = {
         ...binding.spec,

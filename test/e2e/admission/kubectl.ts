@@ -4,6 +4,7 @@ import test from 'ava';
 import { BINDING, LIFT_ANNOTATION, POLICY, POLICY_LABEL } from '../../../src/admission/policy.js';
 import { FIELD_MANAGER } from '../../../src/operator/manage/sources.js';
 import { PACK_LABEL } from '../../../src/rulebook/rule-pack.js';
+import { groupOf } from '../../../src/values/api-version.js';
 import { ACCOUNT, answerProbe } from '../../../tools/local-cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { startFaultProxy } from '../../support/fault-proxy.js';
@@ -31,10 +32,24 @@ const isDenied = (spec, words: RegExp, ref = NETWORK) =>
     ({ message }) => words.test(message),
   );
 
-/** A policy is in force a moment after it is stored, and only for one version of the record. */
+/** A policy is in force a moment after it is stored. */
 const inForce = () => eventually(() => isDenied(ovn({ genevePort: 7000 }), /genevePort/), { intervalMs: 100 });
+/** Waits until the stored policies take account of the stored objects. */
+const caughtUp = () =>
+  eventually(async () => {
+    const isCurrent = async (ref) => {
+      const { generation } = (await admin.get(ref)).metadata;
+      const policy = await admin.get({ ...POLICY, name: `netrule.networks.${groupOf(ref.apiVersion)}` });
+      return JSON.stringify(policy.spec).includes(`generation > ${generation})`);
+    };
+    return (await isCurrent(NETWORK)) && isCurrent(NETWORK_CONFIG);
+  });
 const start = (admission) => cluster.startOperator({ options: { admission } });
 const published = (kind) => admin.list({ ...kind, labelSelector: POLICY_LABEL });
+const packOf = (rule) => {
+  const { apiVersion, kind, ...metadata } = configMap('site');
+  return { apiVersion, kind, metadata: { ...metadata, labels: { [PACK_LABEL]: 'true' } }, data: { 'site.rule': rule } };
+};
 const policyWrites = () => cluster.writes().filter(({ objectRef }) => /^validatingadmission/.test(objectRef.resource));
 
 test.serial('by default an unsafe edit is stored with a warning, and its undo has none', async (t) => {
@@ -80,12 +95,59 @@ test.serial('deny refuses it, and lets through metadata, status and the undo of 
   t.deepEqual(await patch(ovn({ genevePort: null })), QUIET);
 });
 
+test.serial('deny holds straight after an accepted edit, and compares with that edit', async (t) => {
+  await caughtUp();
+  await admin.patch(NETWORK, { spec: { logLevel: 'Debug' } });
+  const before = policyWrites().length;
+  // This spans the record's write, the policy's, and the API server's loading of it.
+  for (let after = 0; after < 20; after += policyWrites().length > before ? 1 : 0)
+    t.true(await isDenied(ovn({ genevePort: 7000 }), /genevePort/));
+  await admin.patch(NETWORK, { spec: { logLevel: 'Normal' } });
+
+  // With the operator stopped, the policy stays one edit behind.
+  await caughtUp();
+  await cluster.stopOperator();
+  const pool = (cidr) => ({ clusterNetwork: [{ cidr, hostPrefix: 23 }] });
+  t.deepEqual(await patch(pool('10.128.0.0/13'), 'network.config'), QUIET);
+  t.true(await isDenied(pool('10.128.0.0/14'), /pools\.change/, NETWORK_CONFIG));
+  t.false(await isDenied(pool('10.128.0.0/12'), /^/, NETWORK_CONFIG));
+  await start('deny');
+});
+
+test.serial('a waiver lets one edit past one rule, with a warning', async (t) => {
+  const waiving = (rule, spec) => {
+    const edit = JSON.stringify({ metadata: { annotations: { 'netrule.io/waive': rule } }, spec });
+    return kubectl('patch', 'network.operator', 'cluster', '--type=merge', '--dry-run=server', '-p', edit);
+  };
+  const port = ovn({ genevePort: 6082 });
+  const { ok, stderr } = await waiving('other.rule, ovn.overlay.genevePort', port);
+  t.true(ok);
+  t.regex(stderr, /^Warning: .*this edit waives ovn\.overlay\.genevePort/);
+  t.regex((await waiving('ovn.overlay.genevePort', ovn({ genevePort: 6082, mtu: 1300 }))).stderr, /denied.*mtu/);
+  t.regex((await waiving('ovn.overlay.portRange', ovn({ genevePort: 70000 }))).stderr, /denied.*portRange/);
+
+  await kubectl('annotate', 'network.operator', 'cluster', 'netrule.io/waive=ovn.overlay.genevePort');
+  t.true(await isDenied(port, /genevePort/), 'it counts only for the edit that adds it');
+  await kubectl('annotate', 'network.operator', 'cluster', 'netrule.io/waive-');
+});
+
+test.serial('a staged rollout may ask for an end state that has a route, and for no other', async (t) => {
+  const staged = (spec) =>
+    admin
+      .patch(NETWORK, { metadata: { annotations: { 'netrule.io/rollout': 'staged' } }, spec }, { dryRun: true })
+      .then(() => 'stored', String);
+  t.true(await isDenied(ovn({ mtu: 8900 }), /mtu cannot change/));
+  t.is(await staged(ovn({ mtu: 8900 })), 'stored');
+  t.regex(await staged(ovn({ mtu: 8900, genevePort: 6082 })), /genevePort/);
+  t.regex(await staged(ovn({ mtu: 100 })), /mtuRange/);
+});
+
 test.serial(
   'Network.config is judged against the record that it feeds, and the addons by their own rules',
   async (t) => {
     const moved = { serviceNetwork: ['172.31.0.0/16'] };
     await eventually(() => isDenied(moved, /pools\.change\.servicePool/, NETWORK_CONFIG));
-    t.false(await isDenied({ clusterNetwork: [{ cidr: '10.128.0.0/13', hostPrefix: 23 }] }, /^/, NETWORK_CONFIG));
+    t.false(await isDenied({ clusterNetwork: [{ cidr: '10.128.0.0/12', hostPrefix: 23 }] }, /^/, NETWORK_CONFIG));
     t.false(await isDenied(moved, /^/), 'on Network.operator, the field is overwritten anyway');
 
     const { name, ...kind } = ADDONS;
@@ -115,7 +177,7 @@ test.serial('a change is forced with the operator down', async (t) => {
   await cluster.stopOperator();
   t.true(await isDenied(ovn({ genevePort: 6082 }), /genevePort/));
   const record = ['-n', RECORD.namespace, 'configmap', RECORD.name];
-  t.deepEqual(await kubectl('annotate', ...record, `${LIFT_ANNOTATION}=`), QUIET);
+  t.deepEqual(await kubectl('delete', 'validatingadmissionpolicybinding', '-l', POLICY_LABEL), QUIET);
   await eventually(async () => !(await isDenied(ovn({ genevePort: 6082 }), /^/)));
   t.deepEqual(await patch(ovn({ genevePort: 6082 })), QUIET);
   t.deepEqual(await kubectl('delete', ...record), QUIET);
@@ -126,13 +188,8 @@ test.serial('a change is forced with the operator down', async (t) => {
   await eventually(() => isDenied(ovn({ genevePort: 6081 }), /genevePort/));
 });
 
-test.serial('the annotation lifts the policy while the operator runs, too', async (t) => {
-  const annotate = (value) => admin.patch(RECORD, { metadata: { annotations: { [LIFT_ANNOTATION]: value } } });
-  const { metadata } = await annotate('');
-  const policy = { ...POLICY, name: 'netrule.networks.operator.openshift.io' };
-  await eventually(async () =>
-    JSON.stringify((await admin.get(policy)).spec).includes(`\\"${metadata.resourceVersion}\\"`),
-  );
+test.serial('the annotation lifts the policy while the operator runs', async (t) => {
+  await admin.patch(RECORD, { metadata: { annotations: { [LIFT_ANNOTATION]: '' } } });
   await eventually(async () => !(await isDenied(ovn({ genevePort: 6081 }), /^/)));
   t.deepEqual(await patch(ovn({ genevePort: 6081 })), QUIET);
   await admin.delete(RECORD);
@@ -141,7 +198,7 @@ test.serial('the annotation lifts the policy while the operator runs, too', asyn
 });
 
 test.serial('a restart rewrites nothing, and a rule pack is published', async (t) => {
-  await eventually(() => isDenied({ serviceNetwork: ['172.31.0.0/16'] }, /servicePool/, NETWORK_CONFIG));
+  await caughtUp();
   const before = policyWrites().length;
   await start('deny');
   // A binding is written after its policy, so once each is back the new process has passed over them all.
@@ -155,13 +212,7 @@ test.serial('a restart rewrites nothing, and a rule pack is published', async (t
   );
 
   const rule = 'ruleset site for Network\n\nfreeze spec.logLevel\n  because "the auditors say so"\n';
-  const { apiVersion, kind, ...metadata } = configMap('site');
-  await admin.create({
-    apiVersion,
-    kind,
-    metadata: { ...metadata, labels: { [PACK_LABEL]: 'true' } },
-    data: { 'site.rule': rule },
-  });
+  await admin.create(packOf(rule));
   await eventually(() => isDenied({ logLevel: 'Debug' }, /site\.logLevel: .*the auditors say so/));
 });
 
@@ -185,11 +236,59 @@ test.serial('a policy that the API server refuses gives way to one that objects 
   await cluster.stopOperator();
 });
 
-test.serial('off removes what was published', async (t) => {
+test.serial('off removes what was published, and deny works again afterwards', async (t) => {
   await start('off');
   await eventually(async () => (await published(POLICY)).length + (await published(BINDING)).length === 0);
   await eventually(async () => !(await isDenied({ serviceNetwork: ['172.31.0.0/16'] }, /^/, NETWORK_CONFIG)));
-  t.deepEqual(await patch(ovn({ genevePort: 7000 })), QUIET);
+  await cluster.edit(NETWORK, { logLevel: 'Trace' });
+  await start('deny');
+  await inForce();
+  t.true(await isDenied(ovn({ genevePort: 7000 }), /genevePort/));
+});
+
+test.serial('neither a long list nor a costly rule silences the other rules, and both are reported', async (t) => {
+  const costly = (at) =>
+    `require costly${at}: all(a in spec.additionalNetworks: all(b in spec.additionalNetworks: ` +
+    `all(c in spec.additionalNetworks: a.name + b.name + c.name != "x${at}"))) message "no"`;
+  const cheap = 'require noX: all(n in spec.additionalNetworks: n.name != "x") message "no x"';
+  const rules = Array.from({ length: 12 }, (_, at) => costly(at));
+  await admin.create(packOf(['ruleset site for Network', ...rules, cheap].join('\n')));
+  const networks = (length) =>
+    Array.from({ length }, (_, at) => ({ name: `n${at}`, type: 'Raw', rawCNIConfig: '{"type":"bridge"}' }));
+  const named = (name) => ({ additionalNetworks: [{ ...networks(1)[0], name }] });
+  await eventually(() => isDenied(named('x'), /site\.noX/));
+  for (const length of [16, 64, 1000])
+    t.true(await isDenied({ additionalNetworks: networks(length), ...ovn({ genevePort: 7000 }) }, /genevePort/));
+  await admin.delete(configMap('site'));
+
+  const { ok, stderr } = await patch({ additionalNetworks: networks(65) });
+  t.true(ok);
+  t.regex(stderr, /spec\.additionalNetworks has over 64 items, so it is checked only after it is stored/);
+  const events = () => admin.list({ apiVersion: 'v1', kind: 'Event', fieldSelector: 'reason=RulesLeftOut' });
+  const { message } = await eventually(async () => (await events())[0]);
+  t.regex(message, /because spec\.additionalNetworks has over 64 items: .*additional\./);
+});
+
+test.serial('deletion draws a warning, and is denied for a protected object even in warn mode', async (t) => {
+  await start('warn');
+  await eventually(async () => !(await isDenied(ovn({ genevePort: 7000 }), /^/)));
+  const remove = (...args) => kubectl('delete', '--dry-run=server', ...args);
+  const crd = ['crd', 'networks.operator.openshift.io'];
+  t.regex((await remove('network.operator', 'cluster')).stderr, /^Warning: .*also deletes all that is deployed/);
+  t.regex((await remove(...crd)).stderr, /^Warning: .*deleting this CRD also deletes the Network/);
+  t.deepEqual(await remove('network.operator', 'cluster', '--cascade=orphan'), QUIET);
+
+  for (const object of [['network.operator', 'cluster'], crd]) {
+    await kubectl('annotate', ...object, 'netrule.io/protect=true');
+    const { ok, stderr } = await remove(...object);
+    t.false(ok);
+    t.regex(stderr, /protected from deletion/);
+  }
+  const all = await kubectl('delete', '--raw', '/apis/operator.openshift.io/v1/networks');
+  t.regex(all.stderr, /protected from deletion/);
+
+  await start('off');
+  await eventually(async () => (await remove(...crd)).ok);
   // The dry runs that follow create objects of the same name.
   await cluster.stopOperator();
   for (const ref of [NETWORK_CONFIG, NETWORK]) await admin.delete(ref);

@@ -2,7 +2,7 @@
  * Many policies in one, so that the API server compiles what they share once: by themselves they would take it minutes.
  * Only the names of variables change, and each validation gains a test of which policy the object asks for.
  */
-import type { CompiledPolicy } from '../../../src/admission/validations.js';
+import { type CompiledPolicy, SILENT } from '../../../src/admission/validations.js';
 
 export function mergePolicies(members: (CompiledPolicy & { label: string })[], chosen: string): CompiledPolicy {
   const variables = new Map<string, string>();
@@ -21,6 +21,7 @@ export function mergePolicies(members: (CompiledPolicy & { label: string })[], c
     }
   }
   return {
+    ...SILENT,
     variables: [...variables].map(([expression, name]) => ({ name, expression })),
     validations: [...validations].map(([key, labels]) => {
       const [expression, message, words] = JSON.parse(key);
@@ -31,6 +32,5 @@ export function mergePolicies(members: (CompiledPolicy & { label: string })[], c
         ...(words && { messageExpression: `${isChosen} ? ${words} : ""` }),
       };
     }),
-    omissions: [],
   };
 }
