@@ -45,6 +45,8 @@ spec:
             - operator
             - --health-address=9180
             - --metrics-address=9181
+            # For Prometheus. It answers only to the token in the Secret netrule-metrics.
+            - --scrape-address=*:9182
             - --api-server-file=/host/apiserver-url.env
           env:
             # The MTU probe and the connectivity checks run this same image.
@@ -60,6 +62,7 @@ spec:
           ports:
             - { name: health, containerPort: 9180 }
             - { name: metrics, containerPort: 9181 }
+            - { name: scrape, containerPort: 9182 }
           livenessProbe:
             httpGet: { host: 127.0.0.1, port: health, path: /healthz }
             timeoutSeconds: 10
@@ -74,7 +77,11 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: api-server, mountPath: /host/apiserver-url.env, readOnly: true }
+            - { name: metrics-token, mountPath: /var/run/netrule/metrics, readOnly: true }
       volumes:
         # OpenShift keeps the API server's address here. Elsewhere the file is empty.
         - name: api-server
           hostPath: { path: /etc/kubernetes/apiserver-url.env, type: FileOrCreate }
+        # The operator creates it, where the Prometheus Operator's APIs are served.
+        - name: metrics-token
+          secret: { secretName: netrule-metrics, optional: true }

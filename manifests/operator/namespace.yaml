@@ -10,3 +10,4 @@ metadata:
     pod-security.kubernetes.io/audit: privileged
     pod-security.kubernetes.io/warn: privileged
     openshift.io/run-level: '0'
+    openshift.io/cluster-monitoring: 'true'

@@ -35,9 +35,10 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
     timeouts: requestSeconds ? { requestMs: requestSeconds * SECOND, watchSeconds: 2 * requestSeconds } : {},
     healthAddress: flags.healthAddress,
     metricsAddress: flags.metricsAddress,
+    scrapeAddress: flags.scrapeAddress && { ...flags.scrapeAddress, tokenFile: flags.scrapeTokenFile },
     handleSignals: true,
   });
-  log.info({ health: running.healthUrl, metrics: running.metricsUrl }, 'netrule is running');
+  log.info({ health: running.healthUrl, metrics: running.metricsUrl, scrape: running.scrapeUrl }, 'netrule is running');
   await running.stopped;
 }
 

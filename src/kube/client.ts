@@ -1,7 +1,15 @@
 import { loadCredentials } from './credentials.js';
 import { apiPath, Discovery } from './discovery.js';
-import { ApiError, hasCode, isConflict, NotServedError, type Status, WriteRefusedError } from './errors.js';
-import { type Kind, type KubeObject, type Ref, refOf } from './objects.js';
+import {
+  AnswerTooLargeError,
+  ApiError,
+  hasCode,
+  isConflict,
+  NotServedError,
+  type Status,
+  WriteRefusedError,
+} from './errors.js';
+import { keyOf, type Kind, type KubeObject, type Ref, refOf } from './objects.js';
 import { pause, SECOND } from './time.js';
 import { type Request, retryDelay, Transport, type TransportOptions } from './transport.js';
 
@@ -22,7 +30,10 @@ export interface Selection extends Kind {
   fieldSelector?: string;
   /** Has the server send nothing but `metadata`. */
   metadataOnly?: boolean;
+  /** The most objects in one page. A page of large ones holds fewer. */
   pageSize?: number;
+  /** Only objects with these keys count. The server cannot select so, and the others are dropped as they arrive. */
+  keys?: readonly string[];
 }
 
 interface WriteOptions {
@@ -56,6 +67,8 @@ const PATCH_TYPES = {
   strategic: 'application/strategic-merge-patch+json',
 };
 const CONFLICT_ATTEMPTS = 6;
+/** A page is held and parsed whole, so whoever can make large objects must not decide its size. */
+const PAGE_BYTES = 4 * 1024 * 1024;
 
 export async function connect(
   options: TransportOptions & { kubeconfig?: string; context?: string } = {},
@@ -99,18 +112,25 @@ export class KubeClient {
   ): Promise<{ items: Kept[]; resourceVersion: string }> {
     let items: Kept[] = [];
     let next: string | undefined;
+    let limit = selection.pageSize ?? 250;
+    const counts = keyFilter(selection);
     for (let restarts = 0; ;) {
       try {
         const page = await this.#json<Page<T>>(collection(selection), {
           method: 'GET',
           verb: 'list',
-          query: { ...selectors(selection), limit: selection.pageSize ?? 250, continue: next },
+          query: { ...selectors(selection), limit, continue: next },
+          maxBytes: limit > 1 ? PAGE_BYTES : undefined,
           accept: selection.metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined,
         });
-        for (const item of page.items ?? []) items.push(keep(withKind(item, selection)));
+        for (const item of page.items ?? []) if (counts(item)) items.push(keep(withKind(item, selection)));
         next = page.metadata.continue;
         if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
       } catch (error) {
+        if (error instanceof AnswerTooLargeError) {
+          limit = Math.ceil(limit / 4);
+          continue;
+        }
         // The version that the earlier pages came from has been compacted away.
         if (!hasCode(error, 410) || ++restarts > 3) throw error;
         [items, next] = [[], undefined];
@@ -138,9 +158,10 @@ export class KubeClient {
       accept: selection.metadataOnly ? metadataAs('PartialObjectMetadata') : undefined,
       timeoutMs: (seconds + Math.min(seconds, 10)) * SECOND,
     });
+    const counts = keyFilter(selection);
     await this.transport.stream<WatchEvent<T> | { type: 'ERROR'; object: Status }>(request, (event) => {
       if (event.type === 'ERROR') throw new ApiError(`watch ${request.path}`, event.object.code ?? 500, event.object);
-      onEvent({ type: event.type, object: withKind(event.object, selection) });
+      onEvent({ type: counts(event.object) ? event.type : 'BOOKMARK', object: withKind(event.object, selection) });
     });
   }
 
@@ -294,6 +315,11 @@ function collection({ apiVersion, kind, namespace }: Selection): Target {
 
 function selectors({ labelSelector, fieldSelector }: Selection) {
   return { labelSelector, fieldSelector };
+}
+
+function keyFilter({ keys }: Selection): (object: KubeObject) => boolean {
+  const wanted = keys && new Set(keys);
+  return ({ metadata }) => wanted?.has(keyOf(metadata)) ?? true;
 }
 
 function metadataAs(kind: string): string {

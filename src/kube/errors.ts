@@ -27,6 +27,11 @@ export class ConnectionError extends Error {
   override readonly name = 'ConnectionError';
 }
 
+/** The answer grew past the request's `maxBytes`, and was dropped. */
+export class AnswerTooLargeError extends Error {
+  override readonly name = 'AnswerTooLargeError';
+}
+
 /** The server is well and has no such kind, usually because its CRD is not installed. */
 export class NotServedError extends Error {
   override readonly name = 'NotServedError';
@@ -48,6 +53,11 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
 /** A failed precondition, or a name that is taken. Read again, then decide again. */
 export function isConflict(error: unknown): boolean {
   return hasCode(error, 409);
+}
+
+/** The server's own words, if it refused or failed this very request. A conflict is only a reason to read again. */
+export function refusalIn(error: unknown): string | undefined {
+  return error instanceof ApiError && !isConflict(error) ? (error.status.message ?? error.message) : undefined;
 }
 
 /** Whether the same request may succeed later. */

@@ -1,4 +1,5 @@
 /** Kubernetes objects as the plain JSON that the API server sends. */
+import sortBy from 'lodash/sortBy.js';
 
 export { groupOf } from '../values/api-version.js';
 
@@ -30,7 +31,7 @@ export interface Metadata {
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   ownerReferences?: OwnerReference[];
-  managedFields?: { manager?: string; operation?: string; subresource?: string; fieldsV1?: object }[];
+  managedFields?: { manager?: string; operation?: string; subresource?: string; time?: string; fieldsV1?: object }[];
 }
 
 export interface KubeObject extends Kind {
@@ -66,6 +67,12 @@ export function keyOf({ namespace, name }: { namespace?: string; name: string })
 export function parseKey(key: string): { namespace?: string; name: string } {
   const slash = key.indexOf('/');
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+/** The field manager that last wrote to an object, its status aside. A client chooses this name itself. */
+export function lastManager({ metadata: { managedFields = [] } }: KubeObject): string | undefined {
+  const edits = managedFields.filter(({ subresource }) => subresource !== 'status');
+  return sortBy(edits, ({ time = '' }) => time).at(-1)?.manager;
 }
 
 /** RFC 3339 in whole seconds, which is how the server stores most times. */

@@ -29,8 +29,8 @@ export class SharedCaches {
   acquire<T extends KubeObject = KubeObject, Kept = T>(
     spec: WatchSpec<T, Kept>,
   ): { cache: WatchCache<Kept>; release: Cancel } {
-    const { apiVersion, kind, namespace, name, labelSelector, fieldSelector, metadataOnly = false } = spec;
-    const id = JSON.stringify([apiVersion, kind, namespace, name, labelSelector, fieldSelector, metadataOnly]);
+    const { apiVersion, kind, namespace, name, labelSelector, fieldSelector, keys, metadataOnly = false } = spec;
+    const id = JSON.stringify([apiVersion, kind, namespace, name, labelSelector, fieldSelector, keys, metadataOnly]);
     const share =
       [...this.#shares].find((each) => each.id === id && each.spec.transform === spec.transform) ??
       this.#open(id, spec);

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -47,6 +47,9 @@ export function backoffDelay({ firstMs, maxMs }: Backoff, failures: number): num
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await delay(Math.max(0, ms), undefined, { signal }).catch(() => {});
 }
+
+/** Lets timers and answers through. Awaiting a promise does not, so a long run of work would starve the Lease. */
+export const giveWay = (): Promise<void> => setImmediate();
 
 /** A pause that another task can cut short. A ring that comes between two waits is kept for the next. */
 export class Alarm {

@@ -4,7 +4,15 @@ import { createSecureContext, type SecureContext } from 'node:tls';
 import isEqual from 'lodash/isEqual.js';
 import { isObject } from '../values/json.js';
 import type { Credentials } from './credentials.js';
-import { ApiError, ConnectionError, hasCode, isTransient, messageOf, type Status } from './errors.js';
+import {
+  AnswerTooLargeError,
+  ApiError,
+  ConnectionError,
+  hasCode,
+  isTransient,
+  messageOf,
+  type Status,
+} from './errors.js';
 import { type Backoff, backoffDelay, MINUTE, pause, SECOND } from './time.js';
 
 export interface Request {
@@ -20,6 +28,8 @@ export interface Request {
   /** The deadline of one attempt, up to the last byte of the answer. */
   timeoutMs?: number;
   attempts?: number;
+  /** About the longest answer that is read. */
+  maxBytes?: number;
   signal?: AbortSignal;
   /** Runs just before each attempt goes out, and throws to stop it. */
   beforeSend?: () => void;
@@ -77,7 +87,10 @@ export class Transport {
     for (let attempt = 1; ; attempt++) {
       try {
         let text = '';
-        await this.#exchange(request, (chunk) => (text += chunk));
+        await this.#exchange(request, (chunk) => {
+          text += chunk;
+          if (text.length > (request.maxBytes ?? Infinity)) throw new AnswerTooLargeError(describe(request));
+        });
         return text;
       } catch (error) {
         const newCredentialsMayHelp = hasCode(error, 401) && attempt === 1;

@@ -97,6 +97,17 @@ export class WatchCache<Kept = KubeObject> {
     return () => this.#stateListeners.delete(listener);
   }
 
+  /** Waits for the first list, or for a failure to list, which it returns. */
+  async firstAnswer(): Promise<string | undefined> {
+    let cancel = () => {};
+    const failed = new Promise<string>((resolve) => {
+      const check = () => this.failure && resolve(this.failure);
+      cancel = this.onState(check);
+      check();
+    });
+    return (await Promise.race([this.synced, failed]).finally(cancel)) ?? undefined;
+  }
+
   /** Hints that a kind that was not served may be now. */
   recheck(): void {
     this.#recheck.ring();

@@ -8,6 +8,7 @@ import { AppliedStateStore } from './manage/applied-state.js';
 import { connectivityController } from './openshift/connectivity/connectivity.js';
 import { egressRouterController } from './openshift/egress-router.js';
 import { ingressController } from './openshift/ingress.js';
+import { monitoringController } from './openshift/monitoring.js';
 import { pkiController } from './openshift/pki/pki.js';
 import { proxyController } from './openshift/proxy/proxy.js';
 import type { Controller } from './runtime/controller.js';
@@ -25,7 +26,7 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     configController(ADDONS, states),
     networkStatusController(states),
     addonsStatusController(states),
-    pkiController(rules),
+    pkiController(rules, (instance) => states.deploys(instance)),
     admissionController(states, options),
     signerController,
     caInjectorController,
@@ -33,5 +34,6 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     egressRouterController(rules),
     ingressController(rules),
     connectivityController(rules),
+    monitoringController(rules),
   ];
 }

@@ -1,7 +1,8 @@
 import test from 'ava';
 import { EventBrake } from '../../src/agents/connectivity/event-brake.js';
 import { record } from '../../src/agents/connectivity/check-history.js';
-import { NAMESPACE, nodeLabels } from '../../src/operator/openshift/connectivity/survey.js';
+import { NodeIndex } from '../../src/operator/openshift/connectivity/node-index.js';
+import { NAMESPACE } from '../../src/operator/openshift/connectivity/survey.js';
 import { evaluate, render } from '../../src/index.js';
 import { timestamp } from '../../src/kube/objects.js';
 import { MINUTE } from '../../src/kube/time.js';
@@ -56,7 +57,10 @@ test('a burst of events is paused for half an hour, and then summed up', (t) => 
 });
 
 test('nodes go by their short names, unless those collide', (t) => {
-  const labels = nodeLabels(['a.b.c', 'a.b.c', 'fd00::1', '192.0.2.1', '300.0.2.1', 'w.east', 'w.west']);
+  const names = ['a.b.c', 'a.b.c', 'fd00::1', '192.0.2.1', '300.0.2.1', 'w.east', 'w.west'];
+  const index = new NodeIndex([]);
+  for (const name of names) index.setNode(name, true);
+  const labels = new Map(names.map((name) => [name, index.labelOf(name)]));
   const [east, west] = [labels.get('w.east'), labels.get('w.west')];
   t.deepEqual([...labels.values()].sort(), ['a', 'fd00--1', '192-0-2-1', '300', east, west].sort());
   t.regex(`${east} ${west}`, /^w-(\w{8}) w-(?!\1)\w{8}$/);

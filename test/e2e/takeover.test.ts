@@ -21,6 +21,7 @@ import {
   RECORD,
   startCluster,
 } from '../support/operator.js';
+import { createTenant, labelledDeployment } from '../support/tenant.js';
 
 const test = anyTest.serial;
 const VERSION = 'release.openshift.io/version';
@@ -116,6 +117,9 @@ test.before(async () => {
   await admin.create(object(MARKER, pods({ name: MARKER.name }), labelled), asCnao);
   await admin.create(object(POLICY, { spec: { podSelector: {} } }, labelled), asCnao);
   await admin.create(object(STRANGER, {}));
+  const user = await createTenant(cluster, 'tenant');
+  await user.create(labelledDeployment('tenant', 'lookalike'));
+  user.close();
 });
 test.after.always(() => cluster?.stop());
 
@@ -131,6 +135,7 @@ test('a dry run says what a takeover would do, and writes nothing', async (t) =>
   t.regex(stdout, /create +ConfigMap openshift-ovn-kubernetes\/ovnkube-config/);
   t.regex(stdout, /leave +DaemonSet.apps openshift-network-operator\/iptables-alerter/);
   t.regex(stdout, /leave +NetworkPolicy.*cnao-allow-passt/);
+  t.notRegex(stdout, /lookalike/, 'a user’s object with upstream’s labels is not upstream’s');
   t.deepEqual(
     cluster.writes().filter(({ requestURI }) => !requestURI.includes('dryRun=All')),
     [],

@@ -359,6 +359,7 @@ spec:
                         operator,
                         --health-address=9180,
                         --metrics-address=9181,
+                        --scrape-address=*:9182,
                         --api-server-file=/host/apiserver-url.env,
                       ]
                     env:
@@ -381,6 +382,8 @@ spec:
                         containerPort: 9180
                       - name: metrics
                         containerPort: 9181
+                      - name: scrape
+                        containerPort: 9182
                     livenessProbe:
                       httpGet:
                         host: 127.0.0.1
@@ -406,8 +409,15 @@ spec:
                       - name: api-server
                         mountPath: /host/apiserver-url.env
                         readOnly: true
+                      - name: metrics-token
+                        mountPath: /var/run/netrule/metrics
+                        readOnly: true
                 volumes:
                   - name: api-server
                     hostPath:
                       path: /etc/kubernetes/apiserver-url.env
                       type: FileOrCreate
+                  - name: metrics-token
+                    secret:
+                      secretName: netrule-metrics
+                      optional: true

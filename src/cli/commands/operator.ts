@@ -9,6 +9,8 @@ export interface OperatorFlags {
   context?: string;
   healthAddress?: ListenAddress;
   metricsAddress?: ListenAddress;
+  scrapeAddress?: ListenAddress;
+  scrapeTokenFile: string;
   leaseSeconds?: number;
   requestSeconds?: number;
   apiServerFile?: string;
@@ -32,6 +34,8 @@ export function define(command: Command): void {
       parseListenAddress,
     )
     .option('--metrics-address <[host:]port>', 'serve /metrics; on loopback unless a host is given', parseListenAddress)
+    .option('--scrape-address <[host:]port>', 'serve /metrics only to requests with a bearer token', parseListenAddress)
+    .option('--scrape-token-file <file>', 'the file that holds that token', '/var/run/netrule/metrics/token')
     .option('--lease-seconds <seconds>', 'how long a standby waits for a silent leader', parseSeconds)
     .option('--request-seconds <seconds>', 'the deadline of one request to the API server', parseSeconds)
     .option(

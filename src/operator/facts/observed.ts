@@ -7,11 +7,10 @@ import { unlessUnserved } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
 import { isServerUrl } from '../../kube/real-address.js';
 import type { WatchSpec } from '../../kube/watch-cache.js';
-import { WORKLOADS } from '../../render/manifest.js';
 import { type Pack, PACK_LABEL } from '../../rulebook/rule-pack.js';
 import { getPath, type Json, type JsonObject } from '../../values/json.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
-import { hasRolledOut, HUNG, summarizeWorkload, type Workload } from './workload.js';
+import { hasRolledOut, HUNG, type Workload } from './workload.js';
 import { operandNamespace, type Installation } from '../runtime/installation.js';
 
 const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
@@ -37,11 +36,6 @@ export const OBSERVER_RULES: PolicyRule[] = [
   { apiGroups: ['networking.k8s.io'], resources: ['servicecidrs'], verbs: ['list', 'watch'] },
 ];
 
-/** The resource for which the cluster is observed. */
-interface Subject {
-  workloadSelector: string;
-}
-
 export interface Measurement {
   text: string;
   /** Changes with every probe, even one that finds the same value. */
@@ -63,6 +57,9 @@ export interface Observed {
   workloads: Workload[];
 }
 
+/** All but the workloads, whose names come from a resource's inventory. */
+type ClusterWide = Omit<Observed, 'workloads'>;
+
 const nameOf = ({ metadata }: KubeObject) => metadata.name;
 const openshiftConfig = (kind: string) => ({ apiVersion: 'config.openshift.io/v1', kind, name: 'cluster' });
 const nodes = (labelSelector?: string) => ({
@@ -79,14 +76,6 @@ export const ALL_CRDS = {
   metadataOnly: true,
   transform: nameOf,
 };
-
-export const workloadSpecs = ({ workloadSelector }: Subject): WatchSpec<KubeObject, Workload>[] =>
-  WORKLOADS.map((kind) => ({
-    apiVersion: 'apps/v1',
-    kind,
-    labelSelector: workloadSelector,
-    transform: summarizeWorkload,
-  }));
 
 const internalServer = (object: KubeObject) => ({ apiServer: getPath(object, ['status', 'apiServerInternalURI']) });
 
@@ -112,10 +101,9 @@ const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
 const settingsIn = ({ data = {}, metadata: { name } }: ConfigMap): Observed['settings'][number] => [name, data];
 const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
 
-function specsOf(
-  profile: Subject,
-  { namespace }: Installation,
-): { [K in keyof Observed]: WatchSpec<KubeObject, Observed[K][number]>[] } {
+function specsOf({ namespace }: Installation): {
+  [K in keyof ClusterWide]: WatchSpec<KubeObject, Observed[K][number]>[];
+} {
   return {
     objects: [...FACT_KINDS],
     infrastructure: [{ ...openshiftConfig('Infrastructure'), transform: internalServer }],
@@ -127,40 +115,35 @@ function specsOf(
     mtu: [{ ...CONFIG_MAP, namespace, name: 'mtu', transform: measurementOf }],
     packs: [{ ...CONFIG_MAP, namespace, labelSelector: PACK_LABEL, transform: packIn }],
     settings: SETTINGS.map((name) => ({ ...CONFIG_MAP, namespace, name, transform: settingsIn })),
-    workloads: workloadSpecs(profile),
   };
 }
 
-const specList = (profile: Subject, installation: Installation) =>
-  Object.entries(specsOf(profile, installation)) as [string, WatchSpec<KubeObject, unknown>[]][];
+const specList = (installation: Installation) =>
+  Object.entries(specsOf(installation)) as [string, WatchSpec<KubeObject, unknown>[]][];
 
 /** Opens the watches, each of which enqueues `key`, and returns what reads them. */
-export function watchObserved(context: Context, profile: Subject, key: string): () => Observed {
-  const caches = specList(profile, context).map(
+export function watchObserved(context: Context, key: string): () => ClusterWide {
+  const caches = specList(context).map(
     ([name, specs]) => [name, specs.map((spec) => context.watch(spec, key))] as const,
   );
   return () =>
     Object.fromEntries(
       caches.map(([name, each]) => [name, each.flatMap((cache) => cache.values())]),
-    ) as unknown as Observed;
+    ) as unknown as ClusterWide;
 }
 
-export async function readObserved(
-  client: KubeClient,
-  profile: Subject,
-  installation: Installation,
-): Promise<Observed> {
+export async function readObserved(client: KubeClient, installation: Installation): Promise<ClusterWide> {
   const read = async ({ name, transform, ...selection }: WatchSpec<KubeObject, unknown>) =>
     (
       await unlessUnserved(
         client.snapshot({ ...selection, fieldSelector: name && `metadata.name=${name}` }, transform!),
       )
     )?.items ?? [];
-  const entries = specList(profile, installation).map(async ([name, specs]) => [
+  const entries = specList(installation).map(async ([name, specs]) => [
     name,
     (await Promise.all(specs.map(read))).flat(),
   ]);
-  return Object.fromEntries(await Promise.all(entries)) as Observed;
+  return Object.fromEntries(await Promise.all(entries)) as ClusterWide;
 }
 
 export function hostMtuOf([measurement]: Measurement[]): number | undefined {

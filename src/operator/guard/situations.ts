@@ -15,7 +15,7 @@ import { singletonRef, sourcesOf } from '../manage/stored.js';
 import type { Context } from '../runtime/controller.js';
 
 /** These change by the second during a rollout, and the API server compiles a policy again at every change. */
-export const VOLATILE_FACTS = ['seed', 'workloads'];
+export const VOLATILE_FACTS = ['seed', 'workloads', 'nodes'];
 
 /** All that a resource's policy is compiled from. Without rules, it objects to nothing. */
 export interface PolicyInput {

@@ -58,6 +58,11 @@ export class AppliedStateStore {
     if (rules !== before || !isEqual(old, rest)) for (const listener of this.#listeners) listener();
   }
 
+  /** Whether one of the resources renders this object. */
+  deploys(ref: Ref): boolean {
+    return [...this.#states.values()].some(({ deployed }) => deployed?.objects.some((each) => isEqual(each, ref)));
+  }
+
   /** A new leader knows nothing yet of what happened while it stood by. */
   forget(resource: string): void {
     this.#states.delete(resource);

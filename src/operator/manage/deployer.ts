@@ -1,36 +1,25 @@
 /** Applies a resource's objects, writing only those that differ, and prunes those that it no longer has. */
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
+import { idOf, isPermanent } from '../../change/prune.js';
+import type { Drift } from '../../kube/applier.js';
 import type { KubeClient } from '../../kube/client.js';
+import { NotServedError, unlessUnserved } from '../../kube/errors.js';
 import { type KubeObject, type Ref, refOf } from '../../kube/objects.js';
 import { pause, SECOND } from '../../kube/time.js';
-import { versionOf } from '../../kube/shared-caches.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
 import { identify, type Manifest, phaseOf } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
+import { ALL_CRDS } from '../facts/observed.js';
 import type { Context } from '../runtime/controller.js';
+import { attemptEach, type Failure } from './attempts.js';
 import { LiveObjects } from './live-objects.js';
 import { besideController, hashAnnotation, isMarked, isSomeoneElses, isSomeoneElsesCrd } from './manifests.js';
-import { idOf, isPermanent } from '../../change/prune.js';
-import { ALL_CRDS } from '../facts/observed.js';
-import {
-  hasCode,
-  isTransient,
-  messageOf,
-  NotServedError,
-  unlessUnserved,
-  WriteRefusedError,
-} from '../../kube/errors.js';
+import { OptionalObjects } from './optional-objects.js';
 import type { Profile } from './profiles.js';
 
-const AT_ONCE = 8;
-export const RETRY_OPTIONAL_MS = 10 * SECOND;
-
-export interface Failure {
+export interface Repair extends Drift {
   id: string;
-  message: string;
-  /** Whether it may pass by itself. */
-  passing: boolean;
 }
 
 export interface ApplyResult {
@@ -38,46 +27,24 @@ export interface ApplyResult {
   failures: Failure[];
   /** Those of objects marked optional, which hold nothing up. */
   pending: Failure[];
+  /** The edits and deletions by others that were undone. */
+  repairs: Repair[];
   /** Whether another pass is due even if nothing is heard. */
   again: boolean;
 }
 
-/** Works through the items a few at a time, and returns those that failed. */
-async function attemptEach<T>(
-  items: T[],
-  identity: (item: T) => string,
-  work: (item: T) => Promise<unknown>,
-): Promise<Failure[]> {
-  const failures: Failure[] = [];
-  const queue = items.values();
-  const worker = async () => {
-    for (const item of queue) {
-      try {
-        await work(item);
-      } catch (error) {
-        if (error instanceof WriteRefusedError) throw error;
-        const message = hasCode(error, 400, 403, 404, 422) ? (error.status.message ?? error.message) : messageOf(error);
-        failures.push({ id: identity(item), message, passing: isTransient(error) || error instanceof NotServedError });
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker));
-  return failures.sort((a, b) => (a.id < b.id ? -1 : 1));
-}
-
 export class Deployer {
   readonly #live: LiveObjects;
+  readonly #optional: OptionalObjects;
   readonly #crds: WatchCache<string>;
-  /** Optional objects that failed lately, which are not tried on every pass. */
-  readonly #resting = new Map<string, { hash: string | undefined; until: number; failure: Failure }>();
-  #namespaces?: WatchCache<string>;
 
   constructor(
     private readonly context: Context,
     private readonly profile: Profile,
-    private readonly key: string,
+    key: string,
   ) {
     this.#live = new LiveObjects(context, key, hashAnnotation(profile));
+    this.#optional = new OptionalObjects(context, key, hashAnnotation(profile));
     this.#crds = context.watch(ALL_CRDS, key);
   }
 
@@ -89,25 +56,27 @@ export class Deployer {
       due,
       (object) => isMarked(object, 'optional') || isMarked(object, 'ignoreErrors'),
     );
-    const defined = new Set(
-      objects
-        .filter(({ kind }) => kind === 'CustomResourceDefinition')
-        .map((crd) => getPath(crd, ['spec', 'names', 'kind'])),
-    );
-    const write = (client: KubeClient) => (object: Manifest) => this.#write(client, object, defined.has(object.kind));
+    const ofKind = (kind: string) => objects.filter((object) => object.kind === kind);
+    const defined = new Set(ofKind('CustomResourceDefinition').map((crd) => getPath(crd, ['spec', 'names', 'kind'])));
+    const repairs: Repair[] = [];
+    const write = (client: KubeClient) => async (object: Manifest) => {
+      const drift = await this.#write(client, object, defined.has(object.kind));
+      if (drift) repairs.push({ id: identify(object), ...drift });
+    };
 
     const failures: Failure[] = [];
     for (const phase of Object.values(groupBy(needed, phaseOf)))
       failures.push(...(await attemptEach(phase, identify, write(this.context.client))));
-    const late = await this.#applyOptional(
+    const late = await this.#optional.apply(
       optional,
+      new Set(ofKind('Namespace').map(({ metadata }) => metadata.name)),
       write(this.context.client.with({ attempts: 1, timeoutMs: 5 * SECOND })),
     );
     const ignored = new Set(optional.filter((object) => isMarked(object, 'ignoreErrors')).map(identify));
     for (const { id, message } of late)
       if (ignored.has(id)) this.context.log.debug({ id, error: message }, 'not applied yet');
-    const caughtUp = await this.#live.catchUp();
-    return { failures, pending: late.filter(({ id }) => !ignored.has(id)), again: !caughtUp || late.length > 0 };
+    const again = !(await this.#live.catchUp()) || this.#optional.needsRetry;
+    return { failures, pending: late.filter(({ id }) => !ignored.has(id)), repairs, again };
   }
 
   #isSettled(object: Manifest): boolean {
@@ -118,23 +87,35 @@ export class Deployer {
     return isMarked(object, 'createOnly') || isSomeoneElsesCrd(live) || this.#live.isCurrent(object);
   }
 
-  async #write(client: KubeClient, object: Manifest, isOurKind: boolean): Promise<void> {
-    const { fieldManager, predecessor } = this.profile;
-    const known = this.#live.get(object);
-    const mayBeOthers =
-      object.kind === 'CustomResourceDefinition' || isMarked(object, 'createOnly') || isMarked(object, 'optional');
+  /** Returns what it undid of someone else's doing. */
+  async #write(client: KubeClient, object: Manifest, isOurKind: boolean): Promise<Drift | undefined> {
+    const watched = this.#live.get(object);
+    const mayBeTheirs =
+      this.profile.predecessor ||
+      object.kind === 'CustomResourceDefinition' ||
+      isMarked(object, 'createOnly') ||
+      isMarked(object, 'optional');
     // What has no label of ours is not in the watches, but may be there all the same.
-    if (!known && (predecessor || mayBeOthers)) {
-      const live = await unlessUnserved(client.get(refOf(object)));
-      if (live && (isMarked(object, 'createOnly') || isSomeoneElsesCrd(live))) return;
-      if (live && isMarked(object, 'optional') && isSomeoneElses(live, object)) {
-        throw new Error('it already exists and is not netrule’s; delete it, or use another name');
-      }
-      if (live && !isPermanent(live)) await this.#inheritFields(live);
-    }
+    const live =
+      watched ??
+      (mayBeTheirs || this.#live.wasLost(object) ? await unlessUnserved(client.get(refOf(object))) : undefined);
+    if (live && (isMarked(object, 'createOnly') || isSomeoneElsesCrd(live))) return undefined;
+    const isApplied = watched?.metadata.annotations?.[hashAnnotation(this.profile)] !== undefined;
+    if (live && isMarked(object, 'optional') && !isApplied && isSomeoneElses(live, object))
+      throw new Error('it already exists and is not netrule’s; delete it, or use another name');
+    if (live && !watched && !isPermanent(live)) await this.#inheritFields(live);
+
+    const stored = await this.#send(client, besideController(object, watched), isOurKind);
+    const drift = this.#live.wrote(live, object, stored);
+    if (!drift && stored.metadata.resourceVersion !== live?.metadata.resourceVersion)
+      this.context.log.info({ id: identify(object) }, 'applied');
+    return drift;
+  }
+
+  async #send(client: KubeClient, object: KubeObject, isOurKind: boolean): Promise<KubeObject> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return this.#live.wrote(await client.apply(besideController(object, known), { fieldManager, force: true }));
+        return await client.apply(object, { fieldManager: this.profile.fieldManager, force: true });
       } catch (error) {
         // A CRD that has just been made takes a moment to be served.
         if (!(error instanceof NotServedError) || !isOurKind || attempt === 10) throw error;
@@ -156,49 +137,6 @@ export class Deployer {
       managedFields: [...others, { ...theirs, manager: fieldManager, operation: 'Apply' }],
     };
     await this.context.client.patch(refOf(live), { metadata });
-  }
-
-  async #applyOptional(objects: Manifest[], write: (object: Manifest) => Promise<void>): Promise<Failure[]> {
-    const now = this.context.clock.now();
-    const hashOf = (object: Manifest) => object.metadata.annotations?.[hashAnnotation(this.profile)];
-    const [resting, due] = partition(objects, (object) => {
-      const rest = this.#resting.get(identify(object));
-      return rest !== undefined && rest.until > now && rest.hash === hashOf(object);
-    });
-    const kept = resting.map((object) => [identify(object), this.#resting.get(identify(object))!] as const);
-    // When a webhook is down each attempt takes seconds, so after one such failure the rest wait for the next round.
-    let outage: Error | undefined;
-    const failures = await attemptEach(due, identify, async (object) => {
-      if (outage) throw outage;
-      await write(object).catch((error: Error) => {
-        if (isTransient(error)) outage = error;
-        throw error;
-      });
-    });
-    const hashes = new Map(due.map((object) => [identify(object), hashOf(object)]));
-    this.#resting.clear();
-    for (const [id, rest] of kept) this.#resting.set(id, rest);
-    for (const failure of failures)
-      this.#resting.set(failure.id, { hash: hashes.get(failure.id), until: now + RETRY_OPTIONAL_MS, failure });
-    const all = [...this.#resting.values()].map(({ failure }) => failure).sort((a, b) => (a.id < b.id ? -1 : 1));
-    this.#watchNamespaces(all.length > 0);
-    return all;
-  }
-
-  /** A missing namespace is the usual cause, so a new one is a reason to try again at once. */
-  #watchNamespaces(wanted: boolean): void {
-    if (wanted) {
-      this.#namespaces ??= this.context.watch(
-        { apiVersion: 'v1', kind: 'Namespace', metadataOnly: true, transform: versionOf },
-        () => {
-          for (const rest of this.#resting.values()) rest.until = 0;
-          return [this.key];
-        },
-      );
-    } else if (this.#namespaces) {
-      this.context.unwatch(this.#namespaces);
-      this.#namespaces = undefined;
-    }
   }
 
   /** Deletes each that is still ours. Whatever has been replaced, or taken over by the other resource, is left alone. */

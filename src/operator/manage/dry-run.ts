@@ -1,7 +1,7 @@
 /** What the operator would do to a cluster, worked out by the same plan and by the API server's own dry runs. */
 import isEqual from 'lodash/isEqual.js';
-import omit from 'lodash/omit.js';
 import { idOf, unrendered } from '../../change/prune.js';
+import { contentOf } from '../../kube/applier.js';
 import type { KubeClient } from '../../kube/client.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import { identify, type Manifest, nodesRebootedBy, WORKLOADS } from '../../render/manifest.js';
@@ -87,7 +87,7 @@ async function preview(client: KubeClient, inputs: Omit<PassInputs, 'owner' | 's
   for (const ref of pruned)
     deletions.push(line('delete', withReboots(idOf(ref), await unlessUnserved(client.get(ref)))));
   const leftovers = records.inherited
-    ? await findLeftovers(client, profile, objects, [records.recordRef, refOf(config)])
+    ? await findLeftovers(client, profile, inputs.installation, objects, [records.recordRef, refOf(config)])
     : records.state.leftovers;
   lines.push(
     ...changes.filter(([action]) => action !== 'same').map((change) => line(...change)),
@@ -102,9 +102,6 @@ function withReboots(id: string, object: KubeObject | undefined): string {
   const nodes = object && nodesRebootedBy(object);
   return nodes ? `${id} (reboots ${printable(nodes)})` : id;
 }
-
-const content = (object: KubeObject) =>
-  omit(object, ['status', 'metadata.managedFields', 'metadata.resourceVersion', 'metadata.generation']);
 
 async function changeTo(
   client: KubeClient,
@@ -123,7 +120,7 @@ async function changeTo(
   if (isCreateOnly) return ['same', id];
   try {
     const result = await client.apply(besideController(object, live), { fieldManager, force: true, dryRun: true });
-    if (isEqual(content(result), content(live))) return ['same', id];
+    if (isEqual(contentOf(result), contentOf(live))) return ['same', id];
     const restarts =
       WORKLOADS.includes(object.kind) &&
       !isEqual(...([result, live].map((each) => getPath(each, ['spec', 'template'])) as [unknown, unknown]));

@@ -3,6 +3,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { CONFIG_MAP, type Kind, type Ref } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { getPath } from '../../values/json.js';
+import { type Installation, operandNamespace } from '../runtime/installation.js';
 import { CLUSTER_OPERATOR, type Profile, type RelatedObject } from './profiles.js';
 import { idOf } from '../../change/prune.js';
 import { hasCode, unlessUnserved } from '../../kube/errors.js';
@@ -20,9 +21,10 @@ const SEARCHED = [
   ...inGroup('monitoring.coreos.com/v1', 'ServiceMonitor', 'PrometheusRule'),
 ];
 
-async function labelled(client: KubeClient, labelSelector: string): Promise<string[]> {
+/** Only in its own namespace, since users can put that label on what they make in theirs. */
+async function labelled(client: KubeClient, namespace: string, labelSelector: string): Promise<string[]> {
   const lists = SEARCHED.map((kind) =>
-    unlessUnserved(client.list({ ...kind, labelSelector, metadataOnly: true })).catch((error) => {
+    unlessUnserved(client.list({ ...kind, namespace, labelSelector, metadataOnly: true })).catch((error) => {
       // A kind that netrule never renders is one that it has no right to list.
       if (hasCode(error, 403)) return [];
       throw error;
@@ -47,11 +49,14 @@ async function related(client: KubeClient): Promise<string[]> {
 /** `own` are objects that netrule uses without rendering them. */
 export async function findLeftovers(
   client: KubeClient,
-  profile: Profile,
+  { upstreamLabel }: Profile,
+  installation: Installation,
   rendered: Manifest[],
   own: Ref[],
 ): Promise<string[]> {
   const known = new Set([...rendered.map(identify), ...own.map(idOf)]);
-  const deployed = await (profile.predecessor ? labelled(client, profile.workloadSelector) : related(client));
+  const deployed = await (upstreamLabel
+    ? labelled(client, operandNamespace(installation), upstreamLabel)
+    : related(client));
   return [...new Set(deployed)].filter((id) => !known.has(id)).sort();
 }

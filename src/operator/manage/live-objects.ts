@@ -1,91 +1,76 @@
-/** The objects that netrule has applied, as they are now: one labelled watch for each kind in use. */
-import { matches } from '../../kube/applier.js';
-import { keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
+/** The objects that netrule has applied, as they are now. Nothing else is watched or kept, whatever its labels. */
+import { type Drift, driftOf, matches, otherManagers } from '../../kube/applier.js';
+import { type KubeObject, refOf } from '../../kube/objects.js';
 import { Alarm, SECOND } from '../../kube/time.js';
-import type { WatchCache } from '../../kube/watch-cache.js';
+import type { WatchChange } from '../../kube/watch-cache.js';
 import { identify } from '../../render/manifest.js';
 import type { Context } from '../runtime/controller.js';
+import { WatchSet } from '../runtime/watch-set.js';
 import { MANAGED_LABEL } from './manifests.js';
 import { OUR_MANAGERS } from './profiles.js';
 
 /** The longest wait for a watch. After it, the worst that happens is a write that was not needed. */
-const PATIENCE_MS = SECOND;
+const CATCH_UP_MS = SECOND;
 
 function withoutNoise(object: KubeObject): KubeObject {
-  const { metadata } = object;
-  metadata.managedFields = metadata.managedFields?.filter(
-    ({ manager = '', subresource }) => !subresource && !OUR_MANAGERS.includes(manager),
-  );
+  object.metadata.managedFields = otherManagers(object, OUR_MANAGERS);
   object.status = undefined;
   return object;
 }
 
-const kindKey = ({ apiVersion, kind }: Kind) => `${apiVersion} ${kind}`;
 const revisionOf = (object: KubeObject | undefined) => Number(object?.metadata.resourceVersion ?? 0);
 
 export class LiveObjects {
-  readonly #caches = new Map<string, WatchCache>();
+  readonly #watches: WatchSet;
+  #wanted = new Map<string, KubeObject>();
   /** Pairs that are known to agree, although `matches` may not see it, as when the server respells a quantity. */
   readonly #agreed = new Map<string, { hash: string | undefined; version: number; generation: number }>();
-  /** The newest version seen of each kind. */
-  readonly #seen = new Map<string, number>();
+  /** Those that have left their watch, because they were deleted or lost their label. */
+  readonly #lost = new Set<string>();
   readonly #progress = new Alarm();
-  #written = new Map<string, number>();
+  #written: KubeObject[] = [];
 
   constructor(
-    private readonly context: Context,
-    private readonly key: string,
+    context: Context,
+    key: string,
     private readonly hashAnnotation: string,
-  ) {}
-
-  /** Watches exactly the kinds of these objects. */
-  async follow(objects: Kind[]): Promise<void> {
-    const wanted = new Map(objects.map((object) => [kindKey(object), object]));
-    for (const [name, cache] of this.#caches) {
-      if (wanted.has(name)) continue;
-      this.context.unwatch(cache);
-      this.#caches.delete(name);
-    }
-    const opened = [...wanted]
-      .filter(([name]) => !this.#caches.has(name))
-      .map(([name, kind]) => this.#open(name, kind));
-    await Promise.all(opened.map((cache) => this.#firstList(cache)));
+  ) {
+    this.#watches = new WatchSet(context, { labelSelector: MANAGED_LABEL, transform: withoutNoise }, (change) => {
+      this.#progress.ring();
+      return this.#needsRepair(change) ? [key] : [];
+    });
   }
 
-  #open(name: string, { apiVersion, kind }: Kind): WatchCache {
-    const cache = this.context.watch(
-      { apiVersion, kind, labelSelector: MANAGED_LABEL, transform: withoutNoise },
-      ({ current, previous }) => {
-        this.#seen.set(name, Math.max(this.#seen.get(name) ?? 0, revisionOf(current)));
-        this.#progress.ring();
-        if (!current && previous) this.#agreed.delete(identify(previous));
-        // What has just appeared with our label is our own doing.
-        return previous ? [this.key] : [];
-      },
-    );
-    this.#caches.set(name, cache);
-    return cache;
+  /** An edit of fields that are not ours is no reason for a pass, and what has just appeared is our own doing. */
+  #needsRepair({ current, previous }: WatchChange<KubeObject>): boolean {
+    const wanted = previous && this.#wanted.get(identify(previous));
+    if (!wanted) return false;
+    if (current) return !this.isCurrent(wanted, current);
+    this.#agreed.delete(identify(wanted));
+    this.#lost.add(identify(wanted));
+    return true;
   }
 
-  /** A kind that cannot be listed must not hold up the others; the runtime reports it. */
-  async #firstList(cache: WatchCache): Promise<void> {
-    let cancel = () => {};
-    const failed = new Promise<void>((resolve) =>
-      cache.failure ? resolve() : (cancel = cache.onState(() => cache.failure && resolve())),
-    );
-    await Promise.race([cache.synced, failed]).finally(cancel);
+  /** Watches exactly these objects. A kind that cannot be listed holds up no other; the runtime reports it. */
+  async follow(objects: KubeObject[]): Promise<void> {
+    this.#wanted = new Map(objects.map((object) => [identify(object), object]));
+    for (const known of [this.#agreed, this.#lost])
+      for (const id of known.keys()) if (!this.#wanted.has(id)) known.delete(id);
+    await this.#watches.follow(objects.map(refOf));
   }
 
   get(object: KubeObject): KubeObject | undefined {
-    return this.#caches.get(kindKey(object))?.get(keyOf(object.metadata));
+    return this.#watches.get(refOf(object));
   }
 
-  isCurrent(desired: KubeObject): boolean {
-    const live = this.get(desired);
+  wasLost(object: KubeObject): boolean {
+    return this.#lost.has(identify(object));
+  }
+
+  isCurrent(desired: KubeObject, live = this.get(desired)): boolean {
     if (!live) return false;
     const agreed = this.#agreed.get(identify(desired));
-    if (agreed?.version === revisionOf(live) && agreed.hash === desired.metadata.annotations?.[this.hashAnnotation])
-      return true;
+    if (agreed?.version === revisionOf(live) && agreed.hash === this.#hashOf(desired)) return true;
     // A `false` that someone has removed looks like one that the server left out, but it raises the generation.
     if (agreed && (live.metadata.generation ?? 0) > agreed.generation) return false;
     const current = matches(live, desired, live.metadata.managedFields);
@@ -93,28 +78,37 @@ export class LiveObjects {
     return current;
   }
 
-  #agree(live: KubeObject): void {
-    this.#agreed.set(identify(live), {
-      hash: live.metadata.annotations?.[this.hashAnnotation],
-      version: revisionOf(live),
-      generation: live.metadata.generation ?? 0,
-    });
+  /** Notes a write, and returns what it undid of someone else's doing. `before` is undefined if the object was absent. */
+  wrote(before: KubeObject | undefined, sent: KubeObject, after: KubeObject): Drift | undefined {
+    const id = identify(sent);
+    const wasLost = this.#lost.delete(id);
+    const lastHash = (before && this.#hashOf(before)) ?? this.#agreed.get(id)?.hash;
+    this.#agree(after);
+    this.#written.push(after);
+    // A Job that has finished deletes itself.
+    if (!before) return wasLost && sent.kind !== 'Job' ? { deleted: true, fields: [], editedBy: [] } : undefined;
+    if (lastHash === undefined) return undefined;
+    return driftOf({ before, sent, after, sameVersion: lastHash === this.#hashOf(sent) }, OUR_MANAGERS);
   }
 
-  wrote(stored: KubeObject): void {
-    this.#agree(stored);
-    this.#written.set(kindKey(stored), Math.max(this.#written.get(kindKey(stored)) ?? 0, revisionOf(stored)));
+  #hashOf({ metadata }: KubeObject): string | undefined {
+    return metadata.annotations?.[this.hashAnnotation];
+  }
+
+  #agree(live: KubeObject): void {
+    const generation = live.metadata.generation ?? 0;
+    this.#agreed.set(identify(live), { hash: this.#hashOf(live), version: revisionOf(live), generation });
   }
 
   /** Waits until the watches have seen this pass's writes, so that the next pass does not repeat them. */
   async catchUp(): Promise<boolean> {
-    const written = [...this.#written];
-    this.#written = new Map();
-    const deadline = performance.now() + PATIENCE_MS;
-    while (written.some(([name, version]) => (this.#seen.get(name) ?? 0) < version)) {
-      const left = deadline - performance.now();
-      if (left <= 0) return false;
-      await this.#progress.wait(left);
+    const deadline = performance.now() + CATCH_UP_MS;
+    for (const stored of this.#written.splice(0)) {
+      while (revisionOf(this.get(stored)) < revisionOf(stored) && !this.wasLost(stored)) {
+        const left = deadline - performance.now();
+        if (left <= 0) return false;
+        await this.#progress.wait(left);
+      }
     }
     return true;
   }

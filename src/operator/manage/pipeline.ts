@@ -6,24 +6,28 @@ import { idOf, unrendered } from '../../change/prune.js';
 import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
-import { CONFIG_MAP, type KubeObject, refOf } from '../../kube/objects.js';
+import { type KubeObject, refOf } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
 import { MINUTE } from '../../kube/time.js';
 import type { Manifest } from '../../render/manifest.js';
+import { changedFields } from '../../report/changed-fields.js';
 import { FRESH_FOR_MS, Probe } from '../facts/host-mtu.js';
 import { factsOf, type Observed, OBSERVER_RULES, watchObserved } from '../facts/observed.js';
-import { hasRolledOut } from '../facts/workload.js';
+import { hasRolledOut, Workloads } from '../facts/workload.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
 import type { AppliedStateStore, Deployed } from './applied-state.js';
-import { Deployer, type Failure, RETRY_OPTIONAL_MS } from './deployer.js';
+import type { Failure } from './attempts.js';
+import { Deployer } from './deployer.js';
 import { findLeftovers } from './leftovers.js';
 import { manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
+import { RETRY_OPTIONAL_MS } from './optional-objects.js';
 import { PackKeeper } from './pack-keeper.js';
 import { liftedRules } from './pack-use.js';
-import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
+import { type Profile, PROFILES, RELEASE_ANNOTATION } from './profiles.js';
+import { Records } from './records.js';
 import { listFailures, Reports } from './reports.js';
 import { copyDown, publishStatus } from './sources.js';
-import { judgeStored, readStored, singletonRef, sourcesOf, specIn, type Stored } from './stored.js';
+import { judgeStored, readStored, singletonRef, sourcesOf, specIn, type Stored, trustedObjects } from './stored.js';
 import { type PassInputs, type PassPlan, planPass, type Verdict } from './target.js';
 
 const KEY = 'cluster';
@@ -65,7 +69,8 @@ export function configController(profile: Profile, states: AppliedStateStore, op
 }
 
 class Pipeline {
-  readonly #observe: () => Observed;
+  readonly #observe: ReturnType<typeof watchObserved>;
+  readonly #workloads: Workloads;
   readonly #deployer: Deployer;
   readonly #packs: PackKeeper;
   readonly #probe: Probe;
@@ -83,9 +88,12 @@ class Pipeline {
       for (const resource of [builtIn.resource(name)!, ...sourcesOf(builtIn, name)])
         context.watch({ ...singletonRef(resource), transform: whatMatters }, KEY);
     }
-    for (const namespace of profile.recordNamespaces(context))
-      context.watch({ ...CONFIG_MAP, namespace, metadataOnly: true, transform: versionOf }, KEY);
-    this.#observe = watchObserved(context, profile, KEY);
+    for (const each of PROFILES.filter((other) => other === profile || profile.consults.includes(other.resource))) {
+      for (const ref of Records.refs(builtIn.resource(each.resource)!, each, context))
+        context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
+    }
+    this.#observe = watchObserved(context, KEY);
+    this.#workloads = new Workloads(context, KEY);
     this.#deployer = new Deployer(context, profile, KEY);
     this.#packs = new PackKeeper(states);
     this.#probe = new Probe(context.clock, context.namespace);
@@ -97,7 +105,8 @@ class Pipeline {
     const { context, profile, states } = this;
     const { client } = context;
     const stored = await readStored(client, states.builtIn, profile, context);
-    const observed = this.#observe();
+    const workloads = await this.#workloads.among(trustedObjects(states.builtIn, stored));
+    const observed = { ...this.#observe(), workloads };
     const { rules, fault } = await this.#packs.choose(observed.packs, stored);
     const judgement = judgeStored(rules ?? states.builtIn, stored, factsOf(observed, context, client.server));
     this.#reports.packs(fault, stored.object);
@@ -105,7 +114,7 @@ class Pipeline {
 
     const owner =
       rules && !stored.object?.metadata.deletionTimestamp
-        ? await copyDown(client, rules, stored, judgement)
+        ? await copyDown(context, rules, stored, judgement)
         : undefined;
     if (!rules || !owner || profile.isUnmanaged?.(specIn(owner))) {
       this.#reports.pending([], undefined);
@@ -160,13 +169,18 @@ class Pipeline {
     const state = { ...(target?.state ?? records.state) };
     state.inventory = uniqBy([...state.inventory, ...prober.map(refOf)], idOf);
     if (records.inherited) state.leftovers = await this.#takeOver(objects, inputs);
-    const forced = records.forced;
+    const { forced, previous } = records;
     if (accepted && (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner))))
-      this.#reports.accepted(owner, forced);
+      this.#reports.accepted(
+        owner,
+        forced,
+        previous && changedFields(judgement.target.resource, previous, records.applied),
+      );
     if (target?.amendsRecord) await records.writeRecord(target.decision.expressed, ownerReferenceTo(owner));
     await records.writeState(state);
 
-    const { failures, pending, again } = await this.#deployer.apply(objects);
+    const { failures, pending, repairs, again } = await this.#deployer.apply(objects);
+    this.#reports.repairs(repairs, owner);
     this.#reports.pending(pending, owner);
     const supplies = target ? supplied(rules, target.decision) : {};
     const text = (fact = '') => supplies[fact] as string | undefined;
@@ -201,7 +215,7 @@ class Pipeline {
   }
 
   async #takeOver(objects: Manifest[], { owner, stored }: PassInputs): Promise<string[]> {
-    const leftovers = await findLeftovers(this.context.client, this.profile, objects, [
+    const leftovers = await findLeftovers(this.context.client, this.profile, this.context, objects, [
       stored.records.recordRef,
       refOf(owner),
     ]);

@@ -30,8 +30,8 @@ export interface Profile {
   fieldManager: string;
   /** Upstream's manager, where that wrote by update. Its fields become ours, so that those we do not set are removed. */
   predecessor?: string;
-  /** Selects its workloads, upstream's included. */
-  workloadSelector: string;
+  /** The label on all that upstream deployed, where it keeps no list of that. */
+  upstreamLabel?: string;
   /** Where the applied record may be. A new one goes in the first. */
   recordNamespaces(installation: Installation): string[];
   /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
@@ -45,6 +45,8 @@ export interface Profile {
     /** Rules read the status of its source from this, and supply what that should be. */
     sourceStatus?: string;
     logLevel?: string;
+    /** Its default names the workloads that are watched although they are not in the inventory. */
+    upstreamWorkloads?: string;
     rolloutNote: string;
   };
   /** Where its sources' faults are reported, if it has sources. */
@@ -62,12 +64,16 @@ export const NETWORK: Profile = {
   consults: [],
   source: 'operatorConfig',
   fieldManager: 'cluster-network-operator/operconfig',
-  workloadSelector: STATUS_LABEL,
   recordNamespaces: ({ namespace }) => [namespace],
   outlivesDeletion: true,
   isUnmanaged: (spec) => spec.managementState === 'Unmanaged',
   copiedWith: { managementState: 'Managed' },
-  facts: { sourceStatus: 'networkStatus', logLevel: 'operatorLog', rolloutNote: 'rolloutNote' },
+  facts: {
+    sourceStatus: 'networkStatus',
+    logLevel: 'operatorLog',
+    upstreamWorkloads: 'upstreamWorkloads',
+    rolloutNote: 'rolloutNote',
+  },
   sourceFault: { source: 'clusterConfig', reason: 'InvalidClusterConfig' },
   reasons: {
     invalid: 'InvalidOperatorConfig',
@@ -91,7 +97,7 @@ export const ADDONS: Profile = {
   source: 'addons',
   fieldManager: 'netrule/addons',
   predecessor: 'cluster-network-addons-operator',
-  workloadSelector: ADDONS_VERSION_LABEL,
+  upstreamLabel: ADDONS_VERSION_LABEL,
   recordNamespaces: (installation) => [...new Set([installation.namespace, operandNamespace(installation)])],
   outlivesDeletion: false,
   facts: { rolloutNote: 'rolloutNote' },

@@ -56,16 +56,24 @@ export class Records {
     private stored: ConfigMap | undefined,
   ) {}
 
+  /** The state, and then each place where the record may be. */
+  static refs(resource: Resource, profile: Profile, installation: Installation): [Ref, ...Ref[]] {
+    const { namespace } = installation;
+    return [
+      { ...CONFIG_MAP, namespace, name: `netrule-state-${profile.name}` },
+      ...profile
+        .recordNamespaces(installation)
+        .map((each) => ({ ...CONFIG_MAP, namespace: each, name: resource.record! })),
+    ];
+  }
+
   static async read(
     client: KubeClient,
     resource: Resource,
     profile: Profile,
     installation: Installation,
   ): Promise<Records> {
-    const stateRef = { ...CONFIG_MAP, namespace: installation.namespace, name: `netrule-state-${profile.name}` };
-    const refs = profile
-      .recordNamespaces(installation)
-      .map((namespace) => ({ ...CONFIG_MAP, namespace, name: resource.record! }));
+    const [stateRef, ...refs] = Records.refs(resource, profile, installation);
     const [stored, ...found] = await Promise.all([stateRef, ...refs].map((ref) => client.get<ConfigMap>(ref)));
     let state: StoredState | undefined;
     let stateFault: string | undefined;

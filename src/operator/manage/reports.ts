@@ -2,14 +2,22 @@
 import type { Judgement, PartFinding } from '../../change/judge.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { backoffDelay, type Cancel, SECOND } from '../../kube/time.js';
+import { type ChangedField, describeChangedField } from '../../report/changed-fields.js';
 import { describeFinding, listSome, MOST_LISTED } from '../../report/summary.js';
 import type { Context, PassResult } from '../runtime/controller.js';
 import type { HealthSource, Report } from '../runtime/health.js';
-import type { Failure } from './deployer.js';
+import type { Failure } from './attempts.js';
+import type { Repair } from './deployer.js';
 import type { Profile } from './profiles.js';
 
 export const listFailures = (failures: Failure[]): string =>
   listSome(failures.map(({ id, message }) => `${id}: ${message}`));
+
+function describeRepair({ id, deleted, editedBy, fields }: Repair): string {
+  const by = editedBy.length > 0 ? ` by ${editedBy.join(', ')}` : '';
+  const what = fields.length > 0 ? `: ${listSome(fields)}` : '';
+  return `${id} was ${deleted ? 'deleted' : 'edited'}${by}, and is put back${what}`;
+}
 
 export class Reports {
   /** What has been said of the present generation, which later passes do not repeat. */
@@ -116,16 +124,24 @@ export class Reports {
     if (!context.signal.aborted) this.#wake = context.clock.after(afterMs, () => context.enqueue(key));
   }
 
-  accepted(owner: KubeObject, forced: boolean): void {
+  /** `changes` is undefined for a cluster's first config. */
+  accepted(owner: KubeObject, forced: boolean, changes: ChangedField[] | undefined): void {
     const { events, log } = this.context;
-    log.info({ generation: owner.metadata.generation, forced }, 'config accepted');
-    if (forced)
-      void events.warning(
-        owner,
-        'ChangeForced',
-        'the applied record was deleted, so this config was accepted without judging the change',
-      );
-    else void events.normal(owner, 'Modified', 'the config was accepted and recorded');
+    const changed = changes && listSome(changes.map(describeChangedField));
+    log.info({ generation: owner.metadata.generation, forced, changed }, 'config accepted');
+    const what = changed ? `: ${changed}` : '';
+    if (forced) {
+      const message = `the applied record was deleted, so this config was accepted without judging the change${what}`;
+      void events.warning(owner, 'ChangeForced', message);
+    } else
+      void events.normal(owner, 'Modified', `the ${changes ? '' : 'first '}config was accepted and recorded${what}`);
+  }
+
+  repairs(repairs: Repair[], owner: KubeObject): void {
+    const { events, log, metrics } = this.context;
+    metrics.repairs.inc({ resource: this.profile.resource }, repairs.length);
+    for (const repair of repairs) log.warn(repair, 'repaired');
+    for (const repair of repairs.slice(0, MOST_LISTED)) void events.warning(owner, 'Repaired', describeRepair(repair));
   }
 
   pending(failures: Failure[], owner: KubeObject | undefined): void {

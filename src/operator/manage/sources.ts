@@ -6,10 +6,13 @@ import type { Judgement } from '../../change/judge.js';
 import { newReading } from '../../engine/reading.js';
 import type { Rules } from '../../engine/rules.js';
 import type { KubeClient } from '../../kube/client.js';
-import { type KubeObject, refOf } from '../../kube/objects.js';
+import { type KubeObject, lastManager, refOf } from '../../kube/objects.js';
 import { fieldsOf } from '../../language/types.js';
-import { getKey, getPath, isObject, type JsonObject, setPath } from '../../values/json.js';
-import { singletonRef, type Stored } from './stored.js';
+import { kubectlName } from '../../report/summary.js';
+import { editsBetween } from '../../values/edits.js';
+import { formatPath, getKey, getPath, isObject, type JsonObject, setPath } from '../../values/json.js';
+import type { Context } from '../runtime/controller.js';
+import { singletonRef, specIn, type Stored } from './stored.js';
 
 export const FIELD_MANAGER = 'cluster-network-operator/clusterconfig';
 
@@ -28,7 +31,7 @@ export function pendingCopies(
 
 /** Returns the resource as it then is. */
 export async function copyDown(
-  client: KubeClient,
+  { client, events, log }: Context,
   rules: Rules,
   stored: Stored,
   judgement: Judgement,
@@ -39,7 +42,15 @@ export async function copyDown(
   const options = { fieldManager: FIELD_MANAGER };
   const { name, ...kind } = singletonRef(judgement.target.resource);
   if (!object) return client.create({ ...kind, metadata: { name }, spec }, options);
-  return client.patch(refOf(object), { metadata: { resourceVersion: object.metadata.resourceVersion }, spec }, options);
+  const { resourceVersion } = object.metadata;
+  const patched = await client.patch(refOf(object), { metadata: { resourceVersion }, spec }, options);
+  const fields = editsBetween(specIn(object), specIn(patched)).map(({ path }) => formatPath(['spec', ...path]));
+  const from = judgement.sources.map(({ resource }) => kubectlName(resource)).join(', ');
+  const lastEditedBy = lastManager(object);
+  log.info({ fields, from, lastEditedBy }, 'copied down');
+  const message = `${fields.join(', ')} set from ${from}, which is the object to edit; this one was last edited by ${lastEditedBy ?? 'an unknown client'}`;
+  void events.normal(patched, 'CopiedDown', message);
+  return patched;
 }
 
 /** Replaces the fields of status that the supplied fact declares, and no others. The spec keeps its owners. */

@@ -11,6 +11,7 @@ import { loadRules } from '../../rulebook/load.js';
 import { packFiles, type Pack } from '../../rulebook/rule-pack.js';
 import { isObject, type Json, type JsonObject } from '../../values/json.js';
 import { factsOf, readObserved } from '../facts/observed.js';
+import { readWorkloads } from '../facts/workload.js';
 import type { Installation } from '../runtime/installation.js';
 import { type Profile, PROFILES } from './profiles.js';
 import { Records } from './records.js';
@@ -66,6 +67,13 @@ function liveObjectsOf(rules: Rules, { profile, object, sources }: Stored): Know
   return values.map((value) => ({ resource: rules.resourceOf(value)!, value }));
 }
 
+/** The objects whose state rules may believe: those that netrule applied, and those of upstream that the rules name. */
+export function trustedObjects({ program }: Rules, { profile, records }: Stored): Ref[] {
+  const named = program.facts.find(({ name }) => name === profile.facts.upstreamWorkloads)?.fallback ?? [];
+  const upstream = (named as Omit<Ref, 'apiVersion'>[]).map((each) => ({ apiVersion: 'apps/v1', ...each }));
+  return [...records.state.inventory, ...upstream];
+}
+
 /** Whether the resource is there, or is about to be made from a source. */
 export const exists = ({ object, sources }: Stored): boolean => object !== undefined || sources.length > 0;
 
@@ -109,11 +117,12 @@ export async function readManaged(
   installation: Installation,
   extra?: readonly string[],
 ): Promise<{ rules: Rules; resources: { stored: Stored; facts: JsonObject }[] }> {
-  const observed = await Promise.all(PROFILES.map((profile) => readObserved(client, profile, installation)));
-  const rules = await loadWithPacks(observed[0]!.packs, extra);
-  const resources = PROFILES.map(async (profile, at) => ({
-    stored: await readStored(client, rules, profile, installation),
-    facts: factsOf(observed[at]!, installation, client.server),
-  }));
+  const observed = await readObserved(client, installation);
+  const rules = await loadWithPacks(observed.packs, extra);
+  const resources = PROFILES.map(async (profile) => {
+    const stored = await readStored(client, rules, profile, installation);
+    const workloads = await readWorkloads(client, trustedObjects(rules, stored));
+    return { stored, facts: factsOf({ ...observed, workloads }, installation, client.server) };
+  });
   return { rules, resources: await Promise.all(resources) };
 }

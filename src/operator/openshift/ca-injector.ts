@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { hasCode } from '../../kube/errors.js';
+import { hasCode, refusalIn } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, keyOf, parseKey } from '../../kube/objects.js';
 import { BUNDLE_KEY, OWNING_COMPONENT, readCertificates } from './pki/certificates.js';
 import { type Context, type Controller, DONE, type PassResult, ownKey } from '../runtime/controller.js';
@@ -56,8 +56,8 @@ async function inject({ client, events }: Context, key: string, source: Source, 
   if (target.digest === source.digest && !component) return DONE;
 
   const place = parseKey(key);
-  // An immutable or overfull ConfigMap, or a policy of its namespace, is its owner's trouble and not the cluster's.
-  const tellOwner = (problem: string | undefined) => {
+  // Anyone can make a target that cannot be written, so that is its owner's trouble and not the cluster's.
+  const tellOwner = (problem: string) => {
     const subject = { ...CONFIG_MAP, metadata: { ...place, uid: target.uid } };
     return events.warning(subject, 'CABundleNotInjected', `the trusted CA bundle cannot be written here: ${problem}`);
   };
@@ -75,8 +75,9 @@ async function inject({ client, events }: Context, key: string, source: Source, 
     return DONE;
   } catch (error) {
     if (hasCode(error, 404)) return { kind: 'retry' }; // Deleted; the cache is about to hear of it.
-    if (!hasCode(error, 400, 403, 413, 422)) throw error;
-    await tellOwner(error.status.message);
+    const refusal = refusalIn(error);
+    if (refusal === undefined) throw error;
+    await tellOwner(refusal);
     return hasCode(error, 413, 422) ? DONE : { kind: 'retry' };
   }
 }

@@ -4,10 +4,10 @@ import { evaluate } from '../../engine/evaluate.js';
 import type { Rules } from '../../engine/rules.js';
 import { applyObject } from '../../kube/applier.js';
 import { type Condition, findCondition, mergeConditions } from '../../kube/conditions.js';
-import { hasCode } from '../../kube/errors.js';
-import { keyOf, type KubeObject, type OwnerReference, parseKey, refOf } from '../../kube/objects.js';
-import { MINUTE } from '../../kube/time.js';
-import type { WatchCache } from '../../kube/watch-cache.js';
+import { hasCode, refusalIn, unlessUnserved } from '../../kube/errors.js';
+import { keyOf, type KubeObject, type OwnerReference, parseKey, type Ref, refOf } from '../../kube/objects.js';
+import { versionOf } from '../../kube/shared-caches.js';
+import { giveWay, MINUTE } from '../../kube/time.js';
 import { RenderError, renderDeploys } from '../../render/render-deploys.js';
 import { describeFindings } from '../../report/summary.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
@@ -39,8 +39,8 @@ interface Cause {
   message: string;
 }
 
-/** How one router stands, and what that means for the pass. */
-interface Standing {
+/** The state of one router, and what that means for the pass. */
+interface RouterState {
   degraded?: Cause;
   progressing?: Cause;
   outcome?: PassResult;
@@ -49,8 +49,7 @@ interface Standing {
 interface Scene {
   context: Context;
   rules: Rules;
-  deployments: WatchCache<Deployment>;
-  attachments: WatchCache;
+  hasMultus: boolean;
 }
 
 /**
@@ -73,16 +72,21 @@ export const egressRouterController = (rules: () => Rules): Controller => ({
     },
   ],
   setup(context) {
-    const itsNamespace = ({ key }: { key: string }) => [parseKey(key).namespace!];
-    const routers = context.watch<Router>(EGRESS_ROUTER, itsNamespace);
-    const deployments = context.watch<Deployment>(ROUTER_DEPLOYMENT, itsNamespace);
-    const attachments = context.watch(ROUTER_ATTACHMENT, itsNamespace);
+    const routers = context.watch<Router>(EGRESS_ROUTER, ({ key }) => [parseKey(key).namespace!]);
+    const routersIn = (namespace: string | undefined) =>
+      routers.values().filter(({ metadata }) => metadata.namespace === namespace && !metadata.deletionTimestamp);
+    // Anyone can make an object of these names, so nothing is kept of one, and it is read only beside a router.
+    const watchOutput = (output: Ref) =>
+      context.watch({ ...output, metadataOnly: true, transform: versionOf }, ({ key }) =>
+        [parseKey(key).namespace!].filter((namespace) => routersIn(namespace).length > 0),
+      );
+    watchOutput(ROUTER_DEPLOYMENT);
+    const attachments = watchOutput(ROUTER_ATTACHMENT);
     attachments.onState(() => routers.values().forEach(({ metadata }) => context.enqueue(metadata.namespace!)));
 
     return (namespace) => {
-      const here = routers.values().filter(({ metadata }) => metadata.namespace === namespace);
-      const staying = here.filter(({ metadata }) => !metadata.deletionTimestamp);
-      return staying.length > 0 ? settle({ context, rules: rules(), deployments, attachments }, staying) : DONE;
+      const here = routersIn(namespace);
+      return here.length > 0 ? settle({ context, rules: rules(), hasMultus: attachments.served }, here) : DONE;
     };
   },
 });
@@ -91,14 +95,15 @@ async function settle(scene: Scene, routers: Router[]): Promise<PassResult> {
   const { client, release } = scene.context;
   const facts = { release, openshift: Boolean(await client.discovery.find(SCC)) };
   const namespace = routers[0]!.metadata.namespace;
-  const deployment = scene.deployments.get(keyOf({ ...ROUTER_DEPLOYMENT, namespace }));
-  const attachment = scene.attachments.get(keyOf({ ...ROUTER_ATTACHMENT, namespace }));
+  const deployment = await client.get<Deployment>({ ...ROUTER_DEPLOYMENT, namespace });
+  const attachment = await unlessUnserved(client.get({ ...ROUTER_ATTACHMENT, namespace }));
   const outputs = [deployment, attachment].filter((output) => output !== undefined);
 
-  const judged = sortBy(routers, ['metadata.creationTimestamp', 'metadata.name']).map((router) => ({
-    router,
-    decision: evaluate(scene.rules, { config: router, facts }),
-  }));
+  const judged: { router: Router; decision: Decision }[] = [];
+  for (const router of sortBy(routers, ['metadata.creationTimestamp', 'metadata.name'])) {
+    await giveWay();
+    judged.push({ router, decision: evaluate(scene.rules, { config: router, facts }) });
+  }
   // A router that runs is never displaced, not even while an edit of it is refused.
   const holder =
     judged.find(({ router }) => outputs.some((output) => ownerOf(output)?.uid === router.metadata.uid)) ??
@@ -106,11 +111,11 @@ async function settle(scene: Scene, routers: Router[]): Promise<PassResult> {
 
   let outcome = CHECK_AGAIN;
   for (const { router, decision } of judged) {
-    const standing: Standing =
+    const state: RouterState =
       obstacle(router, decision, holder?.router, outputs) ?? (await deploy(scene, router, decision, outputs));
     const running = deployment && ownerOf(deployment)?.uid === router.metadata.uid ? deployment : undefined;
-    await report(scene.context, router, conditionsOf(standing, running, decision));
-    outcome = standing.outcome ?? outcome;
+    const reported = await report(scene.context, router, conditionsOf(state, running, decision));
+    outcome = state.outcome ?? (reported ? outcome : { kind: 'retry' });
   }
   return outcome;
 }
@@ -118,7 +123,7 @@ async function settle(scene: Scene, routers: Router[]): Promise<PassResult> {
 const ownerOf = ({ metadata }: KubeObject): OwnerReference | undefined =>
   metadata.ownerReferences?.find(({ kind }) => kind === EGRESS_ROUTER.kind);
 
-const degraded = (reason: string, message: string): Standing => ({ degraded: { reason, message } });
+const degraded = (reason: string, message: string): RouterState => ({ degraded: { reason, message } });
 
 function obstacle(router: Router, decision: Decision, holder: Router | undefined, outputs: KubeObject[]) {
   if (decision.verdict === 'rejected') return degraded('EgressRouterError', describeFindings(decision));
@@ -129,36 +134,37 @@ function obstacle(router: Router, decision: Decision, holder: Router | undefined
   return foreign && degraded('Conflict', `${foreign.kind} ${foreign.metadata.name} belongs to no router; delete it`);
 }
 
-async function deploy(scene: Scene, router: Router, decision: Decision, outputs: KubeObject[]): Promise<Standing> {
-  const { client, env } = scene.context;
-  if (!scene.attachments.served) {
+async function deploy(scene: Scene, router: Router, decision: Decision, outputs: KubeObject[]): Promise<RouterState> {
+  const { context } = scene;
+  if (!scene.hasMultus) {
     const message = 'the cluster does not serve NetworkAttachmentDefinitions; a router needs Multus';
     return { progressing: { reason: 'WaitingForMultus', message } };
   }
   const { name, namespace, uid } = router.metadata;
   const ownerReferences = [{ ...EGRESS_ROUTER, name, uid: uid!, controller: true }];
   try {
-    for (const { object } of renderDeploys(scene.rules, decision, env)) {
+    for (const { object } of renderDeploys(scene.rules, decision, context.env)) {
       const desired = { ...object, metadata: { ...object.metadata, namespace, ownerReferences } };
       const live = outputs.find(({ kind, metadata }) => kind === object.kind && metadata.name === object.metadata.name);
-      await applyObject(client, desired, { live, fieldManager: FIELD_MANAGER });
+      await applyObject(context, desired, { live, fieldManager: FIELD_MANAGER });
     }
     return {};
   } catch (error) {
-    // A template or an image is the operator's own fault; a quota or a policy of the namespace is not.
+    // A template or an image is the operator's own fault. A quota, a policy or a damaged object of the namespace is not.
     if (error instanceof RenderError) {
       const cause = { reason: 'EgressRouterError', message: error.message };
       return { degraded: cause, outcome: { kind: 'failed', ...cause } };
     }
-    if (!hasCode(error, 400, 403, 422)) throw error;
-    return { ...degraded('NotApplied', error.status.message ?? error.message), outcome: { kind: 'retry' } };
+    const refusal = refusalIn(error);
+    if (refusal === undefined) throw error;
+    return { ...degraded('NotApplied', refusal), outcome: { kind: 'retry' } };
   }
 }
 
-function conditionsOf(standing: Standing, deployment: Deployment | undefined, decision: Decision): Condition[] {
-  const { degraded = stalled(deployment) } = standing;
+function conditionsOf(state: RouterState, deployment: Deployment | undefined, decision: Decision): Condition[] {
+  const { degraded = stalled(deployment) } = state;
   const starting = { reason: 'Deploying', message: 'waiting for the router pod' };
-  const { progressing = degraded || isRolledOut(deployment) ? undefined : starting } = standing;
+  const { progressing = degraded || isRolledOut(deployment) ? undefined : starting } = state;
   const fine = { reason: 'AsExpected' };
   return [
     deployment?.status?.availableReplicas
@@ -182,13 +188,19 @@ function stalled(deployment: Deployment | undefined): Cause | undefined {
   return progress?.status === 'False' ? { reason: 'RolloutHung', message: progress.message ?? '' } : undefined;
 }
 
-async function report({ client, clock }: Context, router: Router, wanted: Condition[]): Promise<void> {
+/** Returns false if it must be tried again. */
+async function report({ client, clock, log }: Context, router: Router, wanted: Condition[]): Promise<boolean> {
   const { conditions, changed } = mergeConditions(router.status?.conditions, wanted, clock.now());
-  if (!changed) return;
+  if (!changed) return true;
   const patch = { metadata: { resourceVersion: router.metadata.resourceVersion }, status: { conditions } };
   try {
     await client.patch(refOf(router), patch, { subresource: 'status', fieldManager: FIELD_MANAGER });
   } catch (error) {
-    if (!hasCode(error, 404)) throw error;
+    if (hasCode(error, 404)) return true;
+    const refusal = refusalIn(error);
+    if (refusal === undefined) throw error;
+    log.warn({ router: keyOf(router.metadata), error: refusal }, 'could not write the status');
+    return false;
   }
+  return true;
 }

@@ -52,6 +52,7 @@ export const ingressController = (rules: () => Rules): Controller => ({
       try {
         const fieldManager = 'cluster-network-operator/ingress_controller';
         await context.client.patch(HOST_NETWORK, { metadata: { labels } }, { fieldManager });
+        context.log.info({ id: `Namespace ${HOST_NETWORK.name}`, labels }, 'applied');
       } catch (error) {
         if (!hasCode(error, 404)) throw error;
       }

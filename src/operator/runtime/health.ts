@@ -6,6 +6,7 @@ const HEALTH_SOURCES = [
   'runtime',
   'clusterConfig',
   'operatorConfig',
+  'rollout',
   'proxy',
   'caInjector',
   'pki',
@@ -13,6 +14,7 @@ const HEALTH_SOURCES = [
   'workloads',
   'signer',
   'connectivity',
+  'monitoring',
   'addons',
 ] as const;
 

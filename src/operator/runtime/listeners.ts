@@ -1,4 +1,6 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../kube/errors.js';
@@ -8,6 +10,8 @@ export interface ListenAddress {
   host?: string;
   /** Zero picks a free one. */
   port: number;
+  /** Holds the bearer token that every request must have. */
+  tokenFile?: string;
 }
 
 interface Reply {
@@ -23,11 +27,23 @@ export interface Listener {
   close(): void;
 }
 
-export async function listen({ host = '127.0.0.1', port }: ListenAddress, routes: Routes): Promise<Listener> {
-  const answer = async (path: string): Promise<Reply> =>
-    Object.hasOwn(routes, path) ? routes[path]!() : { status: 404, body: 'not found\n' };
+/** The file is read each time: a Secret that is mounted can arrive late, or change. Without it no request passes. */
+async function hasToken(authorization: string | undefined, tokenFile: string): Promise<boolean> {
+  const token = (await readFile(tokenFile, 'utf8').catch(() => '')).trim();
+  const digest = (text = '') => createHash('sha256').update(text).digest();
+  return token !== '' && timingSafeEqual(digest(authorization), digest(`Bearer ${token}`));
+}
+
+export async function listen(
+  { host = '127.0.0.1', port, tokenFile }: ListenAddress,
+  routes: Routes,
+): Promise<Listener> {
+  const answer = async (path: string, authorization: string | undefined): Promise<Reply> => {
+    if (tokenFile && !(await hasToken(authorization, tokenFile))) return { status: 401, body: 'unauthorized\n' };
+    return Object.hasOwn(routes, path) ? routes[path]!() : { status: 404, body: 'not found\n' };
+  };
   const server = createServer((request, response) => {
-    void answer(request.url!.split('?')[0]!)
+    void answer(request.url!.split('?')[0]!, request.headers.authorization)
       .catch((error): Reply => ({ status: 500, body: `${messageOf(error)}\n` }))
       .then(({ status, body, contentType = 'text/plain' }) =>
         response.writeHead(status, { 'Content-Type': contentType }).end(body),

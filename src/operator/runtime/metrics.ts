@@ -7,6 +7,7 @@ export class Metrics {
   readonly registry = new Registry();
   /** The queues of the controllers that are running, by name. They are read when scraped. */
   readonly queues = new Map<string, { depth: number }>();
+  readonly #leaderGauges = new Map<string, Gauge>();
 
   readonly reconciles = new Counter({
     name: 'netrule_reconciles_total',
@@ -27,6 +28,13 @@ export class Metrics {
     name: 'netrule_refusals_total',
     help: 'Configurations refused, by the rule that refused them.',
     labelNames: ['rule'],
+    registers: [this.registry],
+  });
+
+  readonly repairs = new Counter({
+    name: 'netrule_repairs_total',
+    help: 'Objects that someone edited or deleted, and that were put back.',
+    labelNames: ['resource'],
     registers: [this.registry],
   });
 
@@ -71,6 +79,21 @@ export class Metrics {
         this.set(process.memoryUsage.rss());
       },
     });
+  }
+
+  /** A gauge of the cluster's state, which only the leader knows. The same name gives the same gauge. */
+  gauge(name: string, help: string, labelNames: string[], collect?: (this: Gauge) => void): Gauge {
+    const gauge = this.#leaderGauges.get(name) ?? new Gauge({ name, help, labelNames, collect, registers: [] });
+    this.#leaderGauges.set(name, gauge);
+    this.registry.registerMetric(gauge);
+    return gauge;
+  }
+
+  /** What a former leader last saw must not be scraped beside what the new one sees. */
+  stepDown(): void {
+    this.leader.set(0);
+    for (const name of this.#leaderGauges.keys()) this.registry.removeSingleMetric(name);
+    this.#leaderGauges.clear();
   }
 
   recordRequest({ verb, resource, code, seconds }: RequestRecord): void {

@@ -53,6 +53,8 @@ interface RunOptions {
   healthAddress?: ListenAddress;
   /** Where to serve /metrics; nowhere by default. */
   metricsAddress?: ListenAddress;
+  /** Where to serve /metrics to Prometheus, behind a token; nowhere by default. */
+  scrapeAddress?: Required<Pick<ListenAddress, 'tokenFile'>> & ListenAddress;
   /** Stops on SIGTERM and SIGINT. */
   handleSignals?: boolean;
   /** The deadline of one request, and the life of one watch. */
@@ -64,6 +66,7 @@ interface Running {
   metrics: Metrics;
   healthUrl?: string;
   metricsUrl?: string;
+  scrapeUrl?: string;
   /** Resolves once this process has led and every controller has finished its first passes, or it has stopped. */
   started: Promise<void>;
   /** Resolves when it has stopped, and left nothing behind to keep the process alive. */
@@ -89,7 +92,7 @@ export async function runControllers(options: RunOptions): Promise<Running> {
   const requestStop = () => stopping.abort();
   // A standby is ready too; otherwise a rolling update would wait for ever on the replica that replaces the leader.
   const isReady = () => !stopping.signal.aborted && (election?.connected ?? true);
-  const [healthListener, metricsListener] = await openListeners(options, isReady, metrics);
+  const listeners = await openListeners(options, isReady, metrics);
   if (options.handleSignals) process.once('SIGTERM', requestStop).once('SIGINT', requestStop);
 
   let markStarted!: () => void;
@@ -110,17 +113,18 @@ export async function runControllers(options: RunOptions): Promise<Running> {
 
   const stopped = run().finally(() => {
     process.off('SIGTERM', requestStop).off('SIGINT', requestStop);
-    healthListener?.close();
-    metricsListener?.close();
+    for (const listener of listeners) listener?.close();
     client.close();
     markStarted();
     log.info('stopped');
   });
+  const [healthUrl, metricsUrl, scrapeUrl] = listeners.map((listener) => listener?.url);
   return {
     health,
     metrics,
-    healthUrl: healthListener?.url,
-    metricsUrl: metricsListener?.url,
+    healthUrl,
+    metricsUrl,
+    scrapeUrl,
     started,
     stopped,
     stop() {
@@ -154,6 +158,11 @@ async function lead({ options, shared, client, term, stopping, markStarted }: Le
   const workers = options.controllers.map((controller) => new Worker(controller, services, caches));
   log.info({ controllers: options.controllers.map(({ name }) => name) }, 'starting the controllers');
   metrics.leader.set(1);
+  const help = 'Faults that controllers report, by source and reason.';
+  metrics.gauge('netrule_controller_faults', help, ['source', 'reason'], function () {
+    this.reset();
+    for (const { source, reason } of health.entries('Degraded')) this.inc({ source, reason });
+  });
   void startInTurn(workers, signal, stopping).then(() => signal.aborted || markStarted());
 
   if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
@@ -162,7 +171,7 @@ async function lead({ options, shared, client, term, stopping, markStarted }: Le
   for (const worker of workers) worker.close();
   caches.stop();
   health.close();
-  metrics.leader.set(0);
+  metrics.stepDown();
 }
 
 /** Opening every controller's watches at once would slow the passes that give a new cluster its network. */
@@ -174,7 +183,7 @@ async function startInTurn(workers: Worker[], signal: AbortSignal, stopping: Abo
 }
 
 async function openListeners(
-  { healthAddress, metricsAddress }: RunOptions,
+  { healthAddress, metricsAddress, scrapeAddress }: RunOptions,
   isReady: () => boolean,
   { registry }: Metrics,
 ): Promise<(Listener | undefined)[]> {
@@ -185,11 +194,13 @@ async function openListeners(
   const scrape: Routes = {
     '/metrics': async () => ({ status: 200, body: await registry.metrics(), contentType: registry.contentType }),
   };
-  const healthListener = healthAddress && (await listen(healthAddress, probes));
+  const listeners: (Listener | undefined)[] = [];
   try {
-    return [healthListener, metricsAddress && (await listen(metricsAddress, scrape))];
+    listeners.push(healthAddress && (await listen(healthAddress, probes)));
+    for (const address of [metricsAddress, scrapeAddress]) listeners.push(address && (await listen(address, scrape)));
+    return listeners;
   } catch (error) {
-    healthListener?.close();
+    for (const listener of listeners) listener?.close();
     throw error;
   }
 }

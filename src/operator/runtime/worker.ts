@@ -2,7 +2,7 @@ import { ApiError, ConnectionError, isInterruption, messageOf } from '../../kube
 import type { KubeObject } from '../../kube/objects.js';
 import { type Next, WorkQueue } from '../../kube/queue.js';
 import type { SharedCaches } from '../../kube/shared-caches.js';
-import type { Cancel } from '../../kube/time.js';
+import { type Cancel, giveWay } from '../../kube/time.js';
 import type { WatchCache, WatchSpec } from '../../kube/watch-cache.js';
 import type { Context, Controller, PassResult, Reconcile, Services, Trigger } from './controller.js';
 import type { Report } from './health.js';
@@ -100,6 +100,7 @@ export class Worker {
   async #pass(key: string): Promise<Next> {
     const { metrics, signal } = this.#context;
     const controller = this.controller.name;
+    await giveWay();
     const stopTimer = metrics.reconcileSeconds.startTimer({ controller });
     let outcome: PassResult;
     try {

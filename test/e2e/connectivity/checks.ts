@@ -175,3 +175,41 @@ test.serial('connectivity: on OpenShift it checks the API servers too, and pause
   await admin.delete(service);
   t.deepEqual(await running.writesAfterRestart(), []);
 });
+
+test.serial('connectivity: a join renders only its own checks, and renames those of a node alike', async (t) => {
+  const basic = await checksScene(t);
+  await sourcePod(t, 'first');
+  const endpoint = (name, at) => ({ nodeName: name, addresses: [`192.0.2.${at + 1}`] });
+  const endpoints = Array.from({ length: 50 }, (_, at) => endpoint(`n${at}.east`, at));
+  const pods = await slice(t, 'network-check-target', 'IPv4', endpoints);
+  // Each evaluation asks the rules for its resource.
+  let lookups = 0;
+  const rules = new Proxy(builtIn(), {
+    get(_, name) {
+      if (name === 'resourceOf') lookups++;
+      const value = builtIn()[name];
+      return typeof value === 'function' ? value.bind(builtIn()) : value;
+    },
+  });
+  await run(
+    t,
+    connectivityController(() => rules),
+  );
+  const all = Object.fromEntries(endpoints.map((_, at) => [`network-check-target-n${at}`, `192.0.2.${at + 1}:8080`]));
+  await targetsAre({ ...basic, ...all });
+  const atStart = lookups;
+
+  await node(t, 'late');
+  await admin.patch(pods, { endpoints: [...endpoints, endpoint('late', 50)] });
+  await targetsAre({ ...basic, ...all, 'network-check-target-late': '192.0.2.51:8080' });
+  t.true(lookups > atStart && lookups - atStart < atStart / 4, `${atStart} at the start, and then ${lookups}`);
+
+  const twin = await node(t, 'n7.west');
+  await eventually(async () => {
+    const names = Object.keys(await targets()).filter((name) => name.includes('-n7'));
+    return /^network-check-target-n7-\w{8}$/.test(names.join());
+  });
+  await admin.delete(twin);
+  await admin.patch(pods, { endpoints });
+  await targetsAre({ ...basic, ...all });
+});

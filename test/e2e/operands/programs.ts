@@ -53,7 +53,13 @@ test.serial("the IPsec pod's own script and account get a certificate from the s
   for (const object of objects)
     if (needed.includes(object.kind) && /ovn|signer/.test(object.metadata.name)) await apply(object);
 
-  const controllers = [pkiController(() => rules), signerController];
+  const controllers = [
+    pkiController(
+      () => rules,
+      () => true,
+    ),
+    signerController,
+  ];
   const { kubeconfig } = plane;
   const running = await runControllers({
     controllers,

@@ -113,6 +113,15 @@ test.serial('client: a paged list starts over when its version expires', async (
   t.is(proxy.requests.filter(({ query }) => query.has('limit')).length, 5);
 });
 
+test.serial('client: a page of large objects is read in smaller ones, and unwanted keys are dropped', async (t) => {
+  const { client, proxy, namespace, map } = await scene(t);
+  for (const name of 'abcdef') await admin.create(map(name, { filler: 'x'.repeat(1_000_000) }));
+  const keys = [...'bf'].map((name) => `${namespace}/${name}`);
+  const items = await client.list({ ...CONFIG_MAP, namespace, keys });
+  t.is(items.map(({ metadata }) => metadata.name).join(''), 'bf');
+  t.is(proxy.requests.at(-1).query.get('limit'), '4');
+});
+
 test.serial('client: picks up a rotated token, inline or from a file', async (t) => {
   const { ref, map } = await scene(t);
   await admin.create(map('a'));

@@ -97,6 +97,26 @@ test.serial(
   },
 );
 
+test.serial('election: the lease is renewed between passes that never wait', async (t) => {
+  const { namespace } = await scene(t);
+  let terms = 0;
+  const setup = (context) => {
+    terms++;
+    for (let key = 0; key < 300; key++) context.enqueue(`${key}`);
+    // Together they block for as long as the lease lasts.
+    return () => (Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20), DONE);
+  };
+  const running = await run(t, {
+    namespace,
+    lease: { durationSeconds: 6 },
+    controllers: [{ name: 'busy', rules: [], setup }],
+  });
+  await running.started;
+  const { acquireTime, renewTime } = (await admin.get({ ...LEASE, namespace })).spec;
+  t.true(renewTime > acquireTime);
+  t.is(terms, 1);
+});
+
 test.serial('runtime: failures stay with their controller, and reach the health board and metrics', async (t) => {
   const { namespace, map, ref } = await scene(t);
   const kubeconfig = await createAccount(plane, { namespace, name: 'runtime' }, [...RUNTIME_RULES, ...MAP_RULES]);

@@ -20,7 +20,10 @@ import {
   verifies,
 } from './scene.js';
 
-const controller = pkiController(() => rules);
+const controller = pkiController(
+  () => rules,
+  () => true,
+);
 
 const TYPE = 'auth.openshift.io/managed-certificate-type';
 const count = (pem) => pem.split('BEGIN CERTIFICATE').length - 1;
@@ -152,14 +155,14 @@ test.serial('pki: repairs its outputs, and leaves them when the OperatorPKI goes
   t.is((await outputs()).caCert, replaced.caCert);
 });
 
-test.serial('pki: adopts an elliptic CA as it is, and never outlasts it', async (t) => {
+test.serial('pki: uses someone else’s elliptic CA without writing to it, and never outlasts it', async (t) => {
   const { namespace, ask, outputs } = await pkiScene(t);
   const authority = foreignAuthority({ days: 30 });
-  const { data } = await admin.create(tlsSecret(namespace, 'ovn-ca', authority));
+  const theirs = await admin.create(tlsSecret(namespace, 'ovn-ca', authority));
   await ask('::1');
   await run(t, controller);
   const { ca, cert } = await outputs();
-  t.deepEqual(ca.data, data);
+  t.deepEqual(ca, theirs);
   t.true(verifies(cert, authority.cert, Date.now(), '-verify_ip', '::1'));
   t.is(hoursValid(cert), 30 * 24);
 });

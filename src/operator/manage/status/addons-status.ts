@@ -16,6 +16,7 @@ import {
   unheard,
   type WithStatus,
 } from './health-conditions.js';
+import { setStatusGauges } from './status-gauges.js';
 import { ROLLOUT_RULES, Rollouts } from './workload-progress.js';
 
 const KEY = 'cluster';
@@ -38,15 +39,18 @@ export function addonsStatusController(states: AppliedStateStore): Controller {
       health.subscribe(wake);
       states.subscribe(wake, context.signal);
       const configs = context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
-      const rollouts = new Rollouts(context, ADDONS, KEY);
+      const rollouts = new Rollouts(context, KEY);
 
       return async () => {
-        if (unheard(context).includes(ADDONS.name) || !configs.get(ref.name)) return DONE;
-        const live = await unlessUnserved(client.get<WithStatus>(ref));
-        if (!live) return DONE;
+        if (unheard(context).includes(ADDONS.name)) return DONE;
+        const live = configs.get(ref.name) && (await unlessUnserved(client.get<WithStatus>(ref)));
+        if (!live) {
+          setStatusGauges(context, ADDONS.resource, [], []);
+          return DONE;
+        }
         const { deployed } = states.get(ADDONS.resource) ?? {};
-        const assessed = deployed && (await rollouts.assess(deployed.workloads, false));
-        reportWorkloadFaults(context, 'addons', assessed ?? { hung: [], crashing: [] });
+        const assessed = deployed && (await rollouts.assess(deployed, false));
+        reportWorkloadFaults(context, 'addons', live, assessed);
 
         const fault = health.entries('Degraded').find(isOwn);
         const invalid = fault !== undefined && !fault.key.startsWith('workloads');
@@ -65,6 +69,7 @@ export function addonsStatusController(states: AppliedStateStore): Controller {
             : conditionFor('Progressing', progress),
           conditionFor('Degraded', fault),
         ];
+        setStatusGauges(context, ADDONS.resource, ['addons'], wanted);
 
         const version = addonsVersion(context);
         const kept = live.status?.conditions?.filter(({ type }) => type !== 'Failing');

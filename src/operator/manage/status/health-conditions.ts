@@ -23,11 +23,16 @@ export function deploying(lines: string[]): { reason: string; message: string } 
   return lines.length > 0 ? { reason: 'Deploying', message: lines.join('\n') } : undefined;
 }
 
+/** A crash is an Event at once, and degrades only if it lasts. */
 export function reportWorkloadFaults(
-  { health }: Context,
+  { health, events }: Context,
   source: HealthSource,
-  { hung, crashing }: Pick<Assessment, 'hung' | 'crashing'>,
+  owner: KubeObject,
+  assessed: Assessment | undefined,
 ): void {
+  const { hung = [], crashing = [], crashingNonCritical = [] } = assessed ?? {};
+  for (const line of hung) void events.warning(owner, 'RolloutHung', line);
+  for (const line of [...crashing, ...crashingNonCritical]) void events.warning(owner, 'CrashLoopBackOff', line);
   for (const [reason, lines, debounced] of [
     ['RolloutHung', hung, false],
     ['CrashLoopBackOff', crashing, true],

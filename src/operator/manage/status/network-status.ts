@@ -20,15 +20,23 @@ import {
   unheard,
   type WithStatus,
 } from './health-conditions.js';
+import { setStatusGauges } from './status-gauges.js';
 import { ROLLOUT_RULES, Rollouts, STATUS_MANAGER } from './workload-progress.js';
 
 const KEY = 'cluster';
-const OWN_SOURCES: HealthSource[] = ['clusterConfig', 'operatorConfig', 'workloads'];
+const CONFIG_SOURCES: HealthSource[] = ['clusterConfig', 'operatorConfig'];
+const OWN_SOURCES: HealthSource[] = [...CONFIG_SOURCES, 'rollout', 'workloads'];
 
 const isOwn = ({ source, key }: HealthEntry) =>
   OWN_SOURCES.includes(source) || (source === 'runtime' && key.startsWith(NETWORK.name));
 const isClusters = ({ source, key }: HealthEntry) =>
   source !== 'addons' && !(source === 'runtime' && key.startsWith('addons'));
+
+/** An upgrade would restart the nodes in the middle of a rollout's route. */
+const upgradeable = (rollout: HealthEntry | undefined): Condition =>
+  rollout
+    ? { type: 'Upgradeable', status: 'False', reason: rollout.reason, message: rollout.message }
+    : { type: 'Upgradeable', status: 'True' };
 
 export function networkStatusController(states: AppliedStateStore): Controller {
   const ref = singletonRef(states.builtIn.resource(NETWORK.resource)!);
@@ -52,7 +60,7 @@ export function networkStatusController(states: AppliedStateStore): Controller {
       states.subscribe(wake, context.signal);
       context.watch({ ...ref, metadataOnly: true, transform: versionOf }, KEY);
       const operators = context.watch({ ...CLUSTER_OPERATOR, metadataOnly: true, transform: versionOf }, KEY);
-      const rollouts = new Rollouts(context, NETWORK, KEY);
+      const rollouts = new Rollouts(context, KEY);
       let installComplete: boolean | undefined;
       let levelReached = false;
 
@@ -63,6 +71,7 @@ export function networkStatusController(states: AppliedStateStore): Controller {
           operators.served ? unlessUnserved(client.get<WithStatus>(CLUSTER_OPERATOR)) : undefined,
         ]);
         if (!network) {
+          setStatusGauges(context, NETWORK.resource, CONFIG_SOURCES, []);
           const missing = conditionFor(
             'Degraded',
             health.entries('Degraded').find(isOwn) ?? {
@@ -85,9 +94,8 @@ export function networkStatusController(states: AppliedStateStore): Controller {
         const { deployed } = state ?? {};
         const reported = operator ? getPath(operator, ['status', 'versions', 0, 'version']) : network.status?.version;
         const assessed =
-          deployed &&
-          (await rollouts.assess(deployed.workloads, installComplete && (levelReached || reported === release)));
-        reportWorkloadFaults(context, 'workloads', assessed ?? { hung: [], crashing: [] });
+          deployed && (await rollouts.assess(deployed, installComplete && (levelReached || reported === release)));
+        reportWorkloadFaults(context, 'workloads', network, assessed);
         const atLevel = Boolean(assessed?.atLevel);
         levelReached ||= atLevel;
         installComplete ||= atLevel && assessed?.progressing.length === 0;
@@ -101,10 +109,11 @@ export function networkStatusController(states: AppliedStateStore): Controller {
           available,
           conditionFor('Progressing', health.entries('Progressing').find(counts) ?? deploying(lines)),
           conditionFor('Degraded', health.entries('Degraded').find(counts)),
-          { type: 'Upgradeable', status: 'True' },
+          upgradeable(health.entries('Progressing').find(({ source }) => source === 'rollout')),
         ];
 
         const { conditions } = mergeConditions(network.status?.conditions, conditionsFrom(isOwn), clock.now());
+        setStatusGauges(context, NETWORK.resource, CONFIG_SOURCES, conditions);
         const status = {
           ...network.status,
           conditions,

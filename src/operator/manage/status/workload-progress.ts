@@ -2,17 +2,18 @@
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
 import { messageOf } from '../../../kube/errors.js';
-import { type KubeObject, keyOf, timestamp } from '../../../kube/objects.js';
+import { keyOf, timestamp } from '../../../kube/objects.js';
 import { MINUTE, SECOND } from '../../../kube/time.js';
-import type { WatchCache } from '../../../kube/watch-cache.js';
-import { getPath } from '../../../values/json.js';
-import { workloadSpecs } from '../../facts/observed.js';
-import { type Profile, RELEASE_ANNOTATION } from '../profiles.js';
+import type { Deployed } from '../applied-state.js';
+import { RELEASE_ANNOTATION } from '../profiles.js';
 import type { Context, PolicyRule } from '../../runtime/controller.js';
-import { hasRolledOut, HUNG, NON_CRITICAL, type Workload } from '../../facts/workload.js';
+import { hasRolledOut, HUNG, NON_CRITICAL, type Workload, Workloads } from '../../facts/workload.js';
+import { describeCrashes } from './crashes.js';
 
 const HUNG_AFTER_MS = 10 * MINUTE;
 const LOOK_AT_PODS_MS = 30 * SECOND;
+/** How many crashing containers are named for one workload. */
+const MOST_CRASHES = 3;
 export const STATUS_MANAGER = 'cluster-network-operator/status-manager';
 
 export const ROLLOUT_RULES: PolicyRule[] = [
@@ -33,7 +34,9 @@ export interface Assessment {
   /** One line for each workload that is progressing. */
   progressing: string[];
   hung: string[];
+  /** One line for each crashing container of a critical workload, and then of the others. */
   crashing: string[];
+  crashingNonCritical: string[];
   /** Whether all are at this release, and no critical one is progressing. */
   atLevel: boolean;
   /** When something may have changed without an event. */
@@ -56,22 +59,21 @@ function progressOf(workload: Workload, release: string, settled: boolean): stri
 export class Rollouts {
   /** By workload id. */
   sightings = new Map<string, Sighting>();
-  readonly #caches: WatchCache<Workload>[];
-  readonly #crashes = new Map<string, { at: number; pods: string[] }>();
+  readonly #workloads: Workloads;
+  readonly #crashes = new Map<string, { at: number; lines: string[] }>();
 
   constructor(
     private readonly context: Context,
-    profile: Profile,
     key: string,
   ) {
-    this.#caches = workloadSpecs(profile).map((spec) => context.watch(spec, key));
+    this.#workloads = new Workloads(context, key);
   }
 
   /** With `steady`, the release has rolled out before, and only a new rollout counts as progress. */
-  async assess(ids: string[], steady: boolean): Promise<Assessment> {
+  async assess({ objects, workloads: ids }: Deployed, steady: boolean): Promise<Assessment> {
     const { clock, release } = this.context;
-    const live = new Map(this.#caches.flatMap((cache) => cache.values()).map((workload) => [workload.id, workload]));
-    const result: Assessment = { progressing: [], hung: [], crashing: [], atLevel: true };
+    const live = new Map((await this.#workloads.among(objects)).map((workload) => [workload.id, workload]));
+    const result: Assessment = { progressing: [], hung: [], crashing: [], crashingNonCritical: [], atLevel: true };
     const recheck = (ms: number) => (result.recheckMs = Math.min(result.recheckMs ?? Infinity, ms));
     // These requests are likeliest to fail in an outage, which is when status matters most.
     const goOn = (error: unknown) => {
@@ -94,8 +96,8 @@ export class Rollouts {
         result.progressing.push(`${titleOf(workload)} ${progress}`);
         if (critical || held) result.atLevel = false;
       }
-      // One that waits for its turn is not hung, however long the others take.
-      if (progress && !(held && hasRolledOut(workload))) {
+      // One that waits for its turn, or for its pods to be deleted, is not hung, however long the others take.
+      if (progress && !(held && hasRolledOut(workload)) && !workload.onDelete) {
         const sighting = this.#sight(workload);
         sightings.set(id, sighting);
         const left = Date.parse(sighting.LastChangeTime) + HUNG_AFTER_MS - clock.now();
@@ -107,9 +109,11 @@ export class Rollouts {
         else if (critical) recheck(left + SECOND);
       }
       await this.#mark(workload, hung).catch(goOn);
-      if (critical && workload.unavailable > 0) {
-        const pods = (await this.#crashing(workload).catch(goOn)) ?? this.#crashes.get(id)?.pods ?? [];
-        result.crashing.push(...pods.map((pod) => `${titleOf(workload)} pod ${pod} is in CrashLoopBackOff`));
+      if (workload.unavailable > 0) {
+        const lines = (await this.#crashing(workload).catch(goOn)) ?? this.#crashes.get(id)?.lines ?? [];
+        (critical ? result.crashing : result.crashingNonCritical).push(
+          ...lines.map((line) => `${titleOf(workload)} ${line}`),
+        );
         recheck(LOOK_AT_PODS_MS);
       } else this.#crashes.delete(id);
     }
@@ -144,22 +148,13 @@ export class Rollouts {
   async #crashing({ id, ref, podSelector }: Workload): Promise<string[]> {
     const { client, clock } = this.context;
     const known = this.#crashes.get(id);
-    if (known && clock.now() - known.at < LOOK_AT_PODS_MS) return known.pods;
+    if (known && clock.now() - known.at < LOOK_AT_PODS_MS) return known.lines;
     const { items } = await client.snapshot(
       { apiVersion: 'v1', kind: 'Pod', namespace: ref.namespace, labelSelector: podSelector },
-      crashingName,
+      describeCrashes,
     );
-    const pods = items.flat().slice(0, 3);
-    this.#crashes.set(id, { at: clock.now(), pods });
-    return pods;
+    const lines = items.flat().slice(0, MOST_CRASHES);
+    this.#crashes.set(id, { at: clock.now(), lines });
+    return lines;
   }
-}
-
-function crashingName(pod: KubeObject): string[] {
-  const containers = ['initContainerStatuses', 'containerStatuses'].flatMap(
-    (list) => getPath(pod, ['status', list]) ?? [],
-  );
-  return containers.some((container) => getPath(container, ['state', 'waiting', 'reason']) === 'CrashLoopBackOff')
-    ? [pod.metadata.name]
-    : [];
 }

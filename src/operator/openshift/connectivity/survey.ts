@@ -1,13 +1,12 @@
 /** Reads the cluster into the ConnectivitySurvey of rules/connectivity. */
-import { createHash } from 'node:crypto';
 import { isIP } from 'node:net';
-import groupBy from 'lodash/groupBy.js';
+import mapValues from 'lodash/mapValues.js';
 import sortBy from 'lodash/sortBy.js';
-import uniq from 'lodash/uniq.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { keyOf, type KubeObject } from '../../../kube/objects.js';
 import { getPath } from '../../../values/json.js';
 import type { Context, PolicyRule } from '../../runtime/controller.js';
+import { type Endpoint, NodeIndex } from './node-index.js';
 
 export const NAMESPACE = 'openshift-network-diagnostics';
 export const SOURCE = 'network-check-source';
@@ -20,7 +19,6 @@ const SERVICES = [
   { namespace: NAMESPACE, name: 'network-check-target' },
 ];
 
-const LONGEST_LABEL = 63;
 const READ = ['list', 'watch'];
 
 export const SURVEY_RULES: PolicyRule[] = [
@@ -49,71 +47,73 @@ interface ClusterVersion extends KubeObject {
   status?: { desired?: { version?: string }; history?: object[] };
 }
 
-/** Opens the watches, which all trigger `key`, and returns what makes a survey from them. */
-export function watchSurvey(context: Context, key: string): () => object {
+/** What the rules judge, but for the Services' endpoints. */
+export interface Survey {
+  checkSources: object[];
+  services: Record<string, object | undefined>;
+}
+
+export interface Surveyor {
+  index: NodeIndex;
+  survey(): Survey;
+}
+
+/** The survey with the endpoints of one group of nodes for each Service. */
+export const withEndpoints = (
+  survey: Survey,
+  index: NodeIndex,
+  groupFor: (service: string) => string | undefined,
+): Survey => ({
+  ...survey,
+  services: mapValues(survey.services, (service, id) => ({ ...service, endpoints: index.endpoints(id, groupFor(id)) })),
+});
+
+/** Opens the watches, which all trigger `key`. */
+export function watchSurvey(context: Context, key: string): Surveyor {
   const [core, config] = [{ apiVersion: 'v1' }, { apiVersion: 'config.openshift.io/v1' }];
+  const index = new NodeIndex(SERVICES.map(keyOf));
   const pods = context.watch(
     { ...core, kind: 'Pod', namespace: NAMESPACE, labelSelector: `app=${SOURCE}`, transform: toSource },
     key,
   );
-  const nodes = context.watch({ ...core, kind: 'Node', metadataOnly: true, transform: uidOf }, key);
+  const nodes = context.watch({ ...core, kind: 'Node', metadataOnly: true, transform: uidOf }, (change) => {
+    index.setNode(change.key, change.current !== undefined);
+    return [key];
+  });
   const infrastructures = context.watch({ ...config, kind: 'Infrastructure', name: 'cluster' }, key);
   const versions = context.watch({ ...config, kind: 'ClusterVersion', name: 'version', transform: toProgress }, key);
   const operators = context.watch(
     { apiVersion: 'operator.openshift.io/v1', kind: 'Network', name: 'cluster', transform: managementOf },
     key,
   );
-  const watched = SERVICES.map(({ namespace, name }) => {
+  const services = SERVICES.map(({ namespace, name }) => {
+    const id = keyOf({ namespace, name });
     const slices = { apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice', namespace };
     const labelSelector = `kubernetes.io/service-name=${name}`;
-    return {
-      id: keyOf({ namespace, name }),
-      service: context.watch({ ...core, kind: 'Service', namespace, name, transform: toService }, key),
-      slices: context.watch({ ...slices, labelSelector, transform: toEndpoints }, key),
-    };
+    context.watch({ ...slices, labelSelector, transform: toEndpoints }, (change) => {
+      index.setSlice(id, change.key, change.previous, change.current);
+      return [key];
+    });
+    return { id, cache: context.watch({ ...core, kind: 'Service', namespace, name, transform: toService }, key) };
   });
 
-  return () => {
+  function survey() {
     const running = pods.values().filter(({ node, ended }) => !ended && nodes.get(node));
-    const sources = uniqBy(sortBy(running, ['leaving', 'pod']), 'node');
-    const found = watched
-      .filter(({ id, service }) => service.get(id))
-      .map(({ id, service, slices }) => {
-        const all = sortBy(slices.values().flat(), ['leaving', 'address']);
-        return { id, ...service.get(id), endpoints: uniqBy(all, ({ node, family }) => `${node} ${family}`) };
-      });
-    const labels = nodeLabels([
-      ...nodes.keys(),
-      ...found.flatMap(({ endpoints }) => endpoints.map(({ node }) => node)),
-    ]);
-    const services = found.map(({ id, endpoints, ...service }) => {
-      const labelled = endpoints.map(({ node, address, port }) => ({ label: labels.get(node), address, port }));
-      return [id, { ...service, endpoints: labelled }] as const;
-    });
     return {
-      checkSources: sources.map(({ pod, node }) => ({
+      checkSources: uniqBy(sortBy(running, ['leaving', 'pod']), 'node').map(({ pod, node }) => ({
         pod,
         node: { name: node, uid: nodes.get(node) },
-        label: labels.get(node),
+        label: index.labelOf(node),
       })),
-      services: Object.fromEntries(services),
+      services: Object.fromEntries(
+        services.filter(({ id, cache }) => cache.get(id)).map(({ id, cache }) => [id, cache.get(id)]),
+      ),
       infrastructure: infrastructures.get('cluster')?.status,
       managementState: operators.get('cluster'),
       clusterVersion: versions.get('version'),
     };
-  };
-}
-
-/** What stands for each node in a check's name. Nodes whose short names are the same get a digest of the whole. */
-export function nodeLabels(names: string[]): Map<string, string> {
-  const shorten = (name: string) =>
-    isIP(name) ? name.replace(/[.:]/g, '-').replace(/-$/, '-0') : name.split('.')[0]!.slice(0, LONGEST_LABEL);
-  const digest = (name: string) => createHash('sha256').update(name).digest('hex').slice(0, 8);
-  return new Map(
-    Object.entries(groupBy(uniq(names), shorten)).flatMap(([short, alike]) =>
-      alike.map((name) => [name, alike.length > 1 ? `${short}-${digest(name)}` : short] as const),
-    ),
-  );
+  }
+  return { index, survey };
 }
 
 const uidOf = ({ metadata }: KubeObject) => metadata.uid!;
@@ -138,7 +138,7 @@ const toService = ({ spec: { clusterIPs = [], ports = [] } }: Service) => ({
 });
 
 /** Readiness is passed over: a target that turns unready is the very one whose check matters. */
-function toEndpoints({ addressType, ports, endpoints }: EndpointSlice) {
+function toEndpoints({ addressType, ports, endpoints }: EndpointSlice): Endpoint[] {
   const port = ports?.[0]?.port;
   if (port === undefined || addressType === 'FQDN') return [];
   return (endpoints ?? []).map(({ addresses: [address = ''], nodeName, conditions }) => ({

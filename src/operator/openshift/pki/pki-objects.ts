@@ -2,13 +2,22 @@
 import type { X509Certificate } from 'node:crypto';
 import isEqual from 'lodash/isEqual.js';
 import merge from 'lodash/merge.js';
-import type { KubeClient } from '../../../kube/client.js';
-import { CONFIG_MAP, type ConfigMap, type KubeObject, SECRET, type Secret, timestamp } from '../../../kube/objects.js';
+import {
+  CONFIG_MAP,
+  type ConfigMap,
+  keyOf,
+  type KubeObject,
+  lastManager,
+  SECRET,
+  type Secret,
+  timestamp,
+} from '../../../kube/objects.js';
 import { HOUR } from '../../../kube/time.js';
+import type { Context } from '../../runtime/controller.js';
 import { BUNDLE_KEY, commonNameOf, type KeyPair, OWNING_COMPONENT, toPem, validity } from './certificates.js';
 import type { Schedule } from './rotation.js';
 
-export const CERTIFICATE_TYPE = 'auth.openshift.io/managed-certificate-type';
+const CERTIFICATE_TYPE = 'auth.openshift.io/managed-certificate-type';
 const COMPONENT = { [OWNING_COMPONENT]: 'Networking / cluster-network-operator' };
 
 interface Place {
@@ -16,12 +25,23 @@ interface Place {
   name: string;
 }
 
-/** Either mark will do, so that one that was edited away can be put back. */
-export function isManaged({ metadata }: KubeObject): boolean {
-  return (
-    Boolean(metadata.labels?.[CERTIFICATE_TYPE]) ||
-    metadata.annotations?.[OWNING_COMPONENT] === COMPONENT[OWNING_COMPONENT]
-  );
+/**
+ * Whether netrule or the Cluster Network Operator made it. Either mark will do, so that one that was edited away can
+ * be put back; but other OpenShift operators use the same label, beside a component of their own.
+ */
+function isManaged({ metadata }: KubeObject): boolean {
+  const component = metadata.annotations?.[OWNING_COMPONENT];
+  return component ? component === COMPONENT[OWNING_COMPONENT] : Boolean(metadata.labels?.[CERTIFICATE_TYPE]);
+}
+
+export class ForeignObjectError extends Error {
+  constructor({ kind, metadata }: KubeObject) {
+    super(`${kind} ${keyOf(metadata)} belongs to something else; delete it or rename the OperatorPKI`);
+  }
+}
+
+export function assertWritable(live: KubeObject | undefined): void {
+  if (live && !isManaged(live)) throw new ForeignObjectError(live);
 }
 
 /**
@@ -60,12 +80,16 @@ export function bundleMap(place: Place, bundle: X509Certificate[]): ConfigMap {
   return { ...CONFIG_MAP, metadata, data: { [BUNDLE_KEY]: toPem(bundle) } };
 }
 
-/** Writes only if something differs, and only over the very object that the decision was based on. */
-export async function store(client: KubeClient, live: KubeObject | undefined, wanted: KubeObject): Promise<void> {
+/** Writes only if something differs, only over the very object that the decision was based on, and never over another's. */
+export async function store({ client, log }: Context, live: KubeObject | undefined, wanted: KubeObject): Promise<void> {
+  const id = `${wanted.kind} ${keyOf(wanted.metadata)}`;
   if (!live) {
     await client.create({ ...wanted, ...(wanted.kind === SECRET.kind && { type: 'kubernetes.io/tls' }) });
-    return;
+    return log.info({ id }, 'applied');
   }
+  if (!isManaged(live)) return;
   const merged = merge({}, live, wanted);
-  if (!isEqual(merged, live)) await client.replace(merged);
+  if (isEqual(merged, live)) return;
+  await client.replace(merged);
+  log.info({ id, lastEditedBy: lastManager(live) }, 'applied');
 }

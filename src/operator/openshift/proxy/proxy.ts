@@ -75,7 +75,7 @@ export const proxyController = (rules: () => Rules, options: ProxyOptions = {}):
       try {
         for (const { object } of renderDeploys(current, judge({ trustedBundle }), context.env)) {
           const live = object.kind === CONFIG_MAP.kind ? outputs.get(keyOf(object.metadata)) : undefined;
-          await applyObject(context.client, object, { live, fieldManager: FIELD_MANAGER });
+          await applyObject(context, object, { live, fieldManager: FIELD_MANAGER });
         }
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;

@@ -1,6 +1,6 @@
 import isEqual from 'lodash/isEqual.js';
 import { type Condition, isTrue, mergeConditions } from '../../../kube/conditions.js';
-import { messageOf } from '../../../kube/errors.js';
+import { messageOf, refusalIn } from '../../../kube/errors.js';
 import { keyOf, type KubeObject, SECRET, type Secret } from '../../../kube/objects.js';
 import { versionOf } from '../../../kube/shared-caches.js';
 import { DAY, HOUR } from '../../../kube/time.js';
@@ -99,12 +99,20 @@ async function judge({ client }: Context, { spec }: SigningRequest): Promise<Ips
 async function deny(context: Context, csr: SigningRequest, denial: Denial): Promise<PassResult> {
   // Clients of the Cluster Network Operator look for Failed. The server allows no Denied beside an Approved.
   const types = isTrue(csr.status?.conditions, 'Approved') ? ['Failed'] : ['Denied', 'Failed'];
-  await decide(
-    context,
-    csr,
-    types.map((type) => ({ type, status: 'True', ...denial })),
-  );
-  context.log.warn({ request: csr.metadata.name, reason: denial.reason, detail: denial.message }, 'denied a request');
+  const fields = { request: csr.metadata.name, reason: denial.reason, detail: denial.message };
+  try {
+    await decide(
+      context,
+      csr,
+      types.map((type) => ({ type, status: 'True', ...denial })),
+    );
+  } catch (error) {
+    // Whoever may make a request can make one that cannot be updated. It stays unsigned, which is all that matters.
+    if (refusalIn(error) === undefined) throw error;
+    context.log.warn({ ...fields, error: messageOf(error) }, 'could not deny a request');
+    return { kind: 'retry' };
+  }
+  context.log.warn(fields, 'denied a request');
   return DONE;
 }
 
