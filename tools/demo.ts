@@ -12,10 +12,9 @@ import { loadRules } from '../src/rulebook/load.js';
 import { eventually } from '../test/support/eventually.js';
 import { type ControlPlane, startControlPlane } from './control-plane/index.js';
 import { answerProbe, install, NETRULE, type OperatorProcess, spawnOperator } from './local-cluster.js';
+import { show, step } from './narration.js';
 
 const resource = (await loadRules()).resource(NETWORK.resource)!;
-const step = (text: string) => console.log(`\n▸ ${text}`);
-const show = (text: string) => console.log(text.trimEnd().replace(/^(?=.)/gm, '  '));
 
 /** Waits for the operator's verdict on the config as it stands. */
 async function verdict({ admin }: ControlPlane): Promise<string> {
@@ -73,6 +72,7 @@ try {
   plane = await startControlPlane();
   operator = spawnOperator(await install(plane));
   await tour(plane);
+  step('No packet moved here. `npm run lab` runs three real nodes, with traffic between their pods. It needs root.');
   if (process.stdout.isTTY && process.stdin.isTTY) {
     step('Still running. Try it from another terminal, and press Ctrl-C here to stop.');
     show(`export KUBECONFIG=${plane.kubeconfig}\n${plane.kubectlPath} get network.operator cluster -o yaml`);

@@ -5,7 +5,7 @@ import { basename, join, resolve } from 'node:path';
 
 export type Env = NodeJS.ProcessEnv;
 
-function cacheFolder(env: Env): string {
+export function cacheFolder(env: Env): string {
   return resolve(env.NETRULE_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'netrule'));
 }
 

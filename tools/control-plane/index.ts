@@ -74,16 +74,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
 
   async function kubeconfigFor({ serviceAccount, user, server = servers.url }: Access): Promise<string> {
     const token = serviceAccount ? await requestToken(client!, serviceAccount) : servers.adminToken;
-    const config = {
-      apiVersion: 'v1',
-      kind: 'Config',
-      clusters: [{ name: 'netrule', cluster: { server, 'certificate-authority': servers.certFile } }],
-      users: [{ name: 'netrule', user: { token, as: user } }],
-      contexts: [{ name: 'netrule', context: { cluster: 'netrule', user: 'netrule' } }],
-      'current-context': 'netrule',
-    };
     const file = join(folder, kubeconfigs++ === 0 ? 'kubeconfig' : `kubeconfig-${kubeconfigs}`);
-    writeFileSync(file, JSON.stringify(config), { mode: 0o600 });
+    writeFileSync(file, kubeconfigText(server, servers.certFile, { token, as: user }), { mode: 0o600 });
     return file;
   }
 
@@ -134,6 +126,17 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     await stop();
     throw error;
   }
+}
+
+export function kubeconfigText(server: string, caFile: string, user: { token: string; as?: string }): string {
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'netrule', cluster: { server, 'certificate-authority': caFile } }],
+    users: [{ name: 'netrule', user }],
+    contexts: [{ name: 'netrule', context: { cluster: 'netrule', user: 'netrule' } }],
+    'current-context': 'netrule',
+  });
 }
 
 /** Another process can take a port between our look at it and the server's bind. */

@@ -5,19 +5,47 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+
+export interface RunOptions {
+  env?: NodeJS.ProcessEnv;
+  stdin?: string | Readable;
+  timeoutMs?: number;
+  /** What an error calls the program. */
+  name?: string;
+}
 
 /** Runs a program and returns its output. If it fails, the error carries what it said. */
 export async function runToEnd(
   program: string,
   args: readonly string[],
-  { env, stdin }: { env?: NodeJS.ProcessEnv; stdin?: string } = {},
+  { env, stdin = '', timeoutMs, name = basename(program) }: RunOptions = {},
 ): Promise<string> {
-  const child = spawn(program, args, { env });
-  child.stdin.on('error', () => {}).end(stdin); // It may exit without reading.
-  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  if (child.exitCode !== 0) throw new Error(`${basename(program)} failed: ${(stderr || stdout).trim()}`);
+  // A process group of its own lets the deadline end its children too.
+  const child = spawn(program, args, { env, detached: timeoutMs !== undefined });
+  let outcome = 'failed';
+  const giveUp = () => {
+    outcome = `did not finish in ${timeoutMs! / 1000} s`;
+    killGroup(child);
+  };
+  const deadline = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+  pipeline(typeof stdin === 'string' ? [stdin] : stdin, child.stdin).catch(() => {}); // It may exit without reading.
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).finally(
+    () => clearTimeout(deadline),
+  );
+  if (child.exitCode !== 0) throw new Error(`${name} ${outcome}: ${(stderr || stdout).trim()}`);
   return stdout;
+}
+
+/** Kills a process that was spawned `detached`, with its children. */
+export function killGroup(child: ChildProcess): void {
+  try {
+    process.kill(-child.pid!, 'SIGKILL');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
 }
 
 /** A free loopback port from below the ephemeral range, where no outgoing connection takes it during a restart. */
@@ -53,7 +81,7 @@ function onSignal(signal: NodeJS.Signals): void {
  * Makes sure that something is undone however this process ends: by `cleanup` on exit or a signal, and after SIGKILL
  * by a shell that runs `command` when its pipe from us closes. Returns a function that calls both off.
  */
-function guard(cleanup: () => void, command: string[]): () => void {
+export function guard(cleanup: () => void, command: string[]): () => void {
   if (!hooked) process.on('exit', cleanUp).on('SIGINT', onSignal).on('SIGTERM', onSignal).on('SIGHUP', onSignal);
   hooked = true;
   const reaper = spawn('/bin/sh', ['-c', 'read -r line; "$@"', 'sh', ...command], {

@@ -23,6 +23,8 @@ const BUNDLES = {
   'kube-controller-manager': KUBERNETES,
   'kube-scheduler': KUBERNETES,
   'kube-proxy': KUBERNETES,
+  kubelet: KUBERNETES,
+  coredns: { name: 'coredns', packages: ['coredns'] },
   shellcheck: { name: 'shellcheck', packages: ['shellcheck'] },
   opa: { name: 'opa', packages: ['opa'] },
   kustomize: { name: 'kustomize', packages: ['kustomize'] },
@@ -83,7 +85,21 @@ export async function findCniPlugins(env: Env = process.env): Promise<string | u
 /** The `node` of a major version: the running one if it fits, else from conda-forge. */
 export async function findNode(major: number, env: Env = process.env): Promise<string | undefined> {
   if (process.versions.node.startsWith(`${major}.`)) return process.execPath;
-  return fromBundle({ name: `nodejs-${major}`, packages: [`nodejs=${major}`] }, 'bin', 'node', env);
+  return fromBundle(nodeBundle(major), 'bin', 'node', env);
+}
+
+/** A folder with conda-forge's Node.js and every library that it needs but the C library. */
+export function installNode(major: number, env: Env = process.env): Promise<string> {
+  return installBundle(nodeBundle(major), env);
+}
+
+/** The program's path, if it is on PATH. */
+export function onPath(program: string, env: Env = process.env): string | undefined {
+  return which(program, folders(env.PATH));
+}
+
+function nodeBundle(major: number): Bundle {
+  return { name: `nodejs-${major}`, packages: [`nodejs=${major}`] };
 }
 
 /** All three or none: many machines have a kubectl and nothing else. */
@@ -107,7 +123,7 @@ async function installBundle({ name, packages }: Bundle, env: Env): Promise<stri
   const ready = cached(name, env);
   if (ready) return ready;
   let failure: unknown = new Error('micromamba, mamba and conda are not on PATH');
-  for (const installer of ['micromamba', 'mamba', 'conda'].flatMap((each) => which(each, folders(env.PATH)) ?? [])) {
+  for (const installer of ['micromamba', 'mamba', 'conda'].flatMap((each) => onPath(each, env) ?? [])) {
     console.error(`Installing ${packages.join(' ')} from conda-forge (once)...`);
     const flags = ['create', '--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
     try {

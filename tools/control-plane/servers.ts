@@ -24,6 +24,21 @@ const AUDIT_POLICY = {
   ],
 };
 
+export function etcdFlags(dataFolder: string, clientUrl: string, peerUrl: string): string[] {
+  return [
+    `--data-dir=${dataFolder}`,
+    `--listen-client-urls=${clientUrl}`,
+    `--advertise-client-urls=${clientUrl}`,
+    `--listen-peer-urls=${peerUrl}`,
+    `--initial-advertise-peer-urls=${peerUrl}`,
+    `--initial-cluster=default=${peerUrl}`,
+    // The data is thrown away, and a lone member has no one to wait for.
+    '--unsafe-no-fsync',
+    '--heartbeat-interval=20',
+    '--election-timeout=100',
+  ];
+}
+
 /** etcd and kube-apiserver on loopback, with their files in one folder. */
 export class Servers {
   readonly adminToken = randomBytes(24).toString('hex');
@@ -50,21 +65,10 @@ export class Servers {
   async start(): Promise<void> {
     const [port, etcdPort, peerPort] = [await freePort(), await freePort(), await freePort()];
     const [etcdUrl, peerUrl] = [`http://127.0.0.1:${etcdPort}`, `http://127.0.0.1:${peerPort}`];
-    const etcdFlags = [
-      `--data-dir=${join(this.folder, `etcd-${etcdPort}`)}`,
-      `--listen-client-urls=${etcdUrl}`,
-      `--advertise-client-urls=${etcdUrl}`,
-      `--listen-peer-urls=${peerUrl}`,
-      `--initial-advertise-peer-urls=${peerUrl}`,
-      `--initial-cluster=default=${peerUrl}`,
-      // The data is thrown away, and a lone member has no one to wait for.
-      '--unsafe-no-fsync',
-      '--heartbeat-interval=20',
-      '--election-timeout=100',
-    ];
+    const flags = etcdFlags(join(this.folder, `etcd-${etcdPort}`), etcdUrl, peerUrl);
     // Releases before 3.5 refuse to start on arm64 without this.
     const etcdEnv = process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {};
-    this.#etcd = new Daemon(this.programs.etcd, etcdFlags, join(this.folder, 'etcd.log'), etcdEnv);
+    this.#etcd = new Daemon(this.programs.etcd, flags, join(this.folder, 'etcd.log'), etcdEnv);
     this.url = `https://127.0.0.1:${port}`;
     this.#flags = this.#apiServerFlags(port, etcdUrl);
     await this.startApiServer();
