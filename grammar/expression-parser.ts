@@ -59,7 +59,11 @@ export abstract class ExpressionParser extends TreeParser {
     const start = this.here();
     const left = this.SUBRULE(this.range);
     const compared = this.OPTION(() => {
-      const operator = this.OR([{ ALT: () => this.CONSUME(t.Comparison) }, { ALT: () => this.CONSUME(k.in) }]);
+      const operator = this.OR([
+        { ALT: () => this.CONSUME(t.Comparison) },
+        { ALT: () => this.CONSUME(k.in) },
+        { ALT: () => this.CONSUME(k.not) && { ...this.CONSUME2(k.in), image: 'not in' } },
+      ]);
       return this.binary(start, left, operator, this.SUBRULE2(this.range));
     });
     return compared ?? left;

@@ -14,7 +14,6 @@ const HABITS: [from: RegExp, advice: string][] = [
   [/^&&/, 'write `and`'],
   [/^\|\|/, 'write `or`'],
   [/^!(?!=)/, 'write `not`'],
-  [/^not\s+in\b/, 'write `not (a in b)`'],
   [/^[<>]/, 'join two comparisons with `and`'],
   [/^=(?!=)/, 'compare with `==`; give a field its value with `default PATH = …` or `carry PATH else …`'],
   [/^\?(?!\?)/, 'write `if … then … else …`, or `??` for a fallback'],

@@ -1,12 +1,12 @@
 /** The grammar of a rule file. */
 import type { IParserErrorMessageProvider, IToken } from 'chevrotain';
-import { ExpressionParser } from './expression-parser.js';
 import * as t from './tokens.js';
 import { keyword as k } from './tokens.js';
 import type { GrammarRule } from './tree-parser.js';
 import { CLAUSES } from './tree.js';
-import type { Action, Clause, ClauseWord, Header, Modifier, Name, Parameter } from './tree.js';
-import type { Statement, StatementBody, Step, TypeExpr } from './tree.js';
+import type { Action, Bounds, Clause, ClauseWord, Header, Modifier } from './tree.js';
+import type { Statement, StatementBody, Step } from './tree.js';
+import { TypeParser } from './type-parser.js';
 
 /** Each error says only what was expected; `parse.ts` words the rest. */
 const EXPECTED: IParserErrorMessageProvider = {
@@ -16,7 +16,7 @@ const EXPECTED: IParserErrorMessageProvider = {
   buildNotAllInputParsedMessage: () => 'a statement',
 };
 
-export class RuleParser extends ExpressionParser {
+export class RuleParser extends TypeParser {
   /** `validate` runs Chevrotain's check of the grammar itself, which is slow and is left to a test. */
   constructor(validate = false) {
     super(t.vocabulary, { maxLookahead: 2, skipValidations: !validate, errorMessageProvider: EXPECTED });
@@ -45,13 +45,6 @@ export class RuleParser extends ExpressionParser {
     return this.ACTION(() => this.spanned(word.startOffset, { kind, name, parameters, resource, at, when }));
   });
 
-  private dottedName: GrammarRule<Name> = this.RULE('dottedName', () => {
-    const first = this.CONSUME(t.Name);
-    let text = first.image;
-    this.MANY(() => (text += this.CONSUME(t.Member).image));
-    return this.ACTION(() => this.spanned(first.startOffset, { text }));
-  });
-
   private statements: GrammarRule<Statement[]> = this.RULE('statements', () => {
     const statements: Statement[] = [];
     this.MANY({ MAX_LOOKAHEAD: 1, DEF: () => statements.push(this.SUBRULE(this.statement)) });
@@ -70,7 +63,7 @@ export class RuleParser extends ExpressionParser {
             this.freeze,
             this.guard,
             this.mutable,
-            this.forbid,
+            this.waiver,
             this.deploy,
             this.include,
             this.copy,
@@ -108,9 +101,17 @@ export class RuleParser extends ExpressionParser {
     const path = this.SUBRULE(this.path);
     this.CONSUME(t.Colon);
     const type = this.SUBRULE(this.type);
+    const bounds = this.OPTION(() => this.SUBRULE(this.bounds));
     const modifiers: Modifier[] = [];
     this.MANY(() => modifiers.push(this.SUBRULE(this.modifier)));
-    return { kind: 'field', path, type, modifiers };
+    return { kind: 'field', path, type, bounds, modifiers };
+  });
+
+  private bounds: GrammarRule<Bounds> = this.RULE('bounds', () => {
+    const start = this.CONSUME(k.in).startOffset;
+    const range = this.SUBRULE(this.expression);
+    const name = this.OPTION(() => this.CONSUME(k.named) && this.name(this.CONSUME(t.Word)));
+    return this.ACTION(() => this.spanned(start, { range, name }));
   });
 
   private modifier: GrammarRule<Modifier> = this.RULE('modifier', () => {
@@ -159,7 +160,7 @@ export class RuleParser extends ExpressionParser {
   });
 
   private fill = this.RULE('fill', (): StatementBody => {
-    const kind = this.oneOf('default', 'normalize');
+    const kind = this.oneOf('default', 'normalize', 'override');
     const path = this.SUBRULE(this.path);
     this.CONSUME(t.Equals);
     return { kind, path, value: this.SUBRULE(this.expression) };
@@ -214,10 +215,12 @@ export class RuleParser extends ExpressionParser {
     });
   });
 
-  private forbid = this.RULE('forbid', (): StatementBody => {
-    this.CONSUME(k.forbid);
-    this.CONSUME(k.waiving);
-    return { kind: 'forbid', rule: this.SUBRULE(this.dottedName) };
+  private waiver = this.RULE('waiver', (): StatementBody => {
+    const kind = this.OR<'forbid' | 'waive'>([
+      { ALT: () => this.CONSUME(k.forbid) && this.CONSUME(k.waiving) && 'forbid' },
+      { ALT: () => this.CONSUME(k.waive) && 'waive' },
+    ]);
+    return { kind, rule: this.SUBRULE(this.dottedName) };
   });
 
   private each = this.RULE('each', (clauses: Clause[]): StatementBody => {
@@ -234,8 +237,8 @@ export class RuleParser extends ExpressionParser {
   });
 
   private deploy = this.RULE('deploy', (): StatementBody => {
-    this.CONSUME(k.deploy);
-    return { kind: 'deploy', folder: this.SUBRULE(this.plainString) };
+    const kind = this.oneOf('deploy', 'patch');
+    return { kind, folder: this.SUBRULE(this.plainString) };
   });
 
   private include = this.RULE('include', (): StatementBody => {
@@ -318,66 +321,4 @@ export class RuleParser extends ExpressionParser {
     }));
     return { kind: 'wait', value, when, until };
   });
-
-  private type: GrammarRule<TypeExpr> = this.RULE('type', () => {
-    const start = this.here();
-    const type = this.nested(() =>
-      this.OR<object>({
-        DEF: [
-          { ALT: () => this.SUBRULE(this.enumType) },
-          { ALT: () => this.SUBRULE(this.namedType) },
-          { ALT: () => this.SUBRULE(this.recordType) },
-        ],
-        ERR_MSG: 'a type',
-      }),
-    );
-    return this.ACTION(() => this.spanned(start, type) as TypeExpr);
-  });
-
-  private enumType = this.RULE('enumType', () => {
-    this.CONSUME(k.enum);
-    this.CONSUME(t.LParen);
-    const type = this.OR<object>([
-      { ALT: () => ({ kind: 'included', from: this.SUBRULE(this.dottedName) }) },
-      { ALT: () => ({ kind: 'enum', values: this.SUBRULE(this.plainStrings) }) },
-    ]);
-    this.CONSUME(t.RParen);
-    return type;
-  });
-
-  private namedType = this.RULE('namedType', () => {
-    const name = this.name(this.CONSUME(t.Name));
-    const of = this.OPTION(() => {
-      this.CONSUME(t.Less);
-      const inner = this.SUBRULE(this.type);
-      this.CONSUME(t.Greater);
-      return inner;
-    });
-    return { kind: 'named', name, of };
-  });
-
-  private recordType = this.RULE('recordType', () => {
-    this.CONSUME(t.LBrace);
-    const fields = this.SUBRULE(this.parameters);
-    this.CONSUME(t.RBrace);
-    return { kind: 'record', fields };
-  });
-
-  private signature: GrammarRule<Parameter[]> = this.RULE('signature', () => {
-    this.CONSUME(t.LParen);
-    const parameters = this.SUBRULE(this.parameters);
-    this.CONSUME(t.RParen);
-    return parameters;
-  });
-
-  private parameter: GrammarRule<Parameter> = this.RULE('parameter', () => {
-    const name = this.name(this.CONSUME(t.Word));
-    const optional = Boolean(this.OPTION(() => this.CONSUME(t.Question)));
-    this.CONSUME(t.Colon);
-    const type = this.SUBRULE(this.type);
-    return this.ACTION(() => this.spanned(name.start, { name, optional, type }));
-  });
-
-  private parameters = this.commaList('parameters', () => this.parameter);
-  private plainStrings = this.commaList('plainStrings', () => this.plainString);
 }

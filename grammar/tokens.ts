@@ -43,6 +43,10 @@ export const SOFT_WORDS = [
   'by',
   'forbid',
   'waiving',
+  'waive',
+  'override',
+  'patch',
+  'named',
 ] as const;
 
 type Keyword = (typeof STATEMENT_WORDS | typeof RESERVED_WORDS | typeof SOFT_WORDS)[number];
@@ -89,7 +93,7 @@ export const RBracket = mark('RBracket', ']');
 export const OpenQuote = mark('OpenQuote', '"', { label: 'a string', push_mode: 'string' });
 export const CloseQuote = mark('CloseQuote', '"', { label: 'a closing `"`', pop_mode: true });
 export const Text = createToken({ name: 'Text', label: 'text', pattern: /(?:[^"{\\\n]|\\["{}\\nt])+/ });
-/** A line ends any string that is still open, so that one missing quote spoils one statement. */
+/** A line ends any string that is still open, so that one missing quote breaks only one statement. */
 export const Unclosed = createToken({ name: 'Unclosed', pattern: /\n/, pop_mode: true, line_breaks: true });
 const Stray = createToken({ name: 'Stray', pattern: /\\.?|&&|\|\||[^\n]/, line_breaks: false });
 

@@ -11,7 +11,7 @@ export interface Name extends Span {
 }
 
 export type BinaryOperator =
-  'or' | 'and' | '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | '??' | '..' | '+' | '-' | '*' | '/' | '%';
+  'or' | 'and' | '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | 'not in' | '??' | '..' | '+' | '-' | '*' | '/' | '%';
 
 export const LOOPS = ['all', 'any', 'filter', 'map', 'sum', 'count'] as const;
 export type LoopName = (typeof LOOPS)[number];
@@ -70,6 +70,12 @@ export interface Modifier extends Span {
   name?: Name;
 }
 
+/** `in LOW..HIGH` after a field's type, and the name of the rule that checks it. */
+export interface Bounds extends Span {
+  range: Expr;
+  name?: Name;
+}
+
 export const CLAUSES = ['when', 'on', 'message', 'help', 'because'] as const;
 export type ClauseWord = (typeof CLAUSES)[number];
 
@@ -94,18 +100,18 @@ export interface Step extends Span {
 
 export type StatementBody =
   | { kind: 'resource'; name: Name; properties: Entry[] }
-  | { kind: 'field'; path: Expr; type: TypeExpr; modifiers: Modifier[] }
+  | { kind: 'field'; path: Expr; type: TypeExpr; bounds?: Bounds; modifiers: Modifier[] }
   | { kind: 'fact'; name: Name; type: TypeExpr; fallback?: Expr; assumed: boolean }
   | { kind: 'let' | 'supply' | 'image'; name: Name; value: Expr }
   | { kind: 'def'; name: Name; parameters: Parameter[]; value: Expr }
-  | { kind: 'default' | 'carry' | 'normalize'; path: Expr; value: Expr }
+  | { kind: 'default' | 'carry' | 'normalize' | 'override'; path: Expr; value: Expr }
   | { kind: 'require' | 'warn'; name: Name; condition: Expr }
   | { kind: 'freeze'; path: Expr }
   | { kind: 'guard'; name: Name; path: Expr; condition: Expr }
-  | { kind: 'forbid'; rule: Name }
+  | { kind: 'forbid' | 'waive'; rule: Name }
   | { kind: 'mutable'; path: Expr; below: boolean }
   | { kind: 'each'; binding: Binding; body: Statement[] }
-  | { kind: 'deploy'; folder: Name }
+  | { kind: 'deploy' | 'patch'; folder: Name }
   | { kind: 'include'; mixin: Name; args: Entry[]; at?: Expr; as?: Name }
   | { kind: 'copy'; path: Expr; resource: Name; target: Expr }
   | { kind: 'route'; name: Name; condition: Expr; before: Action[]; steps: Step[] };

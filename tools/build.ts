@@ -6,8 +6,10 @@ import { basename, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { BrokenRules } from '../src/language/diagnostics.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
+import { SCHEMAS } from '../src/rulebook/lints/schemas.js';
 import { lintRules } from '../src/rulebook/load.js';
 import { CHECKPOINT, encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
+import { kubernetesSchemas } from './kubernetes-schemas.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
 const written = new Set<string>();
@@ -31,12 +33,13 @@ const withoutApiModels: Plugin = {
     }),
 };
 
+mkdirSync(dist, { recursive: true });
+write(SCHEMAS, JSON.stringify(kubernetesSchemas()));
 const { program, checkpoint, diagnostics } = await lintRules();
 if (!program) {
   console.error(new BrokenRules(diagnostics).message);
   process.exit(1);
 }
-mkdirSync(dist, { recursive: true });
 write(CHECKPOINT, JSON.stringify(checkpoint));
 write(SNAPSHOT, encodeSnapshot(program));
 

@@ -49,4 +49,4 @@ cases:
   the addon can be removed:
     applied: {}
     config: { .: null }
-    fires: []
+    fires: addons.removal.kubeMacPool.removed

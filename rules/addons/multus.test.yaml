@@ -11,10 +11,10 @@ cases:
     applied: {}
     config: { spec.multus: null }
     verdict: accepted
-    fires: removal
+    fires: [removal, addons.removal.multus.removed]
 
   unless Network.operator runs it:
     applied: {}
     config: { spec.multus: null }
     facts: { network: { disableMultiNetwork: false } }
-    fires: []
+    fires: addons.removal.multus.removed

@@ -27,3 +27,18 @@ cases:
     config: { .externalIP.autoAssignCIDRs: [192.0.2.0/24], .serviceNodePortRange: 30000-32767 }
     verdict: accepted
     fires: [externalIP, nodePortRange]
+
+  the node ports are a range:
+    config: { .serviceNodePortRange: 32767-30000 }
+    verdict: rejected
+    fires: [nodePorts, nodePortRange]
+
+  the node ports can be widened:
+    applied: {}
+    config: { .serviceNodePortRange: 20000-32767 }
+    fires: nodePortRange
+
+  the node ports cannot be narrowed, not even to the default:
+    applied: { .serviceNodePortRange: 20000-32767 }
+    verdict: rejected
+    fires: nodePortsWiden

@@ -13,7 +13,7 @@ cases:
   it can be removed:
     applied: { .providers: [FRR] }
     config: { .: null }
-    fires: []
+    fires: frr.removed
 
   the list is not empty:
     config: { .: {} }

@@ -10,7 +10,7 @@ cases:
   the type is frozen:
     applied: { .type: OpenShiftSDN }
     verdict: rejected
-    fires: type
+    fires: [type, ovn.gateway.gatewayModeChange]
 
   a third party is left alone:
     config: { .type: Cilium }

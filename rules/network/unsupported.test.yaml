@@ -16,7 +16,7 @@ cases:
   Open vSwitch always comes from the host:
     config: { spec.defaultNetwork: { type: OpenShiftSDN, openshiftSDNConfig: { useExternalOpenvswitch: false } } }
     verdict: accepted
-    fires: externalOpenvswitch
+    fires: [externalOpenvswitch, provider.sdnRetired]
 
   providers are not migrated:
     applied: {}

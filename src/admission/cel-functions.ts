@@ -147,6 +147,8 @@ export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
   length: bound((text) => provided(isAscii(text), cel`size(${text})`)),
   startsWith: simple((text, start) => cel`${text}.startsWith(${start})`),
   endsWith: simple((text, end) => cel`${text}.endsWith(${end})`),
+  includes: simple((text, part) => cel`${text}.contains(${part})`),
+  replace: bound((text, old, by) => either(equal(old, known('')), text, cel`${text}.replace(${old}, ${by})`)),
   split: bound((text, by) =>
     marked(either(equal(text, known('')), EMPTY, provided(not(equal(by, known(''))), cel`${text}.split(${by})`)), {
       unbounded: true,

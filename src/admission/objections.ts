@@ -81,7 +81,7 @@ export function judgeOf(rules: Rules, resource: Resource, { raw, stored, staged 
   const objects = (rule: Judged) => and(refuses(rule, scope), not(isLetThrough(rule, resource, scope, staged)));
   return {
     scope,
-    rules: judging.filter(({ kind }) => kind !== 'warn' && kind !== 'mutable'),
+    rules: judging.filter(({ kind, waiver }) => kind !== 'warn' && kind !== 'mutable' && !waiver),
     objection(rule, reason = waitsFor(rule) ?? whyTooCostly(rule, long)) {
       const when = reason ? unknown(reason) : withinBudget(scope, () => objects(rule));
       const words = canBe(when, true) ? withinBudget(scope, () => wording(rule, scope)) : when;
@@ -107,7 +107,7 @@ function recordWorld(
     if (used.has(id) && (follows || reads.facts.some((name) => volatile.includes(name))))
       unsettled.push(place.cursor === undefined ? place.pattern : place.pattern.slice(0, place.pattern.indexOf(ITEM)));
   }
-  const gap = () => unknown('the applied record lacks a value that is worked out anew on each pass');
+  const gap = () => unknown('the applied record lacks a value that is worked out again on each pass');
   const spec = unsettled.reduce<Shape>((old, path) => replaced(old, schema, path, gap), known(record.expressed));
   return worldOf(spec, { applied: true, given: worldOf(read(known(applied), schema), { applied: true }) });
 }

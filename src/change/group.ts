@@ -42,6 +42,7 @@ interface Group {
   target: Resource;
   proposed: Config[];
   live: KnownObject[];
+  earlier?: KnownObject[];
 }
 
 const specIn = ({ resource, value }: KnownObject) => (specOf(resource, value) ?? {}) as Json;
@@ -92,9 +93,13 @@ function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
     const earlierOf = finderIn(target, earlier);
     if (record && target.singleton === undefined) requireOneObject(record, groups);
     const judged = groups.map((group) => {
-      const found = record ?? appliedFrom(rules, group, earlierOf(group.proposed), context);
+      const before = earlierOf(group.proposed);
+      const found = record ?? appliedFrom(rules, group, before, context);
       const applied = found && inputs.force ? { ...found, forced: true } : found;
-      const judgement = judge(rules, caseOf(rules, group, { ...context, applied, waive: inputs.waive }));
+      const judgement = judge(
+        rules,
+        caseOf(rules, { ...group, earlier: before }, { ...context, applied, waive: inputs.waive }),
+      );
       const checked = withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
       // The operator, which has no files, renders for itself.
       return [...group.proposed, ...group.live].some(isFromFile) ? withRenderFaults(rules, checked) : checked;
@@ -178,11 +183,19 @@ function requireOneObject({ file, resource }: AppliedRecord, groups: Group[]): v
     );
 }
 
-function caseOf(rules: Rules, { target, proposed, live }: Group, context: Omit<Case, 'target' | 'sources'>): Case {
+function caseOf(
+  rules: Rules,
+  { target, proposed, live, earlier = [] }: Group,
+  context: Omit<Case, 'target' | 'sources'>,
+): Case {
   const { applied, facts, given } = context;
   const partOf = (resource: Resource, base: () => JsonObject = () => ({})): Part => {
     const [wholes, fragments] = partition(proposed.filter(of(resource)), isWhole);
     const stored = live.find(of(resource));
+    const was =
+      resource === target || wholes.length + fragments.length === 0
+        ? undefined
+        : (stored ?? earlier.find(of(resource)));
     const whole = wholes[0] ?? stored;
     const layers = whole ? [whole, ...fragments] : fragments;
     const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
@@ -192,6 +205,7 @@ function caseOf(rules: Rules, { target, proposed, live }: Group, context: Omit<C
       spec: fragments.reduce(lay, whole ? specIn(whole) : base()),
       layers: layers.filter(isFromFile),
       live: stored && specIn(stored),
+      earlier: was && specIn(was),
     };
   };
   const sources = [...new Set([...proposed, ...live].map(({ resource }) => resource))]

@@ -79,7 +79,7 @@ export function judgeGuarded(rules: Rules, inputs: GuardedInputs): GuardedJudgem
 const readsOtherKinds = ({ name, checks }: Resource, id: string) =>
   checks.some((check) => check.id === id && check.reads.objects?.some((other) => other !== name));
 
-/** Facts are read anew for each object, so a large one that no rule needs is left out. */
+/** Facts are read again for each object, so a large one that no rule needs is left out. */
 function factsFor({ checks, policies }: Resource, facts: JsonObject = {}): JsonObject {
   const isRead = (name: string) => [...checks, ...policies].some(({ reads }) => reads.facts.includes(name));
   return Object.fromEntries(Object.entries(facts).filter(([name]) => isRead(name)));

@@ -30,6 +30,8 @@ export interface Part {
   layers: Config[];
   /** The spec of the cluster's own object, where one was read. */
   live?: Json;
+  /** Of a source: the spec that it had before this change, where that is known. */
+  earlier?: Json;
 }
 
 export interface Applied extends Omit<AppliedRecord, 'resource'> {
@@ -86,14 +88,22 @@ export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
   const { target, sources, applied, given, stale, neighbours } = subject;
   const decisions = new Map<Part, PartDecision>();
+  const asked = { metadata: waiversOf([target, ...sources]), earlier: applied?.metadata };
+  const waive = [...(subject.waive ?? []), ...addedWaivers(asked.metadata, asked.earlier)];
   const decide = (part: Part, spec: Json, more: Omit<Input, 'config'>) => {
-    const { resource, metadata, live } = part;
+    const { resource, metadata, live, earlier } = part;
     // In a cluster there is nothing more that could complete it.
     const partial = live === undefined && isFragment(resource, spec);
     const input = { config: documentOf(resource, spec, metadata), partial, ...more };
     const decision = evaluate(rules, input, observe?.(resource));
-    const findings = decision.findings.map((finding) => own(resource, finding, input.config));
-    return decisions.set(part, { ...decision, findings }).get(part)!;
+    // A source's earlier self is no record: it excuses no fault, and only its changes are judged against it.
+    const compared = earlier !== undefined && !applied?.forced && resource.policies.length > 0;
+    const changes = compared ? evaluate(rules, { ...input, applied: earlier, written: true, waive }).findings : [];
+    const findings = [...decision.findings, ...changes.filter(({ change }) => change)].map((finding) =>
+      own(resource, finding, input.config),
+    );
+    const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
+    return decisions.set(part, { ...decision, verdict, findings }).get(part)!;
   };
 
   let known = { ...subject.facts, ...given };
@@ -115,7 +125,6 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     .filter(({ rule }) => rule !== 'schema.fragment');
 
   const { resource } = target;
-  const asked = { metadata: waiversOf([target, ...sources]), earlier: applied?.metadata };
   const decision = decide(target, merged, {
     facts: known,
     stale,
@@ -124,9 +133,14 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
       ? { stored: applied && documentOf(resource, applied.spec, applied.metadata) }
       : { applied: applied?.spec, written: applied?.written !== undefined }),
     force: applied?.forced,
-    waive: [...(subject.waive ?? []), ...addedWaivers(asked.metadata, asked.earlier)],
+    waive,
   });
-  decision.findings = withIdleWaivers(rules, resource, asked, decision.findings);
+  decision.findings = withIdleWaivers(
+    rules,
+    [target, ...sources].map((part) => part.resource),
+    asked,
+    decision.findings,
+  );
   const findings = [...ofSources, ...decision.findings.filter((finding) => !isEcho(finding, subject, ofSources))];
   const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
   return { ...subject, decision: { ...decision, verdict, findings }, decisions, merged, copies, known };

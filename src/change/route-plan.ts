@@ -39,7 +39,7 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const { applied, target, decision, known } = direct;
   if (decision.verdict === 'accepted') return { ...common, status: 'unneeded' };
   if (errorsOf(decision).some(({ change }) => !change) || !applied)
-    return none('the config is invalid by itself, and no order of steps mends that');
+    return none('the config is invalid by itself, and no order of steps fixes that');
 
   const search = new RouteSearch(rules, target.resource);
   const desired = writtenSpec(direct);

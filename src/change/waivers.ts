@@ -39,7 +39,7 @@ export function whyNotWaivable(resources: readonly Resource[], id: string): stri
 /** The findings, with a word on each waiver in the annotation that did not do what its author meant. */
 export function withIdleWaivers<F extends Finding>(
   rules: Rules,
-  resource: Resource,
+  resources: Resource[],
   { metadata, earlier }: { metadata: unknown; earlier: unknown },
   findings: F[],
 ): (F | (Finding & { resource: string }))[] {
@@ -47,7 +47,8 @@ export function withIdleWaivers<F extends Finding>(
   const used = `${WAIVE_ANNOTATION} already named this rule before this edit; remove it there, and add it again with the change`;
   const isUsedUp = ({ rule, severity, change }: Finding) =>
     change && severity === 'error' && listed.includes(rule) && !added.includes(rule);
-  const unknown = added.flatMap((id) => whyNotWaivable([resource], id) ?? []);
+  const unknown = added.flatMap((id) => whyNotWaivable(resources, id) ?? []);
+  const resource = resources[0]!;
   return [
     ...findings.map((finding) => (isUsedUp(finding) ? { ...finding, help: used } : finding)),
     ...unknown.map((cause) => ({

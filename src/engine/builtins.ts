@@ -145,6 +145,12 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   length: (_, text: string) => text.length,
   startsWith: (_, text: string, start: string) => text.startsWith(start),
   endsWith: (_, text: string, end: string) => text.endsWith(end),
+  includes: (_, text: string, part: string) => text.includes(part),
+  replace(meter, text: string, old: string, replacement: string) {
+    const parts = old === '' ? [text] : text.split(old);
+    spend(meter, (parts.length * replacement.length) / 16);
+    return parts.join(replacement);
+  },
   slice: (_, text: string, from: Integer, to: Integer) => text.slice(Number(from), Number(to)),
   split: (_, text: string, separator: string) => (text === '' ? [] : text.split(separator)),
   join(meter, list: Value[], separator: string) {
@@ -161,6 +167,7 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     spend(meter, candidates.length * Math.min(word.length, 100));
     return nearest(word, candidates);
   },
+  base64: (_, text: string) => Buffer.from(text).toString('base64'),
   // Loaded on first use, since it takes longer to load than a config takes to check.
   sha256: (_, text: string) => process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex'),
   compareVersions: (_, a: string, b: string) => compareVersions(a, b),
@@ -186,6 +193,10 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     return lists.flat();
   },
   keys: (_, map: JsonObject) => Object.keys(map).sort(),
+  values: (_, map: JsonObject) =>
+    Object.keys(map)
+      .sort()
+      .flatMap((key) => (map[key] === undefined ? [] : [map[key]])),
   merge: (meter, a: JsonObject, b: JsonObject) =>
     mergeObjects(plain(a, meter) as JsonObject, plain(b, meter) as JsonObject),
 

@@ -1,5 +1,5 @@
 /** The phases that decide: `require` and `warn` on the config, then `freeze` and `guard` on the change. */
-import type { Check, Policy } from '../language/program.js';
+import type { Check, Justified, Policy } from '../language/program.js';
 import { ITEM, typeAt } from '../language/types.js';
 import { locationOf } from '../values/display.js';
 import type { Finding, Outcome } from './decision.js';
@@ -28,6 +28,10 @@ function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   if (rule.reads.history && pass.recordFails(rule)) return uncompared(pass);
   if (pass.run(rule.condition)) return HELD;
   if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
+  if (rule.waiver) {
+    pass.reportFailure('note', prepared, '', { help: waivedBy(pass, rule.waiver) });
+    return FAILED;
+  }
   const excused = rule.kind === 'require' && failsAlready(pass, prepared);
   const help = excused ? { help: ALREADY_APPLIED } : {};
   pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', help);
@@ -82,13 +86,16 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const path = pass.pathOf(prepared);
   if (!pass.findings.some((finding) => finding.severity === 'error' && !finding.change && finding.path === path)) {
     const name = rule.place.pattern.findLast((key) => key !== ITEM) ?? 'spec';
-    const waiver = pass.waive.includes(rule.id) ? waiverOf(pass, rule) : {};
+    const waiver = rule.waiver || pass.waive.includes(rule.id) ? waiverOf(pass, rule) : {};
     pass.reportFailure('error', prepared, `${name} cannot change on a running cluster`, { change: true, ...waiver });
   }
   return FAILED;
 }
 
-function waiverOf({ rules }: Pass, { id, unwaivable }: Policy): Partial<Finding> {
-  if (!unwaivable) return { severity: 'warning', waived: true };
-  return { help: `${id} cannot be waived: ${unwaivable.reason} (${locationOf(rules.locate(unwaivable.site))})` };
+const waivedBy = ({ rules }: Pass, { site, reason }: Justified) =>
+  `waived at ${locationOf(rules.locate(site))}, because ${reason}`;
+
+function waiverOf(pass: Pass, { id, unwaivable, waiver }: Policy): Partial<Finding> {
+  if (!unwaivable) return { severity: 'warning', waived: true, ...(waiver && { help: waivedBy(pass, waiver) }) };
+  return { help: `${id} cannot be waived: ${unwaivable.reason} (${locationOf(pass.rules.locate(unwaivable.site))})` };
 }

@@ -13,12 +13,13 @@ import { checkShape, StatementChecker } from './check/statements.js';
 import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
 import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
-import { oversized } from './limits.js';
+import { isPlainFile, oversized } from './limits.js';
 import { checkChangePolicies } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
-import { forbidWaivers, reportNeverJudged, reportRivals } from './lints/judged.js';
+import { reportNeverJudged, reportRivals } from './lints/judged.js';
 import { Origins } from './lints/origins.js';
 import { ShellLint } from './lints/shell.js';
+import { joinOverrides, joinWaivers } from './lints/site-changes.js';
 import type { Fact, Program, Resource, Rule, Term } from './program.js';
 import { followsFrom } from './recovery.js';
 import type { Site, Source, SourceFile } from './source.js';
@@ -78,7 +79,7 @@ function parseAll(files: readonly SourceFile[], reporter: Reporter, base?: Check
   const templates = new Map<string, number>();
   for (const [index, { name, text, template }] of files.entries()) {
     const earlier = template === undefined ? undefined : templates.get(template);
-    const tooLarge = oversized(text);
+    const tooLarge = template !== undefined && isPlainFile(text) ? undefined : oversized(text);
     if (tooLarge) reporter.report('limit', [index, 0, 1], tooLarge, 'split it');
     else if (earlier !== undefined) {
       reporter.report(
@@ -201,7 +202,9 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number
   origins.checkSupplies([...checker.resources.values()]);
   for (const resource of checker.resources.values()) {
     const fields = statementsOf(checker, 'field').filter(({ block }) => block.resource === resource.name);
+    resource.fills = joinOverrides(resource, conditions, checker);
     origins.markFills(resource, fields);
+    origins.checkMutables(resource);
     origins.checkParents(resource, fields);
     checkIds(resource, reporter);
     resource.fills = orderFills(resource.fills, conditionsOf, reporter);
@@ -216,7 +219,7 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number
   }
   const resources = [...checker.resources.values()];
   reportRivals(resources, reporter);
-  forbidWaivers(statementsOf(checker, 'forbid'), resources, reporter);
+  joinWaivers(statementsOf(checker, 'forbid'), statementsOf(checker, 'waive'), resources, reporter);
   if (reporter.hadErrors) return;
   reportNeverJudged(resources, reporter);
   const lets = checker.outline.blocks

@@ -24,6 +24,10 @@ export const CODES = [
   'cycle',
   'duplicate',
   'unused-let',
+  'no-effect',
+  'bad-default',
+  'bad-object',
+  'foreign-syntax',
   'missing-template',
   'bad-template',
   'shell-injection',
@@ -52,7 +56,14 @@ export interface Diagnostic {
   text: string;
 }
 
-const WARNINGS: readonly Code[] = ['unused-let', 'default-changed'];
+const WARNINGS: readonly Code[] = [
+  'unused-let',
+  'no-effect',
+  'bad-default',
+  'bad-object',
+  'foreign-syntax',
+  'default-changed',
+];
 
 export function diagnose(
   sources: readonly Source[],

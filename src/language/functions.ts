@@ -68,12 +68,15 @@ export const FUNCTIONS = {
   length: [takes([STRING], INT)],
   startsWith: [takes([STRING, STRING], BOOL)],
   endsWith: [takes([STRING, STRING], BOOL)],
+  includes: [takes([STRING, STRING], BOOL)],
+  replace: [takes([STRING, STRING, STRING], STRING)],
   slice: [takes([STRING, INT, INT], STRING)],
   split: [takes([STRING, STRING], listOf(STRING))],
   join: [takes([LIST, STRING], STRING)],
   matches: [takes([STRING, STRING], BOOL)],
   find: [tries([STRING, STRING], STRING)],
   nearest: [tries([STRING, listOf(STRING)], STRING)],
+  base64: [takes([STRING], STRING)],
   sha256: [takes([STRING], STRING)],
   compareVersions: [tries([STRING, STRING], INT)],
 
@@ -87,6 +90,7 @@ export const FUNCTIONS = {
   sort: [takes([listOf(STRING)], sameList), takes([listOf(INT)], sameList)],
   flatten: [takes([listOf(LIST)], itemOf)],
   keys: [takes([MAP], listOf(STRING))],
+  values: [takes([MAP], ([map]) => listOf(map && 'of' in map ? map.of : ANY))],
   merge: [takes([MAP, MAP], ([a, b]) => a && b && (unify(a, b) ?? MAP))],
 } satisfies Record<string, Signature[]>;
 

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Characters in one rule or template file. */
   fileSize: 128 * 1024,
+  /** Characters in a template file that holds no code. */
+  plainFileSize: 1024 * 1024,
   /** `let`, `def`, `include` and `$include` reached through one another, and YAML nesting. */
   depth: 48,
   /** Statements of one file after `include`, and nodes of one template after `$include` and aliases. */
@@ -19,3 +21,9 @@ export const LIMITS = {
 /** Why a file is too large to read, if it is. */
 export const oversized = (text: string): string | undefined =>
   text.length > LIMITS.fileSize ? `this file is larger than ${LIMITS.fileSize / 1024} KiB` : undefined;
+
+/** A file too large for a template, such as a CRD, is taken as it stands if it has no code in it. */
+export const isPlainFile = (text: string): boolean =>
+  text.length > LIMITS.fileSize &&
+  text.length <= LIMITS.plainFileSize &&
+  !/\$\{\{|\$(if|for|with|include)\b/.test(text);

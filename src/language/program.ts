@@ -94,6 +94,12 @@ export interface Rule {
   reads: Reads;
 }
 
+/** Where a site has departed from a rule, and why. */
+export interface Justified {
+  site: Site;
+  reason: string;
+}
+
 export interface Fill extends Rule {
   kind: 'default' | 'carry' | 'normalize';
   place: Place;
@@ -103,6 +109,8 @@ export interface Fill extends Rule {
    * fill of a field that is not its own, never touch an applied record; `written` ones still fill an earlier config.
    */
   fillsPast?: 'written' | 'never';
+  /** Of an `override`: why it runs ahead of the fill that it replaces. */
+  override?: Justified;
 }
 
 export interface Wording {
@@ -115,6 +123,8 @@ export interface Check extends Rule, Wording {
   kind: 'require' | 'warn';
   place: Place;
   condition: Term;
+  /** The `waive` statement that names it. */
+  waiver?: Justified;
 }
 
 export interface Policy extends Rule, Wording {
@@ -124,7 +134,8 @@ export interface Policy extends Rule, Wording {
   /** Whether it covers the fields below its own. */
   below: boolean;
   /** The `forbid waiving` statement that names it. */
-  unwaivable?: { site: Site; reason: string };
+  unwaivable?: Justified;
+  waiver?: Justified;
 }
 
 export type TemplateNode =
@@ -138,6 +149,8 @@ export type TemplateNode =
 export interface Deploy extends Rule {
   folder: string;
   documents: { site: Site; node: TemplateNode }[];
+  /** Of a `patch`, whose documents are laid over the objects that others render. */
+  patch?: Justified;
 }
 
 /** An `image` or a `supply`. */

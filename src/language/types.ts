@@ -170,3 +170,7 @@ function unifyObjects(a: ObjectType, b: ObjectType): Type | undefined {
   }
   return { kind: 'object', fields };
 }
+
+/** A statement with no name of its own is named after its field, as one word: `mask-size` gives `maskSize`. */
+export const nameAfter = (pattern: Pattern): string =>
+  (pattern.findLast((name) => name !== ITEM) ?? 'spec').replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());

@@ -1,6 +1,6 @@
 /** Kubernetes objects as the renderer sees them: their identity, and the order in which they are applied. */
 import { groupOf } from '../values/api-version.js';
-import type { JsonObject } from '../values/json.js';
+import { getPath, type JsonObject } from '../values/json.js';
 
 export interface Manifest extends JsonObject {
   apiVersion: string;
@@ -25,6 +25,11 @@ export function identify({ apiVersion, kind, metadata: { namespace, name } }: Id
 }
 
 export const WORKLOADS = ['DaemonSet', 'Deployment', 'StatefulSet'];
+
+export const containersOf = (workload: JsonObject): { name: string; image: string }[] =>
+  ['initContainers', 'containers'].flatMap(
+    (list) => (getPath(workload, ['spec', 'template', 'spec', list]) ?? []) as { name: string; image: string }[],
+  );
 
 /** A template says with this annotation that adding, changing or removing its object reboots nodes, and which. */
 export const nodesRebootedBy = ({

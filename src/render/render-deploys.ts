@@ -1,5 +1,6 @@
 /** From an accepted decision to plain Kubernetes objects, in apply order. */
 import isEqual from 'lodash/isEqual.js';
+import sortBy from 'lodash/sortBy.js';
 import type { Decision } from '../engine/decision.js';
 import type { Frame } from '../engine/frame.js';
 import { applies, resume } from '../engine/outputs.js';
@@ -7,10 +8,11 @@ import type { Rules } from '../engine/rules.js';
 import { Fault } from '../engine/values.js';
 import type { Deploy, Resource } from '../language/program.js';
 import type { Site } from '../language/source.js';
-import { getPath, type Json } from '../values/json.js';
+import { getKey, getPath, type Json } from '../values/json.js';
 import { addConfigHashes } from './config-hash.js';
 import { expand } from './nodes.js';
-import { identify, phaseOf, type Manifest } from './manifest.js';
+import { patched } from './patch.js';
+import { containersOf, identify, phaseOf, type Manifest } from './manifest.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -36,12 +38,16 @@ export function renderDeploys(rules: Rules, decision: Decision, environment: Env
     const object = asManifest(value);
     const id = identify(object);
     const earlier = rendered.get(id);
+    if (deploy.patch) {
+      if (!earlier) throw new Fault(`there is no ${id} to patch; correct its name, or give the patch a \`when\``);
+      earlier.object = withContainersIntact(patched(earlier.object, object) as Manifest);
+    }
     // Two components may both need one object, such as a CRD, as long as they agree on it.
-    if (!earlier) rendered.set(id, { object, deploy });
+    else if (!earlier) rendered.set(id, { object, deploy });
     else if (!isEqual(earlier.object, object))
       throw new Fault(`${id} is also rendered, differently, from ${earlier.deploy.folder}`);
   };
-  for (const deploy of resource.deploys) {
+  for (const deploy of sortBy(resource.deploys, ({ patch }) => patch !== undefined)) {
     if (!blaming(rules, deploy.site, () => applies(rules, deploy, frame))) continue;
     for (const { node, site } of deploy.documents) {
       blaming(rules, site, () =>
@@ -94,4 +100,11 @@ function asManifest(value: Json): Manifest {
   });
   if (missing) throw new Fault(`this renders an object with no ${missing.join('.')}`);
   return value as Manifest;
+}
+
+/** A patch for a container that has gone, or is misspelt, would add one with no image. */
+function withContainersIntact(object: Manifest): Manifest {
+  const stray = containersOf(object).find((container) => getKey(container, 'image') === undefined);
+  if (stray) throw new Fault(`${identify(object)} has no container ${JSON.stringify(stray.name)} to patch`);
+  return object;
 }

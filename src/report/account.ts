@@ -1,14 +1,16 @@
 /** A short account of an accepted config: what it changes, and what the rules filled in. */
+import uniq from 'lodash/uniq.js';
 import type { Origin } from '../engine/decision.js';
+import { applies, resume } from '../engine/outputs.js';
 import type { Rules } from '../engine/rules.js';
-import type { Resource } from '../language/program.js';
+import type { Justified, Resource } from '../language/program.js';
 import { fieldsOf, patternOf } from '../language/types.js';
 import { formatPath, getKey, getPath, isObject, type Json, type Path } from '../values/json.js';
 import type { Note } from './annotation.js';
 import { equal, keysOf } from '../values/edits.js';
 import { declaredType } from '../engine/resources.js';
 import { belowSpec, fieldName, type Judgement, restored } from '../change/judge.js';
-import { showValue } from '../values/display.js';
+import { locationOf, showValue } from '../values/display.js';
 
 export interface Change {
   path: string;
@@ -69,8 +71,27 @@ export function accountOf(rules: Rules, judgement: Judgement): Note[] {
     ['carried', ...wrap(filled('carried'))],
     ['defaulted', ...wrap(filled('default'))],
     ['rewritten', ...wrap(filled('normalized'))],
+    ['site', ...siteChangesOf(rules, judgement)],
   ];
   return notes.filter((note) => note.length > 1);
+}
+
+/** What the site's rules have replaced, waived or patched for this config. */
+function siteChangesOf(rules: Rules, { target, decision }: Judgement): string[] {
+  const { fills, checks, policies, deploys } = target.resource;
+  const used = new Set(Object.values(decision.origins).map(({ rule }) => rule));
+  const frame = decision.verdict === 'accepted' && resume(rules, decision).frame;
+  const line = (what: string, why: Justified | false | undefined) =>
+    why ? [`${what}, because ${why.reason} (${locationOf(rules.locate(why.site))})`] : [];
+  return uniq([
+    ...fills.flatMap(({ id, place, override }) =>
+      line(`overrides the default of ${place.pattern.at(-1)}`, used.has(id) && override),
+    ),
+    ...[...checks, ...policies].flatMap(({ id, waiver }) => line(`waives ${id}`, waiver)),
+    ...deploys.flatMap((each) =>
+      line(`patches from ${each.folder}`, each.patch && frame && applies(rules, each, frame) && each.patch),
+    ),
+  ]);
 }
 
 /** The end of a path, just long enough to be no other field's. */

@@ -34,8 +34,8 @@ export function listFiles(folder: string, depth = 0): string[] {
 
 function readText(path: string): string {
   // An oversized file is refused by its length, so what it holds does not matter.
-  return statSync(path).size > 4 * LIMITS.fileSize
-    ? ' '.repeat(LIMITS.fileSize + 1)
+  return statSync(path).size > 4 * LIMITS.plainFileSize
+    ? ' '.repeat(LIMITS.plainFileSize + 1)
     : readFileSync(path, 'utf8').replace(/^\uFEFF/, '');
 }
 
@@ -70,6 +70,15 @@ export function readFolder(folder: string, base?: string): SourceFile[] {
       { cause: error },
     );
   }
+}
+
+/** Files that were meant to be rule files, going by their names, and are passed over. */
+export function misnamedIn(folder: string): string[] {
+  const rules = rulesFolderOf(folder);
+  const isNear = (path: string) => !path.endsWith('.rule') && /\.rul(e|es)?(\.(txt|ya?ml))?$/i.test(path);
+  return listFiles(rules)
+    .filter((path) => isNear(path) && !path.startsWith('templates/'))
+    .map((path) => join(rules, path));
 }
 
 export const readBuiltIn = (): SourceFile[] => readFolder(PACKAGE_ROOT, PACKAGE_ROOT);

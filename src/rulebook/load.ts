@@ -27,7 +27,7 @@ const addedFiles = ({ extra = [], files = [] }: LoadOptions): SourceFile[] => [
 
 /** Checks rules and reports every diagnostic, warnings too. */
 export async function lintRules(options: LoadOptions = {}): Promise<Compiled> {
-  return (await import('../language/compile.js')).compile([...readBuiltIn(), ...addedFiles(options)]);
+  return (await import('./lint.js')).lintFiles([...readBuiltIn(), ...addedFiles(options)]);
 }
 
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */

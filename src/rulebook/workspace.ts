@@ -1,6 +1,9 @@
 /** The rules that an author works on: one folder, among the others that it is checked with. */
+import type { Compiled } from '../language/compile.js';
+import { diagnose } from '../language/diagnostics.js';
 import type { SourceFile } from '../language/source.js';
-import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
+import { isBuiltIn, misnamedIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
+import { lintFiles } from './lint.js';
 import { readExtra } from './load.js';
 
 export interface Workspace {
@@ -31,9 +34,19 @@ export function openWorkspace(folder: string | undefined, extra: readonly string
   const own = readFolder(root);
   const declared = declarationsIn(builtIn);
   const isCopy = declarationsIn(own).some((each) => declared.includes(each));
+  const asBuiltIn = own.map((file) => ({ ...file, origin: undefined }));
   return {
-    files: [...(isCopy ? [] : builtIn), ...readExtra(extra, root), ...own],
+    files: isCopy ? [...readExtra(extra, root), ...asBuiltIn] : [...builtIn, ...readExtra(extra, root), ...own],
     own,
     rulesFolder: rulesFolderOf(root),
   };
+}
+
+/** Lints a folder with the built-in rules. */
+export function lintWorkspace({ files, rulesFolder }: Workspace): Compiled {
+  const compiled = lintFiles(files);
+  const misnamed = misnamedIn(rulesFolder).map((name) =>
+    diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', 'end its name with `.rule`'),
+  );
+  return { ...compiled, diagnostics: [...compiled.diagnostics, ...misnamed] };
 }

@@ -3,5 +3,5 @@ httpGet:
   path: ${{ path }}
   port: healthz
   host:
-    $if: 'not (healthz.host in ["0.0.0.0", "::"])'
+    $if: 'healthz.host not in ["0.0.0.0", "::"]'
     $then: ${{ healthz.host }}

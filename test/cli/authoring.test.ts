@@ -90,7 +90,7 @@ test.serial('a case that fails covers nothing', async (t) => {
   ┌─ site/a.test.yaml:4:3
  4│   loud: { config: { spec.logLevel: Debug }, verdict: accepted }
   │   ^^^^
-  = help: mend the rule, or the case
+  = help: fix the rule, or the case
 
 error[uncovered]: no case makes \`site.quiet\` fail
   ┌─ site/a.rule:3:1

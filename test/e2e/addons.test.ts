@@ -242,7 +242,7 @@ test('a provider whose pack is broken or missing is never pruned', async (t) => 
   await cluster.stopOperator();
   await admin.delete(NETWORK);
   await cluster.startOperator();
-  t.is(await admin.get(NETWORK), undefined, 'nor is Network made anew without it');
+  t.is(await admin.get(NETWORK), undefined, 'nor is Network recreated without it');
   t.is((await cluster.applied()).defaultNetwork.tinyConfig.port, 8472);
 
   // A provider can only be removed by force.

@@ -1,4 +1,4 @@
-/** One mistake gives one diagnostic: each row spoils sound rules by one edit. */
+/** One mistake gives one diagnostic: each row breaks sound rules by one edit. */
 import test from 'ava';
 import { diagnosticsOf } from '../support/rules.js';
 import { SOUND } from './sound.js';

@@ -1,4 +1,4 @@
-/** Rules and templates that use most of the language and have no fault, for tests to spoil. */
+/** Rules and templates that use most of the language and have no fault, for tests to break. */
 export const SOUND = {
   'link.rule': `ruleset link for Widget
   at spec.link

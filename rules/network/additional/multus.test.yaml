@@ -26,3 +26,7 @@ cases:
     config: { spec.disableMultiNetwork: true, spec.useMultiNetworkPolicy: true }
     verdict: accepted
     fires: neededByPolicy
+
+  turning policies off says so:
+    applied: { spec.useMultiNetworkPolicy: true }
+    fires: policiesEnd

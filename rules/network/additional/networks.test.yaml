@@ -50,3 +50,16 @@ cases:
       spec.additionalNetworks[1].simpleMacvlanConfig.ipamConfig.staticIPAMConfig.addresses: [{ address: 192.0.2.7/24 }]
     verdict: accepted
     fires: idleStaticConfig
+
+  a list replaces a list, and an edit reaches only new pods:
+    applied: { spec.additionalNetworks: [{ name: old, type: SimpleMacvlan }, { name: kept, type: SimpleMacvlan }] }
+    config: { spec.additionalNetworks: [{ name: kept, type: SimpleMacvlan, simpleMacvlanConfig: { master: eth1 } }] }
+    fires: { dropped: default/old, edited: kept }
+
+  adding a network leaves the others alone:
+    applied: { spec.additionalNetworks: [{ name: kept, type: SimpleMacvlan, simpleMacvlanConfig: { mtu: 1400 } }] }
+    config:
+      spec.additionalNetworks:
+        - { name: new, type: SimpleMacvlan }
+        - { name: kept, type: SimpleMacvlan, simpleMacvlanConfig: { mtu: 1400 } }
+    fires: []

@@ -36,3 +36,13 @@ cases:
     config: { spec.defaultNetwork.type: Calico, .iptablesSyncPeriod: 0s }
     verdict: rejected
     fires: syncPeriod
+
+  another mode leaves the old one's rules behind:
+    applied: { spec.defaultNetwork.type: Other }
+    config: { spec.defaultNetwork.type: Other, .proxyArguments: { proxy-mode: [ipvs] } }
+    fires: { modeChange: from iptables to ipvs }
+
+  removing kube-proxy may leave nothing to implement Services:
+    applied: { spec.defaultNetwork.type: Other }
+    config: { spec.defaultNetwork.type: Other, spec.deployKubeProxy: false }
+    fires: proxyEnds

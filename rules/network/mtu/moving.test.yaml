@@ -37,13 +37,13 @@ cases:
   it ends once the hosts have grown:
     applied: &midway { .mtu: 8900, spec.migration.mtu: *up }
     facts: { hostMTU: 9000 }
-    fires: []
+    fires: ovn.overlay.ending.revertEnds
     expressed: { .mtu: 8900 }
 
   and not before:
     applied: *midway
     verdict: rejected
-    fires: hostsHaveRoom
+    fires: [hostsHaveRoom, ovn.overlay.ending.revertEnds]
 
   removing it is no way back:
     applied: *midway
@@ -78,3 +78,9 @@ cases:
       spec.serviceNetwork: [172.30.0.0/16, 'fd02::/112']
       spec.migration.mtu: { network: { from: 1280, to: 1400 }, machine: { to: 1500 } }
     fires: []
+
+  reverting the edit that began a migration ends it:
+    applied: { spec.migration.mtu: *up }
+    facts: { hostMTU: 9000 }
+    fires: { ending.revertEnds: it does not go back to 1400 }
+    expressed: { .mtu: 8900 }

@@ -20,4 +20,4 @@ cases:
   only OVN exports flows:
     config: { spec.defaultNetwork.type: OpenShiftSDN, .netFlow.collectors: ['192.0.2.7:2056'] }
     verdict: accepted
-    fires: ovnOnly
+    fires: [ovnOnly, provider.sdnRetired]

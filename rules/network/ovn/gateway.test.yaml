@@ -23,3 +23,8 @@ cases:
     config: { .egressIPConfig.reachabilityTotalTimeoutSeconds: 61 }
     verdict: rejected
     fires: egressTimeout
+
+  changing the gateway mode, and restricting forwarding, are disruptive:
+    applied: { .gatewayConfig.ipForwarding: Global }
+    config: { .gatewayConfig.routingViaHost: true }
+    fires: [gatewayModeChange, forwardingEnds]

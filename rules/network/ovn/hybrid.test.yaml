@@ -15,7 +15,7 @@ cases:
   it can be removed:
     applied: {}
     config: { .: null }
-    fires: []
+    fires: ovn.hybrid.removed
 
   it cannot be edited:
     applied: {}
@@ -42,3 +42,13 @@ cases:
     config: { .hybridClusterNetwork: [{ cidr: 10.132.0.0/14, hostPrefix: 23 }] }
     verdict: accepted
     fires: ovn.configFile.hybridHostPrefix
+
+  on vSphere the usual port is warned of:
+    config: { .: {} }
+    facts: { platform: VSphere }
+    fires: vspherePort
+
+  on vSphere another port is fine:
+    config: { .hybridOverlayVXLANPort: 9898 }
+    facts: { platform: VSphere }
+    fires: []

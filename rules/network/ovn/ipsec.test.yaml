@@ -30,7 +30,7 @@ cases:
 
   turning it off keeps the MTU:
     applied: { .ipsecConfig.mode: Full, .mtu: 1354 }
-    fires: []
+    fires: ovn.ipsec.encryptionEnds
     expressed: { .mtu: 1354 }
 
   options of Full need Full:
@@ -42,3 +42,15 @@ cases:
     config: { .ipsecConfig.mode: External }
     verdict: accepted
     fires: ovn.encryption.externalNeedsHosts
+
+  on OpenShift, turning it on reboots the nodes:
+    applied: {}
+    config: { .ipsecConfig.mode: External }
+    facts: &openshift { openshift: true, apis: [machineconfiguration.openshift.io/v1] }
+    fires: rebootsNodes
+
+  from Full to External, encryption ends and nothing reboots:
+    applied: { .ipsecConfig.mode: Full }
+    config: { .ipsecConfig.mode: External }
+    facts: *openshift
+    fires: encryptionEnds

@@ -56,3 +56,8 @@ cases:
     config: { .ipv4.internalTransitSwitchSubnet: 0.1.0.0/16 }
     verdict: rejected
     fires: ipv4.transit.routable
+
+  a smaller masquerade subnet may be too small for user-defined networks:
+    applied: {}
+    config: { .gatewayConfig.ipv4.internalMasqueradeSubnet: 169.254.169.0/29 }
+    fires: [masqueradeV4.masqueradeShrinks, masqueradeV4.moved]

@@ -30,7 +30,7 @@ cases:
     applied: {}
     config: { .routeAdvertisements: Disabled }
     verdict: rejected
-    fires: needsRoutes
+    fires: [needsRoutes, ovn.transport.advertisementsEnd]
 
   NoOverlay needs its options:
     config: { .noOverlayConfig: null }

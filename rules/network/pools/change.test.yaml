@@ -48,7 +48,7 @@ cases:
     applied: { spec.defaultNetwork.type: OpenShiftSDN }
     config: { spec.defaultNetwork.type: OpenShiftSDN, spec.clusterNetwork: [*wider] }
     verdict: rejected
-    fires: widenOnOvn
+    fires: [widenOnOvn, provider.sdnRetired]
 
   it is not narrowed:
     applied: { spec.clusterNetwork: [*wider] }
@@ -73,4 +73,4 @@ cases:
       spec.clusterNetwork: [{ cidr: 10.128.0.0/14, hostPrefix: 23 }, { cidr: 'fd01::/48', hostPrefix: 64 }]
       spec.serviceNetwork: [172.30.0.0/16, 'fd02::/112']
     verdict: rejected
-    fires: [providerFamilies, sdn.ipv4Only]
+    fires: [providerFamilies, sdn.ipv4Only, provider.sdnRetired]

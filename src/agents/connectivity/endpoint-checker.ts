@@ -51,7 +51,7 @@ export class EndpointChecker {
     registers: [this.registry],
   });
   readonly #stopping = new AbortController();
-  /** By uid, so that a check that is made anew starts with no history. */
+  /** By uid, so that a check that is recreated starts with no history. */
   readonly #ledgers = new Map<string, Ledger>();
   readonly #client: KubeClient;
   readonly #checks: WatchCache<ConnectivityCheck>;

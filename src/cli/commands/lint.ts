@@ -3,11 +3,11 @@ import type { Command } from 'commander';
 import { annotateDiagnostic, drawDiagnostics } from '../../report/rule-diagnostics.js';
 import { toGithub, toSarif } from '../../report/formats.js';
 import { plural, printableJson } from '../../values/display.js';
-import { compile, programOf } from '../../language/compile.js';
+import { programOf } from '../../language/compile.js';
 import type { Diagnostic } from '../../language/diagnostics.js';
 import { checkUpgrade } from '../../language/lints/upgrade.js';
 import { version } from '../../rulebook/version.js';
-import { openWorkspace } from '../../rulebook/workspace.js';
+import { lintWorkspace, openWorkspace } from '../../rulebook/workspace.js';
 import { examples, EXIT, formatOption, rulesOption } from '../options.js';
 import { stdout } from '../output.js';
 
@@ -31,11 +31,11 @@ interface Options {
 }
 
 function lint(folder: string | undefined, { rules, against, format }: Options): void {
-  const { files, own } = openWorkspace(folder, rules);
+  const workspace = openWorkspace(folder, rules);
   const old = against === undefined ? undefined : programOf(openWorkspace(against, rules).files);
-  const { program, diagnostics } = compile(files);
+  const { program, diagnostics } = lintWorkspace(workspace);
   if (old && program) diagnostics.push(...checkUpgrade(old, program));
-  const output = FORMATS[format](diagnostics, own.length);
+  const output = FORMATS[format](diagnostics, workspace.own.length);
   if (output) stdout.write(`${output}\n`);
   process.exitCode = diagnostics.length > 0 ? EXIT.findings : EXIT.ok;
 }

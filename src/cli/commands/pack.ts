@@ -1,11 +1,17 @@
 import { basename, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
 import { stringify } from 'yaml';
+import { rightsFor, rightsToWatch } from '../../change/rights.js';
+import type { Program } from '../../language/program.js';
+import type { Site, SourceFile } from '../../language/source.js';
+import type { Manifest } from '../../render/manifest.js';
 import { drawDiagnostics } from '../../report/rule-diagnostics.js';
 import { CONFIG_MAP_BYTES } from '../../kube/objects.js';
 import { readFolder, rulesFolderOf } from '../../rulebook/files.js';
-import { lintRules } from '../../rulebook/load.js';
+import { documentsOf, jsonOf } from '../../rulebook/lints/sketch.js';
 import { keyFor, PACK_LABEL } from '../../rulebook/rule-pack.js';
+import { lintWorkspace, openWorkspace } from '../../rulebook/workspace.js';
+import { mergeRules, type PolicyRule } from '../../values/rbac.js';
 import { examples, EXIT, rulesOption } from '../options.js';
 import { stderr, stdout } from '../output.js';
 
@@ -13,6 +19,7 @@ interface Flags {
   name?: string;
   namespace: string;
   rules?: string[];
+  rbac?: boolean;
 }
 
 export function define(command: Command): void {
@@ -21,18 +28,74 @@ export function define(command: Command): void {
     .argument('<dir>', 'a folder that holds rules/, and templates/ if it deploys anything')
     .option('--name <name>', 'the ConfigMap’s name; by default rules-FOLDER')
     .option('--namespace <namespace>', 'the operator’s namespace', 'openshift-network-operator')
+    .option('--rbac', 'print the ClusterRole and binding that the operator needs for the pack’s objects instead')
     .addOption(rulesOption())
-    .addHelpText('after', examples('netrule pack my-site | kubectl apply --server-side -f -'))
+    .addHelpText(
+      'after',
+      examples(
+        'netrule pack my-site | kubectl apply --server-side -f -',
+        'netrule pack my-site --rbac > my-site-rbac.yaml',
+      ),
+    )
     .action(pack);
 }
 
-async function pack(folder: string, { name, namespace, rules = [] }: Flags): Promise<void> {
-  const { program, diagnostics } = await lintRules({ extra: [...rules, folder] });
+async function pack(folder: string, { name = defaultPackName(folder), namespace, rules, rbac }: Flags): Promise<void> {
+  const workspace = openWorkspace(folder, rules);
+  const { program, diagnostics } = lintWorkspace(workspace);
   if (diagnostics.length > 0) stderr.write(drawDiagnostics(diagnostics, stderr.colour));
   if (!program) {
     process.exitCode = EXIT.findings;
     return;
   }
+  const metadata = { name, namespace, labels: { [PACK_LABEL]: 'true' } };
+  const objects = rbac
+    ? rbacOf(name, namespace, rightsOfPack(program, workspace.own))
+    : [{ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: dataOf(folder) }];
+  stdout.write(
+    objects
+      .map((each) => stringify(each, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false }))
+      .join('---\n'),
+  );
+}
+
+/** What it takes to deploy the pack's objects on any branch of its templates, and to watch the kinds that it guards. */
+function rightsOfPack({ resources, sources }: Program, own: SourceFile[]): PolicyRule[] {
+  const isOwn = ({ site }: { site: Site }) => own.some(({ name }) => name === sources[site[0]]!.name);
+  const deploys = resources.flatMap((each) => each.deploys).filter((each) => isOwn(each) && !each.patch);
+  const objects = deploys.flatMap(documentsOf).map(jsonOf) as Manifest[];
+  const named = objects.filter((each) => typeof each?.apiVersion === 'string' && typeof each.kind === 'string');
+  const rights = [
+    ...rightsFor(named),
+    ...resources.filter((each) => each.guarded && isOwn(each)).flatMap(rightsToWatch),
+  ];
+  const isLiteral = ({ apiGroups, resources, verbs, resourceNames = [] }: Partial<PolicyRule>) =>
+    [apiGroups, resources, verbs, resourceNames].flat().every((word) => typeof word === 'string');
+  const literal = rights.filter((each) => each && isLiteral(each));
+  if (named.length < objects.length || literal.length < rights.length)
+    stderr.write(
+      'warning: some kinds or role rules are computed, or name no resource; add the rights for those by hand\n',
+    );
+  return mergeRules(literal);
+}
+
+function rbacOf(pack: string, namespace: string, rules: PolicyRule[]): object[] {
+  const [apiGroup, name] = ['rbac.authorization.k8s.io', `netrule-${pack}`];
+  const head = { apiVersion: `${apiGroup}/v1`, kind: 'ClusterRole', metadata: { name } };
+  const subjects = [{ kind: 'ServiceAccount', name: 'netrule', namespace }];
+  return [
+    { ...head, rules },
+    { ...head, kind: 'ClusterRoleBinding', roleRef: { apiGroup, kind: head.kind, name }, subjects },
+  ];
+}
+
+const defaultPackName = (folder: string) =>
+  `rules-${basename(resolve(folder))}`
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/-$/, '');
+
+function dataOf(folder: string): Record<string, string> {
   const entries = readFolder(folder).map((file) => {
     const path = file.template
       ? `templates/${file.template}`
@@ -46,15 +109,5 @@ async function pack(folder: string, { name, namespace, rules = [] }: Flags): Pro
   });
   if (Buffer.byteLength(entries.flat().join('')) > CONFIG_MAP_BYTES)
     throw new Error(`${folder} does not fit the 1 MiB of a ConfigMap; split it into several packs`);
-  name ??= `rules-${basename(resolve(folder))}`
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .replace(/-$/, '');
-  const configMap = {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name, namespace, labels: { [PACK_LABEL]: 'true' } },
-    data: Object.fromEntries(entries),
-  };
-  stdout.write(stringify(configMap, { version: '1.1', lineWidth: 0 }));
+  return Object.fromEntries(entries);
 }

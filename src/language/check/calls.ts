@@ -5,7 +5,7 @@ import { isTextKind } from '../../values/scalars.js';
 import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import { termsIn } from '../program.js';
-import { assignable, BOOL, ERROR, formatType, isStructured, type Type } from '../types.js';
+import { assignable, BOOL, ERROR, formatType, isStructured, isText, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
 import { OBJECT_CALLS, unlessGuarded } from './objects.js';
@@ -185,6 +185,12 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
     return faulty(scope, expr);
   }
   if (name === 'matches' || name === 'find') checkPattern(expr.args[1]!, scope);
+  const [{ type: from }] = args as [Checked];
+  if (isTextKind(name) && from.kind !== 'any' && !isText(from)) {
+    const message = `this is always absent, since \`${name}\` reads a text and is given ${formatType(from)}`;
+    const advice = 'give it a text; to count from an address, write `address + 1`';
+    scope.checker.reporter.report('no-effect', siteIn(scope, expr), message, advice);
+  }
 
   const { returns } = signature;
   const type = typeof returns === 'function' ? (returns(args.map((arg) => arg.type)) ?? ERROR) : returns;

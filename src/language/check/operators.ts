@@ -7,7 +7,7 @@ import { comparedBy } from './calls.js';
 import { conform, demand, infer, inferAlike, negated } from './expressions.js';
 import { present } from './knowledge.js';
 import { siteIn } from './outline.js';
-import { checked, faulty, knowing, literalText, type Checked, type Scope } from './scope.js';
+import { checked, faulty, knowing, literalText, quote, type Checked, type Scope } from './scope.js';
 
 type Binary = ExprOf<'binary'>;
 
@@ -30,10 +30,10 @@ export function checkBinary(expr: Binary, scope: Scope, hint?: Type): Checked {
       return ordering(operator, expr, scope);
     case 'in':
       return membership(expr, scope);
-    case '..': {
-      const ends = [demand(expr.left, scope, INT), demand(expr.right, scope, INT)] as const;
-      return result(expr, scope, { op: 'list', items: ends.map(({ term }) => term) }, { kind: 'range' }, ...ends);
-    }
+    case 'not in':
+      return negated(membership(expr, scope), expr, scope);
+    case '..':
+      return range(expr, scope);
     default:
       return arithmetic(operator, expr, scope, hint);
   }
@@ -49,6 +49,24 @@ function unfit(expr: Binary, scope: Scope, left: Type, right: Type, advice: stri
     scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, advice);
   }
   return faulty(scope, expr);
+}
+
+function range(expr: Binary, scope: Scope): Checked {
+  const ends = [demand(expr.left, scope, INT), demand(expr.right, scope, INT)] as const;
+  const [low, high] = ends.map(({ term }) => (term.op === 'value' ? Number(term.value) : NaN)) as [number, number];
+  if (low > high)
+    scope.checker.reporter.report('no-effect', siteIn(scope, expr), 'this range is empty', `write ${high}..${low}`);
+  return result(expr, scope, { op: 'list', items: ends.map(({ term }) => term) }, { kind: 'range' }, ...ends);
+}
+
+/** The operands of a comparison. */
+function compared(expr: Binary, scope: Scope): [Checked, Checked] {
+  const [left, right] = operands(expr, scope);
+  if (left.type.kind !== 'error' && quote(scope, expr.left) === quote(scope, expr.right)) {
+    const advice = 'compare it with another value, or with `previous(…)` of itself';
+    scope.checker.reporter.report('no-effect', siteIn(scope, expr), 'this compares a value with itself', advice);
+  }
+  return [left, right];
 }
 
 function logical(op: 'and' | 'or', expr: Binary, scope: Scope): Checked {
@@ -97,7 +115,7 @@ function equality(expr: Binary, scope: Scope): Checked {
     );
     return faulty(scope, expr);
   }
-  const [left, right] = operands(expr, scope);
+  const [left, right] = compared(expr, scope);
   const type = unify(left.type, right.type);
   if (!type) return unfit(expr, scope, left.type, right.type, 'these can never be equal; convert one of them');
   const keys = left.term.op === 'value' ? [right.key, left.key] : [left.key, right.key];
@@ -124,7 +142,7 @@ const ranked = (value: Checked, expr: Expr, scope: Scope) =>
   value.type.kind === 'int' ? value : call('rank', [value], INT, expr, scope);
 
 function ordering(op: Ordering, expr: Binary, scope: Scope): Checked {
-  const [left, right] = operands(expr, scope);
+  const [left, right] = compared(expr, scope);
   const { kind } = left.type;
   if (kind !== right.type.kind || !['int', 'duration', 'mac', 'ip'].includes(kind)) {
     return unfit(expr, scope, left.type, right.type, 'it compares two numbers, durations, MACs or IP addresses');

@@ -4,9 +4,10 @@ import { literalText } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
 import { SPECIAL_FORMS } from '../functions.js';
 import { LIMITS } from '../limits.js';
-import type { Place } from '../program.js';
+import type { Justified, Place } from '../program.js';
 import type { Site } from '../source.js';
 import { ITEM, viewOf } from '../types.js';
+import { boundsCheck } from './bounds.js';
 
 /** A ruleset's body, an `each` block, or one inclusion of a mixin. */
 export interface Block {
@@ -70,12 +71,26 @@ export interface Outline {
 }
 
 const BUILT_IN_NAMES = ['spec', 'facts', 'images', 'null'];
-const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include', 'forbid'];
+const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include', 'forbid', 'waive'];
 
 export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
 
 export const clauseOf = (statement: Statement, word: string): Expr | undefined =>
   statement.clauses.find((clause) => clause.word === word)?.value;
+
+/** The `because` of a statement that departs from another rule. It is shown without a config, so it is plain text. */
+export function justificationOf({ statement, block }: Located, reporter: Reporter): Justified | undefined {
+  const because = clauseOf(statement, 'because');
+  const reason = because && literalText(because);
+  if (because && reason === undefined)
+    reporter.report(
+      'misplaced',
+      siteIn(block, because),
+      'this reason must be plain text',
+      'write it in quotes, with no `{…}`',
+    );
+  return reason === undefined ? undefined : { site: siteIn(block, statement), reason };
+}
 
 export function lookUp<T>(from: Block, find: (block: Block) => T | undefined): T | undefined {
   return find(from) ?? (from.lexical && lookUp(from.lexical, find));
@@ -205,7 +220,13 @@ class Outliner {
         return this.reporter.report('misplaced', siteIn(block, statement), message, advice, block.ruleset);
       }
       this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
-      if (statement.kind === 'each') this.each(statement, block, including);
+      if (statement.kind === 'field' && statement.bounds)
+        this.statements(
+          [boundsCheck(statement, statement.bounds, placeOf(statement.path, block)?.pattern)],
+          block,
+          including,
+        );
+      else if (statement.kind === 'each') this.each(statement, block, including);
       else if (statement.kind === 'include') this.include(statement, block, including);
       else if (statement.kind === 'let' || statement.kind === 'def') {
         const parameters = statement.kind === 'def' ? statement.parameters : [];

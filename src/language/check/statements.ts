@@ -1,14 +1,15 @@
 /** The third pass: each statement becomes a rule of its resource. */
 import { match } from 'ts-pattern';
 import type { ClauseWord, Expr, Name, Statement, StatementOf } from '../../../grammar/tree.js';
+import { overlap } from '../../values/json.js';
 import { conditionsIn } from '../program.js';
 import type { Place, Resource, Rule, Term, Wording } from '../program.js';
 import { readsOf } from '../reads.js';
-import { assignable, BOOL, formatType, ITEM, STRING, type Pattern, type Type } from '../types.js';
+import { assignable, BOOL, formatType, ITEM, nameAfter, STRING, type Type } from '../types.js';
 import type { Checker, Setting } from './checker.js';
 import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
-import { clauseOf, siteIn, type Located } from './outline.js';
+import { clauseOf, justificationOf, siteIn, type Located } from './outline.js';
 import { factNamed } from './paths.js';
 import { checkRoute } from './route-steps.js';
 import { knowing, type Checked, type Scope } from './scope.js';
@@ -18,11 +19,14 @@ const WORDED: ClauseWord[] = ['when', 'message', 'help', 'because'];
 
 /** The clauses that each statement may have. Any other takes only `when`. */
 const ALLOWED_CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
-  ...{ resource: [], field: [], fact: [], let: [], def: [], mutable: [], copy: [], route: [] },
+  ...{ resource: [], field: [], fact: [], let: [], def: [], mutable: [], route: [] },
   require: [...WORDED, 'on'],
   warn: [...WORDED, 'on'],
   guard: WORDED,
   forbid: ['because'],
+  waive: ['because'],
+  override: ['when', 'because'],
+  patch: ['when', 'because'],
   freeze: ['when', 'because', 'help'],
 };
 const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
@@ -31,10 +35,25 @@ const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
   guard: 'message',
   freeze: 'because',
   forbid: 'because',
+  waive: 'because',
+  override: 'because',
+  patch: 'because',
 };
-const NOT_IN_EACH = ['resource', 'fact', 'def', 'image', 'supply', 'deploy', 'copy', 'route', 'forbid'];
+const NOT_IN_EACH = [
+  'resource',
+  'fact',
+  'def',
+  'image',
+  'supply',
+  'deploy',
+  'copy',
+  'route',
+  'forbid',
+  'waive',
+  'patch',
+];
 /** netrule writes nothing for a guarded object, and an omitted field there keeps no earlier value. */
-const NOT_IN_GUARDED = ['carry', 'image', 'supply', 'deploy', 'copy', 'route'];
+const NOT_IN_GUARDED = ['carry', 'image', 'supply', 'deploy', 'patch', 'copy', 'route'];
 
 /** Whether the statement is well formed, and of a kind that may stand where it does. */
 export function checkShape({ statement, block }: Located, { reporter, resources }: Checker): boolean {
@@ -86,11 +105,13 @@ export class StatementChecker {
 
   run(): void {
     match(this.located.statement)
-      .with({ kind: 'default' }, { kind: 'carry' }, { kind: 'normalize' }, (each) => this.fill(each))
+      .with({ kind: 'default' }, { kind: 'carry' }, { kind: 'normalize' }, { kind: 'override' }, (each) =>
+        this.fill(each),
+      )
       .with({ kind: 'require' }, { kind: 'warn' }, (each) => this.check(each))
       .with({ kind: 'freeze' }, { kind: 'guard' }, { kind: 'mutable' }, (each) => this.policy(each))
       .with({ kind: 'image' }, { kind: 'supply' }, (each) => this.named(each))
-      .with({ kind: 'deploy' }, (each) => this.deploy(each))
+      .with({ kind: 'deploy' }, { kind: 'patch' }, (each) => this.deploy(each))
       .with({ kind: 'copy' }, (each) => this.copy(each))
       .with({ kind: 'route' }, (each) => this.route(each))
       .otherwise(() => undefined);
@@ -137,7 +158,7 @@ export class StatementChecker {
     return undefined;
   }
 
-  private fill({ kind, path, value: written }: StatementOf<'default' | 'carry' | 'normalize'>): void {
+  private fill({ kind, path, value: written }: StatementOf<'default' | 'carry' | 'normalize' | 'override'>): void {
     const target = this.target(path);
     if (!target) return;
     const { place } = target;
@@ -156,7 +177,13 @@ export class StatementChecker {
       const message = 'the fills of a guarded resource can read only the object itself';
       this.checker.reporter.report('misplaced', value.site, message, 'work the value out in a `let`, with `??`');
     }
-    this.add(this.resource.fills, nameOf(place.pattern), [value], { kind, place, value });
+    const override = kind === 'override' ? justificationOf(this.located, this.checker.reporter) : undefined;
+    this.add(this.resource.fills, nameAfter(place.pattern), [value], {
+      kind: kind === 'override' ? 'default' : kind,
+      place,
+      value,
+      override,
+    });
   }
 
   private wording(scope: Scope): Wording {
@@ -195,7 +222,8 @@ export class StatementChecker {
     const guard = statement.kind === 'guard' ? demand(statement.condition, scope, BOOL) : undefined;
     const wording = this.wording(knowing(scope, guard?.ifFalse ?? []));
     const changed: Term = { op: 'changed', of: term, site: term.site, type: 'bool' };
-    const name = statement.kind === 'guard' ? statement.name.text : nameOf(place.pattern);
+    const name = statement.kind === 'guard' ? statement.name.text : nameAfter(place.pattern);
+    if (guard) this.warnIfBlind(place, guard.term, wording);
     const below = statement.kind !== 'mutable' || statement.below;
     this.add(this.resource.policies, name, [changed, guard?.term], {
       kind,
@@ -204,6 +232,22 @@ export class StatementChecker {
       condition: guard?.term,
       ...wording,
     });
+  }
+
+  /** Such a guard was most often meant to compare its field with `previous(…)`. */
+  private warnIfBlind({ pattern }: Place, condition: Term, { message }: Wording): void {
+    const { history, fields } = readsOf(
+      this.checker.definitions,
+      [condition, message ?? condition],
+      this.setting.within,
+    );
+    if (history || fields.some(({ place }) => overlap(place.pattern, pattern))) return;
+    this.checker.reporter.report(
+      'no-effect',
+      condition.site,
+      'this guard reads neither the field that changed nor what anything was',
+      'compare with `previous(…)`; if it is meant, name the old value in the message',
+    );
   }
 
   /** Where a change is judged, there is an applied record, and the block's conditions hold of it too. */
@@ -227,11 +271,12 @@ export class StatementChecker {
     });
   }
 
-  private deploy({ folder }: StatementOf<'deploy'>): void {
+  private deploy({ kind, folder }: StatementOf<'deploy' | 'patch'>): void {
     this.checker.forbidHistory(conditionsIn(this.setting.within));
     const documents =
       this.checker.reuse.nextDeploy(this.located.block) ?? this.templates.folder(folder, this.setting.scope);
-    this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents });
+    const patch = kind === 'patch' ? justificationOf(this.located, this.checker.reporter) : undefined;
+    this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents, patch });
   }
 
   private copy({ path, resource, target }: StatementOf<'copy'>): void {
@@ -261,7 +306,7 @@ export class StatementChecker {
         'declare both fields alike',
       );
     }
-    this.add(this.resource.copies, nameOf(from.place.pattern), [from.term], {
+    this.add(this.resource.copies, nameAfter(from.place.pattern), [from.term], {
       from: from.place.pattern,
       resource: resource.text,
       to: to.place.pattern,
@@ -273,7 +318,3 @@ export class StatementChecker {
     this.add(this.resource.routes, statement.name.text, [route.condition], route);
   }
 }
-
-/** A statement with no name of its own is named after its field, as one word: `mask-size` gives `maskSize`. */
-const nameOf = (pattern: Pattern) =>
-  (pattern.findLast((name) => name !== ITEM) ?? 'spec').replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());

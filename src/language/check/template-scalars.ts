@@ -21,7 +21,7 @@ function treeOf<T>({ tree, faults: [fault] = [] }: Parsed<T>, scope: Scope): T |
   return tree;
 }
 
-function checkScalar(node: Scalar, scope: Scope): Checked {
+export function checkScalar(node: Scalar, scope: Scope): Checked {
   const span = spanOf(node);
   // Kubernetes reads YAML 1.1, in which a file mode such as 0644 is octal.
   const isOctal = typeof node.value === 'number' && /^0[0-7]+$/.test(node.source ?? '');

@@ -1,17 +1,17 @@
 /** Templates: YAML trees that their directives shape, checked in the scope of the ruleset that deploys them. */
-import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type Scalar, type YAMLMap } from 'yaml';
 import { parseBinding, parseExpression } from '../../../grammar/parse.js';
 import type { Name } from '../../../grammar/tree.js';
 import type { Json } from '../../values/json.js';
 import type { Code } from '../diagnostics.js';
-import { LIMITS } from '../limits.js';
+import { isPlainFile, LIMITS } from '../limits.js';
 import type { Deploy, TemplateNode, Term } from '../program.js';
 import { BOOL, STRING } from '../types.js';
 import { bind, demand } from './expressions.js';
 import { siteIn } from './outline.js';
 import { binding, checked, faulty, knowing, type Scope } from './scope.js';
 import { isYaml, type TemplateFiles } from './template-files.js';
-import { directiveCode, namedScalar, spanOf, usedScalar } from './template-scalars.js';
+import { checkScalar, directiveCode, namedScalar, spanOf, usedScalar } from './template-scalars.js';
 
 const DIRECTIVES = ['$if', '$then', '$else', '$for', '$do', '$include', '$with'];
 const PARTNERS = { $then: '$if', $else: '$if', $do: '$for' };
@@ -46,10 +46,18 @@ export class Templates {
     return this.files.folder(name, outer).flatMap((source) => {
       const scope = { ...outer, source, inTemplate: true };
       this.budget = LIMITS.expansion;
-      return this.files.documents(source).map((document) => ({
-        site: siteIn(scope, spanOf(document.contents!)),
-        node: this.node(document.contents, { scope, document, including: [source], depth: 0 }),
-      }));
+      return this.documents({ scope, including: [source], depth: 0 });
+    });
+  }
+
+  /** Those of the scope's file. */
+  private documents(spot: Omit<Spot, 'document'>): Deploy['documents'] {
+    const { scope } = spot;
+    const isPlain = isPlainFile(scope.checker.reporter.sources[scope.source]!.text);
+    return this.files.documents(scope.source).map((document) => {
+      const site = siteIn(scope, spanOf(document.contents!));
+      const node = isPlain ? plain({ ...spot, document }) : this.node(document.contents, { ...spot, document });
+      return { site, node };
     });
   }
 
@@ -98,7 +106,7 @@ export class Templates {
 
   private body(node: YAMLMap, spot: Spot): TemplateNode {
     const entries = node.items.flatMap(({ key, value }): [Term, TemplateNode][] =>
-      isScalar(key) && !DIRECTIVES.includes(key.source!) ? [[usedScalar(key, spot.scope), this.node(value, spot)]] : [],
+      isScalar(key) && !DIRECTIVES.includes(key.source!) ? [this.entry(key, value, spot)] : [],
     );
     const given = ['$then', '$do']
       .filter((name) => node.has(name))
@@ -111,6 +119,20 @@ export class Templates {
     const parts = [...paths.map((path) => this.include(path, node, spot)), ...given];
     if (entries.length > 0 || parts.length === 0) parts.push(folded({ kind: 'map', entries }, node, spot));
     return parts.length === 1 ? parts[0]! : { kind: 'merge', parts };
+  }
+
+  /** `key?: ${{ value }}` is left out while the value is absent. */
+  private entry(key: Scalar, value: unknown, spot: Spot): [Term, TemplateNode] {
+    const name = usedScalar(key, spot.scope);
+    if (key.type !== 'PLAIN' || !key.source!.endsWith('?')) return [name, this.node(value, spot)];
+    if (name.op !== 'value' || !isScalar(value))
+      return [name, fault(key, spot, 'only a plain key with a single value can end in `?`', 'use `$if` in its value')];
+    const { term } = checkScalar(value, spot.scope);
+    const condition: Term = { op: 'has', of: term, site: term.site, type: 'bool' };
+    return [
+      { ...name, value: key.source!.slice(0, -1) },
+      { kind: 'if', condition, then: { kind: 'term', term } },
+    ];
   }
 
   private include(path: unknown, at: Node, spot: Spot): TemplateNode {
@@ -128,11 +150,24 @@ export class Templates {
       const { term } = checked(scope, { start: 0, end: text.length }, { op: 'value', value: text }, STRING, name);
       return { kind: 'term', term };
     }
-    const including = [...spot.including, source];
-    const items = this.files
-      .documents(source)
-      .map((document) => this.node(document.contents, { ...spot, scope, document, including }));
+    const items = this.documents({ ...spot, scope, including: [...spot.including, source] }).map(({ node }) => node);
     return items.length === 1 ? items[0]! : { kind: 'list', items };
+  }
+}
+
+function plain(spot: Spot): TemplateNode {
+  const { document, scope } = spot;
+  try {
+    const value = document.toJS({ maxAliasCount: 0 }) as Json;
+    return { kind: 'term', term: { op: 'value', value, site: siteIn(scope, spanOf(document.contents!)), type: 'any' } };
+  } catch {
+    return fault(
+      document.contents!,
+      spot,
+      'a file of this size cannot have aliases',
+      'write their values out',
+      'limit',
+    );
   }
 }
 

@@ -8,8 +8,8 @@ import type { Comments, Doc } from './comments.js';
 const { fill, group, ifBreak, indent, join, line, softline } = builders;
 
 /** From loosest to tightest, as in the grammar. */
-const LEVELS = ['if', 'or', 'and', 'not', '== != < <= > >= in', '..', '??', '+ -', '* / %', 'negate'].map((level) =>
-  level.split(' '),
+const LEVELS = ['if', 'or', 'and', 'not', '==,!=,<,<=,>,>=,in,not in', '..', '??', '+,-', '*,/,%', 'negate'].map(
+  (level) => level.split(','),
 );
 const levelOf = (word: string) => (LEVELS.findIndex((level) => level.includes(word)) + 1 || Infinity) - 1;
 const wordOf = (expr: Expr) => (expr.kind === 'binary' ? expr.operator : expr.kind);

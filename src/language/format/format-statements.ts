@@ -76,8 +76,9 @@ export class FileLayout extends ExpressionLayout {
         `${name.text} `,
         this.entries('{}', properties, { end, broken: properties.length > 1 }),
       ])
-      .with({ kind: 'field' }, ({ path, type, modifiers }) => [
+      .with({ kind: 'field' }, ({ path, type, bounds, modifiers }) => [
         [this.expression(path), ': ', this.type(type)],
+        bounds ? [' in ', this.expression(bounds.range), bounds.name ? ` named ${bounds.name.text}` : ''] : '',
         modifiers.map(({ word, name }) => [
           ` ${word}`,
           name ? [' ', word === 'separated by' ? quoted(name.text) : name.text] : '',
@@ -92,7 +93,7 @@ export class FileLayout extends ExpressionLayout {
         [each.name.text, this.parameters('()', each.parameters), ' ='],
         each.value.kind === 'object' ? this.value(each.value) : this.ownLine(each.value),
       ])
-      .with({ kind: 'default' }, { kind: 'carry' }, { kind: 'normalize' }, (each) => [
+      .with({ kind: 'default' }, { kind: 'carry' }, { kind: 'normalize' }, { kind: 'override' }, (each) => [
         this.expression(each.path),
         value(each.kind === 'carry' ? 'else' : '=', each.value),
       ])
@@ -106,7 +107,8 @@ export class FileLayout extends ExpressionLayout {
       .with({ kind: 'mutable', below: true }, ({ path }) => [path.kind === 'here' ? '' : this.expression(path), '.*'])
       .with({ kind: 'freeze' }, { kind: 'mutable' }, ({ path }) => this.expression(path))
       .with({ kind: 'forbid' }, ({ rule }) => `waiving ${rule.text}`)
-      .with({ kind: 'deploy' }, ({ folder }) => quoted(folder.text))
+      .with({ kind: 'waive' }, ({ rule }) => rule.text)
+      .with({ kind: 'deploy' }, { kind: 'patch' }, ({ folder }) => quoted(folder.text))
       .with({ kind: 'include' }, (each) => this.include(each))
       .with({ kind: 'copy' }, ({ path, target, resource }) => [
         [this.expression(path), ' to ', this.expression(target)],

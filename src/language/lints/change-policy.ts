@@ -38,7 +38,7 @@ export function checkChangePolicies(
     reporter.report('no-change-policy', site, message, 'add `freeze`, `guard` or `mutable` for it');
     reported = pattern;
   }
-  for (const fill of resource.fills.filter(({ kind }) => kind === 'default')) {
+  for (const fill of resource.fills.filter(({ kind, override }) => kind === 'default' && !override)) {
     const frozen = policies
       .above(fill.place.pattern)
       .some(

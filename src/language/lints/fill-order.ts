@@ -18,12 +18,14 @@ export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: 
     const fromReads = fill.reads.fields.flatMap((read) =>
       near(read.place.pattern).filter((writer) => affects(writer, read, conditionsOf(writer))),
     );
-    // A value is filled before it is rewritten, and an object before what lies in it.
+    // A value is filled before it is rewritten, an object before what lies in it, and an override before its target.
     const underneath = near(fill.place.pattern).filter(
       (other) =>
         other !== fill &&
         other.kind !== 'normalize' &&
-        (fill.kind === 'normalize' || other.place.pattern.length < fill.place.pattern.length),
+        (fill.kind === 'normalize' ||
+          other.place.pattern.length < fill.place.pattern.length ||
+          (other.override && !fill.override && other.place.pattern.length === fill.place.pattern.length)),
     );
     return [...fromReads, ...underneath].filter((other) => other !== fill || fill.kind !== 'normalize');
   };
@@ -67,6 +69,7 @@ function reportRival(fill: Fill, others: Fill[], conditionsOf: ConditionsOf, rep
       (other) =>
         other.place.pattern.length === fill.place.pattern.length &&
         (other.kind === 'normalize') === (fill.kind === 'normalize') &&
+        !other.override === !fill.override &&
         !exclusive(conditionsOf(other), conditionsOf(fill)),
     );
   if (!rival) return;
@@ -77,7 +80,9 @@ function reportRival(fill: Fill, others: Fill[], conditionsOf: ConditionsOf, rep
     'two-writers',
     second.site,
     message,
-    'remove one, or give them `when` conditions that exclude each other',
+    second.kind === 'normalize' || second.override || first.ruleset === second.ruleset
+      ? 'remove one, or give them `when` conditions that exclude each other'
+      : 'to replace that default, write `override PATH = VALUE because "…"`',
   );
 }
 

@@ -40,6 +40,18 @@ export class Origins {
     }
   }
 
+  /** All of a field's policies must pass, so a `mutable` lifts none of them. */
+  checkMutables({ policies }: Resource): void {
+    const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
+    for (const mutable of policies.filter((each) => each.kind === 'mutable' && this.of(each) !== undefined)) {
+      const { pattern } = mutable.place;
+      const strict = index.above(pattern).find((each) => this.of(each) !== this.of(mutable));
+      if (!strict) continue;
+      const message = `this does not lift ${strict.id}, which also covers \`${formatPattern(pattern)}\``;
+      this.reporter.report('no-effect', mutable.site, message, `to lift it, write \`waive ${strict.id} because "…"\``);
+    }
+  }
+
   /** A policy rests while its field's declared parent is absent, so a new parent would give a way around it. */
   checkParents({ policies }: Resource, fields: Located<StatementOf<'field'>>[]): void {
     const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));

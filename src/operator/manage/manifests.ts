@@ -5,7 +5,7 @@ import type { Decision } from '../../engine/decision.js';
 import type { Rules } from '../../engine/rules.js';
 import { withHash } from '../../kube/applier.js';
 import type { KubeObject, OwnerReference } from '../../kube/objects.js';
-import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { containersOf, identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
 import { getPath } from '../../values/json.js';
 import { OUR_MANAGERS, type Profile, STATUS_LABEL } from './profiles.js';
@@ -104,11 +104,12 @@ function build(
 export function workloadsIn(objects: Manifest[]): Pick<Deployed, 'workloads' | 'containers'> {
   const workloads = objects.filter((object) => WORKLOADS.includes(object.kind) && !isMarked(object, 'createWait'));
   const containers = workloads.flatMap((object) =>
-    ['initContainers', 'containers']
-      .flatMap(
-        (list) => (getPath(object, ['spec', 'template', 'spec', list]) ?? []) as { name: string; image: string }[],
-      )
-      .map(({ name, image }) => ({ parentKind: object.kind, parentName: object.metadata.name, name, image })),
+    containersOf(object).map(({ name, image }) => ({
+      parentKind: object.kind,
+      parentName: object.metadata.name,
+      name,
+      image,
+    })),
   );
   return {
     workloads: workloads.filter(({ metadata }) => metadata.labels?.[STATUS_LABEL] !== '').map(identify),

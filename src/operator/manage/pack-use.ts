@@ -20,7 +20,7 @@ export interface PackUse {
 }
 
 const refusing = ({ checks, policies }: Resource) =>
-  [...checks, ...policies].filter(({ kind }) => kind !== 'warn' && kind !== 'mutable');
+  [...checks, ...policies].filter(({ kind, waiver }) => kind !== 'warn' && kind !== 'mutable' && !waiver);
 
 export function packsUsed(rules: Rules, decision: Decision): PackUse[] {
   const { resource, frame } = resume(rules, decision);
@@ -32,7 +32,7 @@ export function packsUsed(rules: Rules, decision: Decision): PackUse[] {
     name,
     fields: [...fieldsOf(resource.schema)].filter(([, { site }]) => packAt(site) === name).map(([pattern]) => pattern),
     selectors: resource.deploys
-      .filter((deploy) => packAt(deploy.site) === name && applies(rules, deploy, frame))
+      .filter((deploy) => packAt(deploy.site) === name && !deploy.patch && applies(rules, deploy, frame))
       .map(({ reads }) =>
         reads.fields
           .filter(({ how }) => how === 'value')

@@ -33,7 +33,7 @@ export interface PassPlan {
     state: StoredState;
     /** Part of it came from a pack that has gone, so what is not rendered may still be wanted. */
     incomplete?: boolean;
-    /** It has a carried value that the record lacks, which would be drawn anew on each pass unless it is recorded. */
+    /** It has a carried value that the record lacks, which would be drawn again on each pass unless it is recorded. */
     amendsRecord?: boolean;
   };
 }

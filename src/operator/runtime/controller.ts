@@ -4,16 +4,11 @@ import type { EventRecorder } from '../../kube/events.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { Clock } from '../../kube/time.js';
 import type { WatchChange, WatchCache, WatchSpec } from '../../kube/watch-cache.js';
+import type { PolicyRule } from '../../values/rbac.js';
 import type { HealthBoard, HealthSource } from './health.js';
 import type { Metrics } from './metrics.js';
 
-/** An RBAC rule, as a ClusterRole holds it. */
-export interface PolicyRule {
-  apiGroups: string[];
-  resources: string[];
-  verbs: string[];
-  resourceNames?: string[];
-}
+export type { PolicyRule };
 
 export interface Controller {
   name: string;
@@ -28,7 +23,7 @@ export interface Controller {
   /** Whether it starts ahead of the others. */
   urgent?: boolean;
   /**
-   * Declares the watches and returns the reconciler, which first runs when they have all synced. It is called anew
+   * Declares the watches and returns the reconciler, which first runs when they have all synced. It is called again
    * each time this process becomes the leader, so state belongs in its closure.
    */
   setup(context: Context): Reconcile;

@@ -19,7 +19,7 @@ export class CaseEntry {
     const document = parseDocument(source.text, { prettyErrors: false });
     const [error] = document.errors;
     const root = new CaseEntry(source, document, source.name, undefined, document.contents);
-    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, 'mend it', error.pos);
+    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, 'fix it', error.pos);
     visit(document, {
       Alias(_, alias) {
         if (!alias.resolve(document))
@@ -44,7 +44,7 @@ export class CaseEntry {
 
   failure(message: string): Diagnostic {
     const [start = 0, end = 1] = this.range;
-    return diagnose([this.source], 'case-failed', [0, start, end], message, 'mend the rule, or the case');
+    return diagnose([this.source], 'case-failed', [0, start, end], message, 'fix the rule, or the case');
   }
 
   private get resolved(): unknown {

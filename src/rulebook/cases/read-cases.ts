@@ -38,7 +38,23 @@ export interface RuleCase {
   fires?: { id: string; says: string }[];
   expressed: Expected[];
   supplied: Expected[];
+  /** By object, the values at paths in it. An entry with no value says that the object is not rendered. */
+  rendered: CaseEntry[];
 }
+
+export const FILE_KEYS = ['ruleset', 'extends', 'base', 'facts', 'cases'] as const;
+export const CASE_KEYS = [
+  'applied',
+  'config',
+  'metadata',
+  'others',
+  'facts',
+  'verdict',
+  'fires',
+  'expressed',
+  'supplied',
+  'rendered',
+] as const;
 
 const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', 'uniqueKey', 'fact']
   .map((kind) => `schema.${kind}`)
@@ -47,7 +63,7 @@ const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', '
 /** `open` reads the file of a name, or gives undefined if there is none. */
 export function readCases(rules: Rules, source: Source, open: (name: string) => Source | undefined): RuleCase[] {
   const root = CaseEntry.root(source);
-  const file = root.fields('ruleset', 'extends', 'base', 'facts', 'cases');
+  const file = root.fields(...FILE_KEYS);
   const name = file.extends && join(dirname(source.name), file.extends.text);
   const parent = name === undefined ? undefined : open(name);
   if (file.extends && !parent) throw file.extends.mistake(`there is no file ${name}`, 'give a path from this folder');
@@ -100,17 +116,7 @@ class CaseReader {
   }
 
   read(entry: CaseEntry, base: JsonObject, facts: JsonObject): RuleCase {
-    const given = entry.fields(
-      'applied',
-      'config',
-      'metadata',
-      'others',
-      'facts',
-      'verdict',
-      'fires',
-      'expressed',
-      'supplied',
-    );
+    const given = entry.fields(...CASE_KEYS);
     const { resource } = this;
     const spec = this.edited(base, given.config);
     const verdict = given.verdict?.text;
@@ -125,9 +131,13 @@ class CaseReader {
       supplied: (given.supplied?.entries ?? []).map((each) =>
         this.expected(each, parsePath(each.name), this.factsType),
       ),
+      rendered: given.rendered?.entries ?? [],
     };
-    if (!verdict && !expected.fires && expected.expressed.length + expected.supplied.length === 0)
-      throw entry.mistake('this case asserts nothing', 'give it `verdict`, `fires`, `expressed` or `supplied`');
+    if (!verdict && !expected.fires && [expected.expressed, expected.supplied, expected.rendered].flat().length === 0)
+      throw entry.mistake(
+        'this case asserts nothing',
+        'give it `verdict`, `fires`, `expressed`, `supplied` or `rendered`',
+      );
     const input = {
       config: resource.recognizedBy ? spec : documentOf(resource, spec, given.metadata?.value),
       applied: given.applied && encoded(this.edited(base, given.applied), resource.schema),
@@ -216,7 +226,7 @@ class CaseReader {
     const reading = { ...newReading(), path: [...path] };
     const value = entry.value === null ? undefined : readerOf(type)(entry.value, reading);
     const [problem] = reading.problems;
-    if (problem) throw entry.mistake(problem.message, problem.help ?? 'mend the value');
+    if (problem) throw entry.mistake(problem.message, problem.help ?? 'fix the value');
     return { entry, path, type, value };
   }
 

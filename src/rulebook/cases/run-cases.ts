@@ -7,10 +7,15 @@ import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
 import { newMeter, same } from '../../engine/values.js';
 import type { Diagnostic } from '../../language/diagnostics.js';
-import { getPath, type JsonObject } from '../../values/json.js';
+import { identify } from '../../render/manifest.js';
+import { renderDeploys, RenderError } from '../../render/render-deploys.js';
+import { equal } from '../../values/edits.js';
+import { getKey, getPath, parsePath, type Json, type JsonObject } from '../../values/json.js';
+import { nearest } from '../../values/spelling.js';
 import { listFiles } from '../files.js';
 import type { Workspace } from '../workspace.js';
 import type { RuleOutcomes } from './coverage.js';
+import type { CaseEntry } from './document.js';
 import { CASES_SUFFIX, readCases, type RuleCase, type Expected } from './read-cases.js';
 
 interface Results {
@@ -65,6 +70,7 @@ function differences(rules: Rules, expected: RuleCase, decision: Decision, obser
     ...problems,
     ...unlike(expected.expressed, decision.expressed),
     ...(expected.supplied.length > 0 ? unlike(expected.supplied, supplied(rules, decision)) : []),
+    ...(expected.rendered.length > 0 ? unlikeRendered(rules, decision, expected.rendered) : []),
   ];
 }
 
@@ -75,3 +81,31 @@ function unlike(expected: Expected[], actual: JsonObject): string[] {
     return same(found, value, type, newMeter()) ? [] : `${entry.name} is ${is}, not ${wanted}`;
   });
 }
+
+function unlikeRendered(rules: Rules, decision: Decision, expected: CaseEntry[]): string[] {
+  let objects: Map<string, JsonObject>;
+  try {
+    objects = new Map(renderDeploys(rules, decision, {}).map(({ object }) => [identify(object), object]));
+  } catch (error) {
+    if (error instanceof RenderError) return [error.message];
+    throw error;
+  }
+  return expected.flatMap((entry) => {
+    const object = objects.get(entry.name);
+    if (entry.value === null) return object ? `${entry.name} is rendered` : [];
+    const meant = nearest(entry.name, [...objects.keys()]);
+    if (!object) return `${entry.name} is not rendered${meant ? `, but ${meant} is` : ''}`;
+    return entry.entries.flatMap(({ name, value }) => {
+      const found = parsePath(name).reduce(childOf, object);
+      return equal(found, value)
+        ? []
+        : `${name} of ${entry.name} is ${JSON.stringify(found) ?? 'absent'}, not ${JSON.stringify(value)}`;
+    });
+  });
+}
+
+/** In a list, a word stands for the item of that name. */
+const childOf = (parent: Json | undefined, key: string | number): Json | undefined =>
+  Array.isArray(parent) && typeof key === 'string'
+    ? parent.find((item) => getKey(item, 'name') === key)
+    : getKey(parent, key);

@@ -69,7 +69,7 @@ webhooks:
   $with: { service: nmstate-webhook, path: '/nodenetworkconfigurationpolicies-${{ hook.name }}' }
   $include: addons/common/webhook.yaml
   name: nodenetworkconfigurationpolicies-${{ hook.name }}.nmstate.io
-  # The policy that mends a broken network must not wait for a webhook on that network.
+  # The policy that repairs a broken network must not wait for a webhook on that network.
   failurePolicy: Ignore
   sideEffects: None
   rules:

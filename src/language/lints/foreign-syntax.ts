@@ -1,0 +1,38 @@
+/** Finds a field that is written in another tool's syntax, and so would reach the cluster as it stands. */
+import type { Expr } from '../../../grammar/tree.js';
+import { isYaml } from '../check/template-files.js';
+import { siteIn } from '../check/outline.js';
+import type { Scope } from '../check/scope.js';
+import type { Reporter } from '../diagnostics.js';
+import type { Resource } from '../program.js';
+import type { SourceFile } from '../source.js';
+import { fieldOf, fieldsOf } from '../types.js';
+
+/** `{{ .port }}`, `${ .port }` and `${{ .port }}`. */
+const HOLE = /(\$?\{\{-?|\$\{)\s*(?:(?:spec|facts|images)\.\w+|\.(\w+))[^}\n]*\}*/g;
+
+export function checkTemplateSyntax(files: [number, SourceFile][], resources: Resource[], reporter: Reporter): void {
+  // Go templates and jq have a leading dot too, and a script may use those.
+  const names = new Set(resources.flatMap(({ schema }) => [...fieldsOf(schema)].map(([, { name }]) => name))).add(
+    'Values',
+  );
+  for (const [source, { text, template = '' }] of files) {
+    for (const { 0: hole, 1: opening, 2: field, index } of text.matchAll(HOLE)) {
+      const isOurs = opening === '${{';
+      if (isOurs ? isYaml(template) : field !== undefined && !names.has(field)) continue;
+      const [message, advice] = isYaml(template)
+        ? ['this is not replaced by a value', 'write `${{ … }}`']
+        : ['a file that is not YAML is included as it stands', 'pass the value in `env`, or as an argument'];
+      reporter.report('foreign-syntax', [source, index, index + hole.length], message, advice);
+    }
+  }
+}
+
+export function checkRawString(expr: Expr & { kind: 'string' }, scope: Scope): void {
+  const { checker, block } = scope;
+  const [hole, field] = (expr.raw && /\{(?:(?:spec|facts)\.\w|\.(\w+))/.exec(expr.parts[0] as string)) || [];
+  const here = block.at && checker.typeAt(block, block.at.place.pattern);
+  if (!hole || (field !== undefined && !(here && fieldOf(here, field)))) return;
+  const message = 'single quotes take `{…}` as it stands';
+  checker.reporter.report('foreign-syntax', siteIn(scope, expr), message, 'use double quotes');
+}
