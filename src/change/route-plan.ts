@@ -1,4 +1,5 @@
-/** Safe steps towards a config that is refused in one, as patches that the engine has accepted in turn. */
+/** Safe steps towards a config that is refused in one, or that leaves a migration open, as patches that the engine has accepted in turn. */
+import uniq from 'lodash/uniq.js';
 import type { Rules } from '../engine/rules.js';
 import { getPath, type JsonObject } from '../values/json.js';
 import { editsBetween, equal, type Edit } from '../values/edits.js';
@@ -6,17 +7,24 @@ import { type Case, errorsOf, fieldName, judge, type Judgement, type Part, resto
 import { isForCluster, patched, patchesFor, writtenSpec, type Patch } from './patches.js';
 import { RouteSearch, type Hop } from './routes.js';
 import { showValue } from '../values/display.js';
+import { waivedIn } from './waivers.js';
 import { withoutDefaults } from './written.js';
 
-export interface PlanStep extends Pick<Hop, 'route' | 'title' | 'waits' | 'expects'> {
+export interface PlanStep extends Pick<Hop, 'route' | 'title' | 'expects'> {
   patches: Patch[];
+  /** What to wait for before the next step. */
+  waits: string[];
 }
+
+const DRAINED = 'every pod to have been recreated: drain or reboot each node';
 
 export type Plan = {
   /** Facts that were not given, and the values that the plan takes for them. */
   assumed: JsonObject;
   /** The config in one step, judged on those values. */
   direct: Judgement;
+  /** What to wait for before anything is changed. */
+  waits: string[];
 } & (
   | { status: 'unneeded' }
   | { status: 'none'; reasons: string[] }
@@ -33,17 +41,23 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const direct = isStricter ? again : { ...again, decision: judgement.decision };
   const used = (names: string[]) => Object.fromEntries(Object.entries(facts).filter(([name]) => names.includes(name)));
   const needed = judgement.decision.needs.map(({ fact }) => fact);
-  const common = { assumed: used(needed), direct };
+  const common = { assumed: used(needed), direct, waits: [] };
   const none = (...reasons: string[]): Plan => ({ ...common, status: 'none', reasons });
 
   const { applied, target, decision, known } = direct;
-  if (decision.verdict === 'accepted') return { ...common, status: 'unneeded' };
+  const isAccepted = decision.verdict === 'accepted';
+  if (isAccepted && (!applied || applied.forced || target.resource.routes.length === 0))
+    return { ...common, status: 'unneeded' };
   if (errorsOf(decision).some(({ change }) => !change) || !applied)
     return none('the config is invalid by itself, and no order of steps fixes that');
 
   const search = new RouteSearch(rules, target.resource);
-  const desired = writtenSpec(direct);
-  const hops = search.find(desired, { applied: applied.spec, facts: known });
+  const [desired, state] = [writtenSpec(direct), { applied: applied.spec, facts: known, waive: waivedIn(decision) }];
+  const hops = (isAccepted && search.remaining(desired, state)) || search.find(desired, state);
+  const waits = hops?.[0]!.before.map(({ text }) => text) ?? [];
+  const isPlain = ({ drain, after, expressed }: Hop) =>
+    !drain && after.length === 0 && equal(expressed, decision.expressed);
+  if (isAccepted && (!hops || hops.every(isPlain))) return { ...common, waits, status: 'unneeded' };
   if (!hops) {
     const tried = search.deadEnds.map(({ route, cause }) => `the route ${route} does not get there: ${cause}`);
     return tried.length > 0
@@ -62,7 +76,7 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const departures = editsBetween(decision.expressed, hops.at(-1)!.expressed).map(({ path, value }) => {
     return `${fieldName(direct, path)} ends as ${showValue(value)}, not ${showValue(getPath(decision.expressed, path))}`;
   });
-  return { direct, assumed: used([...needed, ...read]), status: 'found', steps, departures };
+  return { direct, waits, assumed: used([...needed, ...read]), status: 'found', steps, departures };
 }
 
 /** The first patch must work from any start: the cluster may hold the refused edit, or not, or another one. */
@@ -81,7 +95,9 @@ function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): PlanStep[] |
   const matters = ({ path }: Edit) => !equal(getPath(before, path), getPath(first.expressed, path));
   return [forward.filter(matters), forward]
     .map((more) =>
-      hops.map(({ route, title, waits, expects, spec }, at): PlanStep => {
+      hops.map(({ route, title, drain, after, expects, spec }, at): PlanStep => {
+        const gates = [...after, ...(hops[at + 1]?.before ?? [])];
+        const waits = uniq([...(drain ? [DRAINED] : []), ...gates.map(({ text }) => text)]);
         const edits = at === 0 ? [...certain, ...more] : editsBetween(hops[at - 1]!.spec, spec);
         return { route, title, waits, expects, patches: patchesFor(judgement, edits) };
       }),
@@ -93,7 +109,7 @@ function stepsFor(rules: Rules, judgement: Judgement, hops: Hop[]): PlanStep[] |
 function replays(rules: Rules, start: Case, steps: PlanStep[], hops: Hop[]): boolean {
   let subject = start;
   return steps.every(({ patches, expects }, at) => {
-    subject = patched(subject, patches);
+    subject = { ...patched(subject, patches), given: { ...subject.given, ...hops[at]!.assumes } };
     const { verdict, expressed } = judge(rules, subject).decision;
     subject = {
       ...subject,

@@ -62,3 +62,8 @@ export function withIdleWaivers<F extends Finding>(
     })),
   ];
 }
+
+/** The ids of the rules that a waiver kept from refusing the change. */
+export const waivedIn = ({ findings }: { findings: Finding[] }): string[] => [
+  ...new Set(findings.filter(({ waived }) => waived).map(({ rule }) => rule)),
+];

@@ -79,7 +79,9 @@ export async function readClusterInputs(
     againstGit === undefined ? await readApplied(rules, applied) : await readCommit(rules, againstGit, paths);
   const { clusters, gone } = pairClusters(units, before);
   if (clusters.length === 0 && paths.length > 0) {
-    const kinds = rules.program.resources.map((resource) => nameOf(rules, resource));
+    const kinds = rules.program.resources
+      .filter(({ group }) => group !== 'netrule.io')
+      .map((resource) => nameOf(rules, resource));
     const unused = skipped.filter(({ why }) => why.includes('kustomization')).map(({ what }) => what);
     const cause =
       unused.length > 0 ? `no overlay uses ${unused.slice(0, 5).join(', ')}` : `the kinds are ${kinds.join(', ')}`;

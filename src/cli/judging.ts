@@ -2,10 +2,12 @@
 import { Option, type Command } from 'commander';
 import { judgeAll } from '../change/group.js';
 import type { Judgement } from '../change/judge.js';
+import { whyNotWaivable } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import type { Skipped } from '../input/paths.js';
 import { InputError } from '../input/text.js';
+import type { Resource } from '../language/program.js';
 import type { Environment } from '../render/render-deploys.js';
 import type { ClusterResult } from '../report/markdown.js';
 import { drawSkipped } from '../report/skipped.js';
@@ -21,6 +23,7 @@ export interface JudgingOptions extends InputOptions {
   cluster?: boolean;
   context?: string;
   force?: boolean;
+  waive?: string[];
 }
 
 export interface Judged {
@@ -42,6 +45,7 @@ export const addJudgingOptions = (command: Command): Command =>
 /** A command that judges files, and prints in one of `formats`. The first is the default. */
 export const judgingCommand = (command: Command, description: string, ...formats: string[]): Command =>
   addJudgingOptions(command.description(description))
+    .addOption(repeatable('--waive <rule>', 'turn this rule’s refusal of the change into a warning'))
     .option('--facts <file>', 'a YAML map of facts, with those of each cluster under "clusters"')
     .addOption(
       new Option('--against-git <ref>', 'take the same paths at this commit for what is applied').conflicts([
@@ -75,11 +79,14 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   const { rules, environment, ...world } = cluster
     ? await (await import('./cluster.js')).readCluster(options)
     : { rules: await loadRules({ extra: options.rules }), environment: process.env };
+  const waive = options.waive?.flatMap((ids) => ids.split(','));
+  const [idle] = waive?.flatMap((id) => whyNotWaivable(rules.program.resources, id) ?? []) ?? [];
+  if (idle) throw new Error(`--waive: ${idle}`);
   const { clusters: read, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
   if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
   const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {
-    const judged = failure ? [] : judgeAll(rules, { ...inputs, ...world, force });
+    const judged = failure ? [] : judgeAll(rules, { ...inputs, ...world, force, waive });
     const judgements = judged.map((each) => ({ ...each, cluster: name }));
     if (judgements[0] && mayReplace.length > 0) warnOfRename(rules, judgements[0], mayReplace);
     return { name, isOverlay, failure, judgements };
@@ -87,12 +94,12 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   const judgements = clusters.flatMap((each) => each.judgements);
   if (!clusters.some(({ failure }) => failure)) {
     if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
-    // A new object is no mistake where others of its kind were applied.
+    // A new object is no mistake where others of its kind were applied, or where it is judged among its neighbours.
     const kinds = new Set(read.flatMap(({ inputs }) => inputs.earlier ?? []).map(({ resource }) => resource));
     if (
       applied.length > 0 &&
       hasEarlier &&
-      !judgements.some((each) => each.applied ?? kinds.has(each.target.resource))
+      !judgements.some((each) => each.applied ?? (kinds.has(each.target.resource) || isAmongGuarded(each, kinds)))
     ) {
       const wanted = nameOf(rules, judgements[0]!.target.resource);
       throw new InputError(listPaths(applied), `this is no record or earlier version of ${wanted}`);
@@ -100,6 +107,9 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   }
   return { rules, clusters, judgements, skipped, environment };
 }
+
+const isAmongGuarded = ({ target }: Judgement, kinds: Set<Resource>) =>
+  target.resource.guarded === true && [...kinds].some(({ guarded }) => guarded);
 
 /** For a command that needs all of its input. What is not judged is named on standard error. */
 export async function judgeFiles(files: readonly string[], options: JudgingOptions): Promise<Judged> {

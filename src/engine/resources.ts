@@ -6,9 +6,9 @@ import { holdsPassword } from '../values/passwords.js';
 import type { Rules } from './rules.js';
 
 /** A resource as people name it: `Network.config`, where two share a kind. */
-export function nameOf(rules: Rules, { name, kind, group, recognizedBy, guarded }: Resource): string {
+export function nameOf(rules: Rules, { name, kind, group, recognizedBy, guarded, singleton }: Resource): string {
   if (recognizedBy) return name;
-  if (guarded) return kind;
+  if (guarded) return singleton ? `${kind} ${singleton}` : kind;
   const shared = rules.program.resources.filter((other) => other.kind === kind && !other.guarded).length > 1;
   return shared ? `${kind}.${group.split('.')[0]}` : kind;
 }

@@ -2,6 +2,7 @@
 import { apiVersionOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { fieldOf } from '../language/types.js';
+import { groupOf } from '../values/api-version.js';
 import { getPath, isObject, type Json, type JsonObject, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import type { Document } from './documents.js';
@@ -21,6 +22,8 @@ export function configsIn(rules: Rules, documents: readonly Document[]): Config[
   return documents.flatMap((document) => {
     const resource = rules.resourceOf(document.value);
     if (resource) return [{ ...document, resource }];
+    const held = standingFor(rules, document);
+    if (held) return [held];
     const meant = rules.program.resources.filter((each) => resembles(document.value, each));
     if (meant.length === 0) return [];
     const headers = meant.map((each) => `kind: ${each.kind} with apiVersion: ${apiVersionOf(each)}`);
@@ -30,6 +33,18 @@ export function configsIn(rules: Rules, documents: readonly Document[]): Config[
       `the kind or apiVersion is missing or misspelt; write ${headers.join(', or ')}`,
     );
   });
+}
+
+/** A bare config file, such as kubeadm's, stands for the object that would hold it. */
+function standingFor({ program }: Rules, document: Document): Config | undefined {
+  const { kind, apiVersion } = document.value;
+  const group = typeof apiVersion === 'string' ? groupOf(apiVersion) : undefined;
+  const resource = program.resources.find(({ standalone }) => standalone?.kind === kind && standalone?.group === group);
+  if (!resource?.standalone) return undefined;
+  const { singleton: name, namespace, root = 'spec', standalone } = resource;
+  const header = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata: { name, namespace } };
+  const value = { ...header, [root]: { [standalone.key]: JSON.stringify(document.value) } };
+  return { ...document, resource, value, octals: [], writtenAt: (path) => ({ document, path: path.slice(2) }) };
 }
 
 function resembles({ kind, apiVersion, spec }: JsonObject, resource: Resource): boolean {

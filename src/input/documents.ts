@@ -4,7 +4,6 @@ import {
   isMap,
   isScalar,
   isSeq,
-  parseAllDocuments,
   type Alias,
   type ErrorCode,
   type ParsedNode,
@@ -13,6 +12,7 @@ import {
 } from 'yaml';
 import { positionAt } from '../language/source.js';
 import { isObject, setKey, startsWith, type Json, type JsonObject, type Path } from '../values/json.js';
+import { parseStructure } from './loose-quotes.js';
 import { checkCharacters, INPUT_LIMITS, InputError } from './text.js';
 import { isMerge, scalarValue } from './yaml-scalars.js';
 
@@ -74,10 +74,8 @@ function syntaxError(file: string, text: string, { code, pos: [at] }: YAMLError)
 /** The objects in a file. A List, or a plain list, stands for its items. */
 export function parseDocuments(file: string, text: string): Document[] {
   checkCharacters(file, text);
-  // The library gives only the structure: what scalars and merge keys mean is kubectl's to say.
-  const options = { schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
   const converter = new Converter(file, text);
-  return parseAllDocuments(text, options).flatMap(({ errors: [error], contents: root, directives }, at) => {
+  return parseStructure(text).flatMap(({ errors: [error], contents: root, directives }, at) => {
     if (error) throw syntaxError(file, text, error);
     if (!root) return [];
     if (at > 0 && !directives.docStart && !isScalar(root))

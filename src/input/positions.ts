@@ -2,6 +2,7 @@
 import sortedIndexBy from 'lodash/sortedIndexBy.js';
 import sortedLastIndex from 'lodash/sortedLastIndex.js';
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar } from 'yaml';
+import { offsetIn } from '../values/embedded.js';
 import { startsWith, type Path } from '../values/json.js';
 import { isMergeKey, keyOf, type Document, type Pair } from './documents.js';
 import { scalarValue } from './yaml-scalars.js';
@@ -61,8 +62,21 @@ function lineAt({ text, aliases }: Document, offset: number): { line: number; fr
   return { line, from: starts[line - 1]!, to: (starts[line] ?? text.length + 1) - 1 };
 }
 
+/** In JSON or YAML that a string holds. Quoting and indenting move a word, but never change how often it has come before. */
+function markInside({ text }: Document, { source, range: [from, to] }: Scalar.Parsed, path: Path) {
+  const offset = offsetIn(/^\s*[{[]/.test(source) ? 'json' : 'yaml', source, path);
+  const found = offset === undefined ? null : /\w[\w.-]*/.exec(source.slice(offset));
+  if (!found) return undefined;
+  const [word] = found;
+  const earlier = source.slice(0, offset! + found.index).split(word).length;
+  const start = from + text.slice(from, to).split(word).slice(0, earlier).join(word).length;
+  return start < to ? { start, end: start + word.length } : undefined;
+}
+
 function markOf(document: Document, path: Path, markKey: boolean) {
   const { key, value, depth } = findEntry(document, path);
+  const inside = isScalar(value) && depth < path.length ? markInside(document, value, path.slice(depth)) : undefined;
+  if (inside) return { ...inside, ...lineAt(document, inside.start) };
   const isInline = value && value.range[1] > value.range[0] && value.range[1] <= lineAt(document, value.range[0]).to;
   const [start, end] = (key && (markKey || !isInline || depth < path.length) ? key : (value ?? document.root)).range;
   return { start, end, ...lineAt(document, start) };

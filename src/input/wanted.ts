@@ -21,6 +21,7 @@ export class Wanted {
     const kinds = [
       ...declared.map(({ group, kind, singleton }) => ({ group, kind, name: singleton })),
       ...declared.flatMap(({ record }) => (record ? [{ group: '', kind: 'ConfigMap', name: record }] : [])),
+      ...declared.flatMap(({ standalone }) => (standalone ? [{ ...standalone, name: undefined }] : [])),
       ...factKinds.map(({ apiVersion, kind, name }) => ({ group: groupOf(apiVersion), kind, name })),
     ];
     this.#kinds = kinds;

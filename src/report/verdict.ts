@@ -97,7 +97,12 @@ export function verdictLine(rules: Rules, judgement: Judgement, paint: Paint, na
 
 export function titleOf(rules: Rules, judgement: Judgement): string {
   const { cluster, target } = judgement;
-  const [kind, files] = [nameOf(rules, target.resource), filesOf(judgement)];
+  const { resource, metadata } = target;
+  const name =
+    resource.guarded &&
+    !resource.singleton &&
+    [metadata.namespace, metadata.name].filter((part) => typeof part === 'string').join('/');
+  const [kind, files] = [`${nameOf(rules, resource)}${name ? ` ${name}` : ''}`, filesOf(judgement)];
   return printable(
     cluster === undefined || files.includes(cluster) ? `${kind}, from ${files.join(', ')}` : `${kind}, of ${cluster}`,
   );

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { drawPlan, planJson } from '../../src/report/plan-report.js';
+import { drawPlan, manifestsOfPlan, planJson } from '../../src/report/plan-report.js';
 import { findPlan } from '../../src/change/route-plan.js';
 import { painter } from '../../src/report/snippet.js';
 import { evaluate } from '../../src/index.js';
@@ -84,7 +84,7 @@ test('a step that begins two routes names both, and waits for both', (t) => {
   const [first] = planOf(network({ ...DUAL, ...IPSEC }), network()).steps;
   t.regex(first.title, /second IP family/);
   t.regex(first.title, /start a migration/);
-  t.is(first.waits.length, 2);
+  t.regex(first.waits.join('\n'), /pod to have been recreated[^]*provider to have rolled out/);
 });
 
 test('pools are patched on Network.config where it is given, and with a caution where it is not', (t) => {
@@ -113,7 +113,11 @@ for (const [name, desired, reason] of [
     /ovn.overlay.migrate .* is refused: genevePort/,
   ],
   ['an invalid config', network(ovn({ mtu: 10 })), /invalid by itself/],
-  ['an install-config', { networking: DUAL }, /read only at installation/],
+  [
+    'an install-config',
+    { networking: { ...DUAL, machineNetwork: [{ cidr: '192.0.2.0/24' }, { cidr: '2001:db8::/64' }] } },
+    /read only at installation/,
+  ],
 ]) {
   test(`${name} has no route, and the plan says why`, (t) => {
     const text = textOf(planOf(desired, network()));
@@ -128,4 +132,33 @@ test('the JSON holds the same patches as the text', (t) => {
     planJson(rules, plan).steps.map(({ patches: [{ command, patch }] }) => [command, patch]),
     commandsIn(textOf(plan)).map(({ line, patch }) => [line, patch]),
   );
+});
+
+test('a higher MTU with IPsec ends at that MTU, and waits for the hosts to have room for both', (t) => {
+  const plan = planOf(network(ovn({ mtu: 8854, ipsecConfig: {} })), network());
+  t.deepEqual(plan.departures, []);
+  t.regex(textOf(plan), /from 1400 to 8854[^]*MTU of at least 9000\n\n3. turn IPsec on/);
+});
+
+const MIGRATING = network({ migration: { mtu: { network: { from: 1400, to: 8900 }, machine: { to: 9000 } } } });
+
+for (const [name, desired] of [
+  ['the wanted config', network(ovn({ mtu: 8900 }))],
+  ['the config that holds the migration', MIGRATING],
+]) {
+  test(`after the first step, a plan for ${name} has what remains, and its waits`, (t) => {
+    const text = textOf(planOf(desired, MIGRATING));
+    t.regex(text, /in 1 step[^]*First wait for every host to have an MTU of at least 9000\n\n1. end the migration/);
+    t.deepEqual(commandsIn(text)[0].patch.spec.migration, null);
+  });
+}
+
+test('the manifests of a plan are whole, and each is accepted after the one before', (t) => {
+  let applied = recordOf(network());
+  for (const [config] of manifestsOfPlan(planOf(fragment(IPSEC), network()))) {
+    const { verdict, expressed } = evaluate(rules, { config, applied, facts: FACTS });
+    t.is(verdict, 'accepted');
+    applied = expressed;
+  }
+  t.deepEqual(applied, recordOf(network(ovn({ mtu: 1354, ipsecConfig: {} }))));
 });

@@ -1,6 +1,6 @@
 import { basename, relative, resolve, sep } from 'node:path';
 import type { Command } from 'commander';
-import { stringify } from 'yaml';
+import { toManifestYaml } from '../../report/manifest-yaml.js';
 import { rightsFor, rightsToWatch } from '../../change/rights.js';
 import type { Program } from '../../language/program.js';
 import type { Site, SourceFile } from '../../language/source.js';
@@ -52,11 +52,7 @@ async function pack(folder: string, { name = defaultPackName(folder), namespace,
   const objects = rbac
     ? rbacOf(name, namespace, rightsOfPack(program, workspace.own))
     : [{ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: dataOf(folder) }];
-  stdout.write(
-    objects
-      .map((each) => stringify(each, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false }))
-      .join('---\n'),
-  );
+  stdout.write(toManifestYaml(objects).replace(/^---\n/, ''));
 }
 
 /** What it takes to deploy the pack's objects on any branch of its templates, and to watch the kinds that it guards. */

@@ -27,7 +27,7 @@ interface Results {
 }
 
 /** Throws `BrokenRules` at a mistake in a case, before any is run. */
-export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Results {
+export function runCases(rules: Rules, { rulesFolder, base, own }: Workspace): Results {
   const open = (name: string) => {
     const path = resolve(base ?? '.', name);
     const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
@@ -42,20 +42,29 @@ export function runCases(rules: Rules, { rulesFolder, base }: Workspace): Result
   for (const each of cases) {
     const observed: RuleOutcomes = [];
     const decision = evaluate(rules, each.input, (rule, { status }) => observed.push([rule, status]));
-    const problems = differences(rules, each, decision, observed);
+    const problems = differences(rules, each, decision, observed, own);
     if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; ')));
     else results.observed.push(...observed);
   }
   return results;
 }
 
-function differences(rules: Rules, expected: RuleCase, decision: Decision, observed: RuleOutcomes): string[] {
+function differences(
+  rules: Rules,
+  expected: RuleCase,
+  decision: Decision,
+  observed: RuleOutcomes,
+  own: Workspace['own'],
+): string[] {
   const { verdict = 'accepted', fires } = expected;
   const fired = decision.findings.filter(({ severity }) => severity !== 'note');
   const errored = observed.filter(([, status]) => status === 'errored').map(([{ id }]) => id);
   // A case that does not list its rules must still not rest on a misspelt field, or on a rule that crashed.
-  const stray = fired.filter(({ rule, severity }) => {
+  const stray = fired.filter(({ rule, severity, source }) => {
     if (errored.includes(rule)) return true;
+    // A warning that a later release adds must not fail a site's cases.
+    const isOthers = !rule.startsWith('schema.') && !own.some(({ name }) => name === source.file);
+    if (severity === 'warning' && isOthers) return false;
     if (fires) return !fires.some(({ id }) => id === rule);
     return /^(schema|record)\./.test(rule) || (severity === 'error' && verdict === 'accepted');
   });
