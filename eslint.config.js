@@ -22,7 +22,7 @@ const LAYERS = {
   'operator/facts': [...SHARED, 'operator/runtime'],
   'operator/rollout': [...SHARED, 'operator/runtime', 'operator/facts'],
   'operator/manage': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/rollout'],
-  'operator/guard': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/manage'],
+  'operator/guard': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/rollout', 'operator/manage'],
   'operator/openshift': [...SHARED, 'operator/runtime'],
   agents: [...SHARED, 'operator/runtime', 'operator/openshift'],
   lsp: [...CORE, 'grammar', 'rulebook', 'report'],

@@ -367,7 +367,7 @@ spec:
                   type: object
                   properties:
                     mtu:
-                      description: Moves the pod network to another MTU while it runs. Remove it once every node has rebooted.
+                      description: Moves the pod network to another MTU while it runs. Remove it once every pod has been recreated.
                       type: object
                       properties:
                         network:

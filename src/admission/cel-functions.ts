@@ -3,6 +3,17 @@ import type { FunctionName } from '../language/functions.js';
 import type { Type } from '../language/types.js';
 import type { TextKind } from '../values/scalars.js';
 import { ABSENT, bind, cel, EMPTY, known, loop, marked, unknown, type Expression } from './cel.js';
+import {
+  firstAddress,
+  holds,
+  ipOfRank,
+  ipRank,
+  lastAddress,
+  overlaps,
+  rangeContains,
+  rangeOverlaps,
+} from './cel-addresses.js';
+import { isJson } from './cel-documents.js';
 import { and, either, equal, not, or, provided } from './logic.js';
 import { same } from './same.js';
 import { durationOfRank, durationRank, isAscii, lower, macOfRank, macRank, matches, TEXT_CODE } from './cel-scalars.js';
@@ -41,8 +52,6 @@ function powerOfTwo(exponent: Expression): Expression {
 
 const prefix = (cidr: Expression) => cel`cidr(${cidr}).prefixLength()`;
 const bits = (cidr: Expression) => cel`${cidr}.contains(":") ? 128 : 32`;
-const holds = (outer: Expression, inner: Expression) => cel`cidr(${outer}).containsCIDR(cidr(${inner}))`;
-const overlaps = (a: Expression, b: Expression) => or(holds(a, b), holds(b, a));
 const isText = (value: Expression) => cel`type(${value}) == string`;
 
 const converter = (kind: TextKind) =>
@@ -100,20 +109,27 @@ function inList([value, list]: Shape[], [kind]: Kind[]): Expression {
   return cel`${whole(value!)} in ${whole(list!)}`;
 }
 
-const toInt = bound((value) => {
+export const toInt = bound((value) => {
   const any = cel`dyn(${value})`;
   const isDigits = and(isText(any), matches(any, '^[+-]?[0-9]{1,70}$'));
   const isNumber = cel`type(${any}) in [dyn(int), dyn(double)]`;
   return either(or(isDigits, and(isNumber, cel`${any} == int(${any})`)), cel`int(${any})`, ABSENT);
 });
 
-const toBool = bound((value) => {
+export const toBool = bound((value) => {
   const spells = (...spellings: (string | boolean)[]) => cel`${value} in ${known(spellings)}`;
   const otherwise = either(spells(false, '0', 'f', 'F', 'false', 'FALSE', 'False'), known(false), ABSENT);
   return either(spells(true, '1', 't', 'T', 'true', 'TRUE', 'True'), known(true), otherwise);
 });
 
-const parsesJson = simple((text) => either(equal(text, ABSENT), ABSENT, unknown('CEL cannot parse JSON')));
+export const isJsonObject = (text: Expression): Expression =>
+  and(not(equal(text, ABSENT)), matches(text, '^\\s*[{]'), isJson(text));
+
+/** Whether it is there can be said, and no more. */
+const json: Translation = ([text]) => {
+  const gap = () => unknown('CEL reads only the declared fields of a JSON text');
+  return { is: 'entries', present: () => isJsonObject(whole(text!)), keys: gap, get: gap };
+};
 
 export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
   overlaps: bound(overlaps),
@@ -121,6 +137,11 @@ export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
     simple(kind === 'ip' ? (outer, inner) => cel`cidr(${outer}).containsIP(ip(string(${inner})))` : holds)(args, []),
   disjoint: bound((list) => loop('all', list, (a) => loop('exists_one', list, (b) => holds(a, b)))),
   overlapping: bound(overlapping),
+  rangeOverlaps: bound(rangeOverlaps),
+  rangeContains: bound(rangeContains),
+  rangesDisjoint: bound((list) => loop('all', list, (a) => loop('exists_one', list, (b) => rangeOverlaps(a, b)))),
+  firstAddress: bound(firstAddress),
+  lastAddress: bound(lastAddress),
   family: simple((text) => cel`${text}.contains(":") ? 6 : 4`),
   prefix: simple(prefix),
   size: bound((cidr) => powerOfTwo(cel`${bits(cidr)} - ${prefix(cidr)}`)),
@@ -135,11 +156,12 @@ export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
   bool: toBool,
   ip: converter('ip'),
   cidr: converter('cidr'),
+  iprange: converter('iprange'),
   mac: converter('mac'),
   duration: converter('duration'),
   string: ([value], [kind]) => asText(value!, kind!),
-  json: parsesJson,
-  jsonError: parsesJson,
+  json,
+  jsonError: simple((text) => either(equal(text, ABSENT), ABSENT, unknown('CEL cannot say why a text is not JSON'))),
 
   lower: simple(lower),
   upper: bound((text) => provided(isAscii(text), cel`${text}.upperAscii()`)),
@@ -173,10 +195,10 @@ export const FUNCTION_CODE: Partial<Record<FunctionName, Translation>> = {
   keys: ([map]) => (map!.is === 'entries' && map!.names ? keysOf(map!) : sorted(keysOf(map!))),
 
   rank: ([value], [kind]) => {
-    if (kind === 'ip') return unknown('CEL cannot count with addresses');
-    const rank = kind === 'mac' ? macRank : durationRank;
+    const rank = kind === 'ip' ? ipRank : kind === 'mac' ? macRank : durationRank;
     return bind(whole(value!), (text) => either(equal(text, ABSENT), ABSENT, rank(text)));
   },
+  unrankIp: bound((rank, family) => provided(equal(family, known(4)), ipOfRank(rank))),
   unrankMac: simple(macOfRank),
   unrankDuration: simple(durationOfRank),
   concat: simple((a, b) => cel`dyn(${a}) + dyn(${b})`),

@@ -5,7 +5,8 @@
 import { readerOf } from '../engine/read.js';
 import { newReading } from '../engine/reading.js';
 import { formatPattern, isStructured, ITEM, nounOf } from '../language/types.js';
-import type { Field, ObjectType, Pattern, Type } from '../language/types.js';
+import type { Resource } from '../language/program.js';
+import type { Encoding, Field, ObjectType, Pattern, Type } from '../language/types.js';
 import { isTextKind } from '../values/scalars.js';
 import {
   ABSENT,
@@ -22,6 +23,8 @@ import {
   unknown,
   type Expression,
 } from './cel.js';
+import { isJson, parsed } from './cel-documents.js';
+import { isJsonObject, toBool, toInt } from './cel-functions.js';
 import { and, either, equal, not, or } from './logic.js';
 import { lower, TEXT_CODE } from './cel-scalars.js';
 import {
@@ -49,9 +52,37 @@ function isBlank(raw: Shape): Expression {
   return raw.is === 'known' && raw.value === '' ? TRUE : not(isPresent(raw));
 }
 
-function rawField(object: Shape, { name, alias }: Field): Shape {
+function writtenField(object: Shape, { name, alias }: Field): Shape {
   const raw = get(object, known(name));
   return alias === undefined ? raw : choose(isBlank(raw), get(object, known(alias)), raw);
+}
+
+/** Out of its string, if it is in one. */
+function rawField(object: Shape, field: Field): Shape {
+  const { encoding, source, type } = field;
+  if (source !== undefined) {
+    const text = whole(get(object, known(source)));
+    return either(isJsonObject(text), parsed(text, 'json', type), ABSENT);
+  }
+  const raw = writtenField(object, field);
+  return encoding && raw.is !== 'unknown' ? either(isBlank(raw), ABSENT, decoded(whole(raw), encoding, type)) : raw;
+}
+
+function decoded(text: Expression, encoding: Encoding, type: Type): Expression {
+  if (encoding.format === 'text') return whole((type.kind === 'bool' ? toBool : toInt)([text], []));
+  if (encoding.format === 'yaml') return parsed(text, 'yaml', type);
+  if (encoding.format !== 'separated') return either(isJson(text), parsed(text, 'json', type), ABSENT);
+  if (encoding.separator === ' ') return cel`${text}.findAll(${known('\\S+')})`;
+  const items = loop('map', cel`${text}.split(${known(encoding.separator)})`, (item) => cel`${item}.trim()`);
+  return loop('filter', items, (item) => cel`${item} != ""`);
+}
+
+/** Whether a text does not hold what its encoding says. What is wrong with a YAML text is left to the engine. */
+function isUndecodable(text: Shape, { encoding, type }: Field): Expression {
+  if (encoding?.format !== 'json' && encoding?.format !== 'text') return FALSE;
+  const fails =
+    encoding.format === 'json' ? not(isJson(whole(text))) : equal(decoded(whole(text), encoding, type), ABSENT);
+  return and(not(isBlank(text)), fails);
 }
 
 const rawItems = (raw: Shape): Items =>
@@ -69,7 +100,14 @@ export function read(raw: Shape, type: Type, present: Expression = TRUE): Shape 
   return { is: 'entries', present: () => present, keys, get: (key) => entry(get(raw, key)) };
 }
 
-function readObject(raw: Shape, { fields }: ObjectType, present: Expression): Shape {
+/** A view that cannot be read here counts as absent, so that it silences only its own rules. */
+const readableIn = (raw: Shape, { fields, views = [] }: ObjectType) => [
+  ...fields,
+  ...(raw.is === 'code' && raw.free.size === 0 ? views : []),
+];
+
+function readObject(raw: Shape, type: ObjectType, present: Expression): Shape {
+  const fields = readableIn(raw, type);
   return objectOf(
     fields.map(({ name }) => name),
     () => present,
@@ -129,24 +167,31 @@ const merged = (problems: Expression[]) =>
  * What the reader would refuse, in words, or an empty text. `isFilled` excuses a required field.
  * Whether a value is a string, a number or a list at all is for the CRD to check.
  */
-export function malformations(spec: Shape, schema: Type, isFilled: (pattern: Pattern) => boolean): Expression {
+export function malformations(
+  spec: Shape,
+  { schema, root }: Resource,
+  isFilled: (pattern: Pattern) => boolean,
+): Expression {
   const complaint = (condition: Expression, words: Expression) =>
     condition.is === 'unknown' ? [] : [either(condition, words, NO_PROBLEM)].filter((each) => each !== NO_PROBLEM);
 
   function problems(raw: Shape, type: Type, at: Pattern, present: Expression): Expression[] {
     if (raw.is === 'known' || raw.is === 'unknown') return [];
-    if (type.kind === 'object') return type.fields.flatMap((field) => ofField(raw, field, at, present));
+    if (type.kind === 'object') return readableIn(raw, type).flatMap((field) => ofField(raw, field, at, present));
     if (type.kind === 'list' || type.kind === 'map') return ofItems(raw, type, at, present);
     const wanted = type.kind === 'enum' ? `one of ${type.values.join(', ')}` : nounOf(type);
-    const words = known(`schema.type: ${formatPattern(at)} must be ${wanted}, not `);
+    const words = known(`schema.type: ${formatPattern(at, root)} must be ${wanted}, not `);
     return complaint(and(present, not(isValid(whole(raw), type))), cel`${words} + string(${whole(raw)})`);
   }
 
   function ofField(object: Shape, field: Field, parent: Pattern, present: Expression): Expression[] {
     const [raw, at] = [rawField(object, field), [...parent, field.name]];
     const missing = field.optional || isFilled(at) ? FALSE : and(present, isBlank(raw));
+    const undecodable = isUndecodable(writtenField(object, field), field);
+    const wanted = field.encoding?.format === 'json' ? 'JSON' : nounOf(field.type);
     return [
-      ...complaint(missing, known(`schema.required: ${formatPattern(at)} is required`)),
+      ...complaint(undecodable, known(`schema.type: ${formatPattern(at, root)} must be ${wanted}`)),
+      ...complaint(and(missing, not(undecodable)), known(`schema.required: ${formatPattern(at, root)} is required`)),
       ...problems(raw, field.type, at, not(isBlank(raw))),
     ];
   }
@@ -170,7 +215,7 @@ export function malformations(spec: Shape, schema: Type, isFilled: (pattern: Pat
     const keys = collect(items, (item) => whole(get(read(item, type.of), known(key))));
     const isAlone = (one: Expression) => loop('exists_one', keys, (other) => equal(one, other));
     const distinct = every(keys, (one) => or(cel`${whole(one)} == null`, isAlone(whole(one))));
-    const words = known(`schema.uniqueKey: ${formatPattern(at)} has two items with the same ${key}`);
+    const words = known(`schema.uniqueKey: ${formatPattern(at, root)} has two items with the same ${key}`);
     // A malformed key has no canonical spelling, and is reported by itself.
     const otherwise = merged(found);
     return [ifShort(either(equal(otherwise, NO_PROBLEM), either(distinct, NO_PROBLEM, words), otherwise))];

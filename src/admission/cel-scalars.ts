@@ -1,6 +1,7 @@
 /** The types that are written as text: whether a text is one, and its canonical spelling. */
 import type { TextKind } from '../values/scalars.js';
-import { bind, cel, known, loop, NO_ANSWER, unknown, type Expression } from './cel.js';
+import { bind, cel, known, loop, NO_ANSWER, type Expression } from './cel.js';
+import { canonicalRange, isDashedRange } from './cel-addresses.js';
 import { and, or, provided } from './logic.js';
 
 export const matches = (text: Expression, pattern: string): Expression => cel`${text}.matches(${known(pattern)})`;
@@ -75,8 +76,8 @@ export const TEXT_CODE: Record<TextKind, TextCode> = {
     canonical: (text) => cel`string(cidr(${text}))`,
   },
   iprange: {
-    isValid: () => unknown('CEL cannot read a range of addresses'),
-    canonical: () => unknown('CEL cannot read a range of addresses'),
+    isValid: (text) => or(cel`isCIDR(${text})`, isDashedRange(text), mayBeMapped(text)),
+    canonical: canonicalRange,
   },
   mac: {
     isValid: (text) => matches(text, MAC),

@@ -10,14 +10,19 @@ const ADVICE = `To have deletion denied, annotate it with ${PROTECT_ANNOTATION}=
 const definitionName = ({ plural, group }: Resource) => `${plural}.${group}`;
 
 function warningsFor(resource: Resource) {
-  const { kind, group, plural, singleton, record } = resource;
-  if (record === undefined) return [];
+  const { kind, group, plural, singleton, namespace, record, guarded } = resource;
+  if (record === undefined && !guarded) return [];
   const isIt = [
     `request.resource.group == ${quote(group)}`,
     `request.resource.resource == ${quote(plural)}`,
     ...(singleton ? [`oldObject.metadata.name == ${quote(singleton)}`] : []),
-    'dyn(request).?options.?propagationPolicy.orValue("") != "Orphan"',
+    ...(namespace ? [`request.namespace == ${quote(namespace)}`] : []),
+    ...(guarded ? [] : ['dyn(request).?options.?propagationPolicy.orValue("") != "Orphan"']),
   ];
+  if (guarded)
+    return [
+      { expression: `!(${isIt.join(' && ')})`, message: `the running network may depend on this ${kind}. ${ADVICE}` },
+    ];
   const effect = 'all that is deployed for it, which running pods depend on';
   return [
     { expression: `!(${isIt.join(' && ')})`, message: `deleting this ${kind} also deletes ${effect}. ${ADVICE}` },

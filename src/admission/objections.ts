@@ -1,11 +1,12 @@
 /** Runs a resource's phases on a raw spec, as far as they can be run ahead of time. What remains are objections. */
 import type { Decision } from '../engine/decision.js';
 import { restore } from '../engine/evaluate.js';
+import { Neighbours } from '../engine/neighbours.js';
 import type { Rules } from '../engine/rules.js';
 import { newMeter } from '../engine/values.js';
 import type { Resource } from '../language/program.js';
 import { ITEM, type Pattern } from '../language/types.js';
-import { overlap, type Json } from '../values/json.js';
+import { overlap, type Json, type JsonObject } from '../values/json.js';
 import { assumptions } from './assumptions.js';
 import { known, unknown, type Expression } from './cel.js';
 import { fill } from './cel-fills.js';
@@ -31,6 +32,8 @@ export interface Situation {
   judged?: number;
   /** Whether the object asks for a staged rollout. Only what is copied into it needs to be told. */
   staged?: boolean;
+  /** For a guarded resource: the objects of the kinds that its rules read. */
+  neighbours?: JsonObject[];
 }
 
 export interface Objection {
@@ -66,7 +69,18 @@ export function judgeOf(rules: Rules, resource: Resource, { raw, stored, staged 
   const restored = restore(rules, resource, applied ?? {}, situation.facts);
   const record = applied === undefined || applied === null ? undefined : restored;
   const { facts } = restored;
-  const start = { rules, schema, facts, volatile, meter: newMeter(), variables: {}, cursors: {} };
+  const neighbours = situation.neighbours && new Neighbours(rules, situation.neighbours);
+  const start = {
+    rules,
+    resource: resource.name,
+    neighbours,
+    schema,
+    facts,
+    volatile,
+    meter: newMeter(),
+    variables: {},
+    cursors: {},
+  };
   const express = (spec: Shape, previous: CelWorld | undefined) => {
     const given = read(spec, schema);
     const now = worldOf(given, { given: worldOf(given), previous });

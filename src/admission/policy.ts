@@ -2,8 +2,11 @@
  * The ValidatingAdmissionPolicies for a resource, and their bindings. They take no parameters: a ConfigMap as one makes
  * the API server watch all ConfigMaps, and it cannot start that watch a second time.
  */
-import type { Rules } from '../engine/rules.js';
+import groupBy from 'lodash/groupBy.js';
+import kebabCase from 'lodash/kebabCase.js';
+import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
+import { groupOf } from '../values/api-version.js';
 import type { CompiledPolicy, Validations } from './validations.js';
 import { recordHolder } from './copies.js';
 
@@ -24,8 +27,8 @@ export interface Publication {
   mode: Exclude<Mode, 'off'>;
   /** The name of the installation, with which each policy's name starts. */
   name: string;
-  /** The operator's own writes always pass. Run from a kubeconfig, it is known only by its field manager. */
-  operator?: { user: string; fieldManager: string };
+  /** The operator's own writes always pass. Run from a kubeconfig, it is known only by its field managers. */
+  operator?: { users: string[]; fieldManagers: string[] };
 }
 
 export interface AdmissionObject {
@@ -56,34 +59,45 @@ interface PolicyParts extends Validations {
   matchConditions: { name: string; expression: string }[];
 }
 
-/** The resources that get a policy: those that lead to an applied record. */
+/** The resources that get a policy: those that are guarded, or lead to an applied record. */
 export const admitted = (rules: Rules): Resource[] =>
-  rules.program.resources.filter((resource) => !resource.recognizedBy && recordHolder(rules, resource));
+  rules.program.resources.filter(
+    (resource) => resource.guarded || (!resource.recognizedBy && recordHolder(rules, resource)),
+  );
 
-export const policyName = ({ plural, group }: Resource, { name }: Pick<Publication, 'name'>): string =>
-  [name, plural, group].filter(Boolean).join('.');
+/** Several guarded resources can be of one kind. */
+export const policyName = (
+  { plural, group, guarded, name: own }: Resource,
+  { name }: Pick<Publication, 'name'>,
+): string => (guarded ? [name, kebabCase(own)] : [name, plural, group]).filter(Boolean).join('.');
 
 export const quote = (text: string): string => JSON.stringify(text);
 
-export const resourceRulesOf = ({ group, versions, plural }: Resource): ResourceRule[] => [
-  { apiGroups: [group], apiVersions: versions, resources: [plural] },
-];
+/** A guarded object that has a fixed name is matched by it, so that no other of its kind is slowed. */
+export const resourceRulesOf = (resource: Resource): ResourceRule[] =>
+  Object.entries(groupBy(apiVersionsOf(resource), groupOf)).map(([group, versions]) => ({
+    apiGroups: [group],
+    apiVersions: versions.map((each) => each.split('/').at(-1)!),
+    resources: [resource.plural],
+    ...(resource.guarded && resource.singleton && { resourceNames: [resource.singleton] }),
+  }));
 
 export const notTheOperator = ({ operator }: Publication): PolicyParts['matchConditions'] =>
-  operator ? [{ name: 'not-the-operator', expression: `request.userInfo.username != ${quote(operator.user)}` }] : [];
+  operator
+    ? [{ name: 'not-the-operator', expression: `!(request.userInfo.username in ${JSON.stringify(operator.users)})` }]
+    : [];
 
-function matchConditionsOf(publication: Publication) {
-  const { operator } = publication;
+function matchConditionsOf({ root = 'spec', namespace }: Resource, publication: Publication) {
+  const { fieldManagers = [] } = publication.operator ?? {};
   const manager = 'dyn(request).?options.?fieldManager.orValue("")';
+  const specOf = (object: string) => `dyn(${object})[?${quote(root)}].orValue(dyn(null))`;
   return [
     ...notTheOperator(publication),
-    ...(operator
-      ? [{ name: 'not-its-field-manager', expression: `${manager} != ${quote(operator.fieldManager)}` }]
+    ...(fieldManagers.length > 0
+      ? [{ name: 'not-its-field-manager', expression: `!(${manager} in ${JSON.stringify(fieldManagers)})` }]
       : []),
-    {
-      name: 'spec-changes',
-      expression: 'oldObject == null || dyn(object).?spec.orValue(null) != dyn(oldObject).?spec.orValue(null)',
-    },
+    ...(namespace ? [{ name: 'in-its-namespace', expression: `request.namespace == ${quote(namespace)}` }] : []),
+    { name: 'spec-changes', expression: `oldObject == null || ${specOf('object')} != ${specOf('oldObject')}` },
   ];
 }
 
@@ -114,7 +128,7 @@ export function policiesOf(resource: Resource, compiled: CompiledPolicy, publica
   const common = {
     operations: ['CREATE', 'UPDATE'],
     resourceRules: resourceRulesOf(resource),
-    matchConditions: matchConditionsOf(publication),
+    matchConditions: matchConditionsOf(resource, publication),
   };
   return [
     admissionOf({ ...common, ...compiled, name, mode: publication.mode }),

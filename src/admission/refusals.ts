@@ -97,7 +97,7 @@ function isUnsafe(rule: Judged, scope: CelScope): Expression {
 }
 
 function refusesHere(rule: Judged, outer: CelScope): (scope: CelScope) => Expression {
-  if (rule.kind !== 'require') return (scope) => isUnsafe(rule, scope);
+  if (rule.kind !== 'require' && rule.kind !== 'warn') return (scope) => isUnsafe(rule, scope);
   const excusable = isExcusable(rule, outer);
   return (scope) => and(fails(rule, scope), excusable ? not(isExcused(rule, scope)) : TRUE);
 }

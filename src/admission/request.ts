@@ -8,7 +8,7 @@ export const OBJECT = verbatim('dyn(object)');
 export const OLD_OBJECT = verbatim('dyn(oldObject)');
 export const IS_UPDATE = cel`${verbatim('oldObject')} != null`;
 
-export const specIn = (object: Expression, _resource: Resource): Shape => get(object, known('spec'));
+export const specIn = (object: Expression, { root = 'spec' }: Resource): Shape => get(object, known(root));
 
 export const isNewerThan = (generation: number): Expression =>
   marked(and(IS_UPDATE, cel`${OLD_OBJECT}.metadata.generation > ${known(generation)}`), { name: 'pending' });

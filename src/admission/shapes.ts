@@ -236,7 +236,7 @@ export function replaced(
   creates: () => Expression = () => FALSE,
 ): Shape {
   if (name === undefined) return value(object);
-  const fields = type.kind === 'object' ? type.fields : [];
+  const fields = type.kind === 'object' ? [...type.fields, ...(type.views ?? [])] : [];
   const inner = fields.find((field) => field.name === name)?.type;
   if (!inner) return unknown(`${name} is not a declared field`);
   return objectOf(

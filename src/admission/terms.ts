@@ -1,5 +1,6 @@
 /** Compiles terms to CEL. A term whose operands are all known is run by the engine instead, and leaves only its value. */
 import { belowItem, newFrame, newWorld } from '../engine/frame.js';
+import type { Neighbours } from '../engine/neighbours.js';
 import type { Rules } from '../engine/rules.js';
 import { Fault, spend, type Meter } from '../engine/values.js';
 import { FUNCTIONS, type Signature } from '../language/functions.js';
@@ -22,6 +23,7 @@ import {
 } from './cel.js';
 import type { Expression, Known } from './cel.js';
 import { asText, FUNCTION_CODE, sorted } from './cel-functions.js';
+import { conflict, metadata, others } from './cel-objects.js';
 import { and, either, equal, not, or } from './logic.js';
 import { same } from './same.js';
 import {
@@ -62,7 +64,9 @@ interface Cursor {
 
 export interface CelScope {
   rules: Rules;
+  resource: string;
   schema: Type;
+  neighbours?: Neighbours;
   facts: JsonObject;
   /** Facts that will have other values by the time a change is judged. */
   volatile: readonly string[];
@@ -121,9 +125,11 @@ function compile(term: Term, scope: CelScope): Shape {
     case 'image':
       return unknown('it reads an image');
     case 'metadata':
+      return metadata(scope);
     case 'others':
+      return others(term, scope);
     case 'conflict':
-      return unknown('it reads beyond the fields of the object');
+      return conflict(term, compile(term.of, scope), scope);
     case 'definition':
       return definition(term, scope);
     case 'call':

@@ -4,12 +4,13 @@ import uniqBy from 'lodash/uniqBy.js';
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import type { Pattern } from '../language/types.js';
-import { cel, deferred, known, marked, TRUE, type Expression } from './cel.js';
+import { cel, deferred, FALSE, known, marked, TRUE, type Expression } from './cel.js';
 import { readsOnly, recordHolder, throughCopies } from './copies.js';
 import { waiverNotices } from './exceptions.js';
 import { longListNotices } from './long-lists.js';
-import { isNewerThan, OBJECT, OLD_OBJECT, specIn, STAGED } from './request.js';
-import { and, canBe, either, equal, not } from './logic.js';
+import { compares, type Judged } from './refusals.js';
+import { IS_UPDATE, isNewerThan, OBJECT, OLD_OBJECT, specIn, STAGED } from './request.js';
+import { and, canBe, either, equal, not, or } from './logic.js';
 import { judgeOf, type Objection, type Situation } from './objections.js';
 import { print, type Variable } from './print.js';
 import { malformations } from './cel-read.js';
@@ -83,22 +84,59 @@ export function compileResource(
     return [...own, ...throughCopies({ scope: judge.scope, stored: before }, resource, holder, situationOf(holder))];
   }
 
-  const hasRecord = situationOf(holder).applied !== undefined;
+  const isFilled = (path: Pattern) => fills.some(({ place }) => place.pattern.join() === path.join());
+  const problemsIn = (spec: Shape) => marked(malformations(spec, resource, isFilled), { name: 'malformed' });
+  const isSound = (spec: Shape) => marked(equal(problemsIn(spec), known('')), { name: 'wellFormed' });
+  const wellFormed = isSound(raw);
+  const schemaFault = {
+    rule: 'schema',
+    when: not(wellFormed),
+    words: problemsIn(raw),
+    plain: 'schema: a field is missing or malformed',
+  };
+  // One mistake makes one objection: rules are silent on what cannot be read.
+  const ifReadable = (objections: Objection[]) => objections.map((each) => only(wellFormed, each));
+  const notices = [...waiverNotices(holder), ...longListNotices(resource)];
+  /** The rules that compare the object with its stored self, which must be readable too. */
+  const ofEdit = (pick: (rule: Judged) => boolean) => {
+    const judge = judgeOf(rules, resource, { raw, stored: old, staged: FALSE }, situation);
+    const isEdit = marked(and(IS_UPDATE, isSound(old)), { name: 'edit' });
+    const picked = [...resource.checks, ...resource.policies].filter((rule) => !rule.waiver && pick(rule));
+    return ifReadable(picked.map((rule) => only(isEdit, judge.objection(rule))));
+  };
+
+  if (resource.guarded) {
+    // A fault that the stored object has too refuses nothing.
+    const [now, before] = [raw, old].map((spec) => judgeOf(rules, resource, { raw: spec, staged: FALSE }, situation));
+    const faults = now!.rules
+      .filter((rule) => !compares(rule))
+      .map((rule) => {
+        const objection = now!.objection(rule);
+        return { ...objection, when: and(objection.when, not(and(IS_UPDATE, before!.objection(rule).when))) };
+      });
+    const onCreation = now!.rules.filter(compares).map((rule) => only(not(IS_UPDATE), now!.objection(rule)));
+    const compiled = assemble([
+      only(or(not(IS_UPDATE), isSound(old)), schemaFault),
+      ...ifReadable([...faults, ...onCreation]),
+      ...ofEdit((rule) => compares(rule) && rule.kind !== 'warn' && rule.kind !== 'mutable'),
+    ]);
+    const disruptive = ofEdit(({ kind, reads }) => kind === 'warn' && reads.history);
+    return { ...compiled, warnings: write([...notices, ...disruptive.filter(({ when }) => canBe(when, true))]) };
+  }
   const objections =
-    judged !== undefined && hasRecord
+    judged !== undefined && situationOf(holder).applied !== undefined
       ? bridged(objectionsAfter(), objectionsAfter(old), isNewerThan(judged))
       : objectionsAfter();
+  const ofSource = holder === resource ? [] : ofEdit(({ kind }) => kind === 'freeze' || kind === 'guard');
+  const compiled = assemble([...misnamed(resource), schemaFault, ...ifReadable(objections), ...ofSource]);
+  return { ...compiled, warnings: write([...notices, ...(holder === resource ? [] : waiverNotices(resource))]) };
+}
 
-  const isFilled = (path: Pattern) => fills.some(({ place }) => place.pattern.join() === path.join());
-  const problems = marked(malformations(raw, schema, isFilled), { name: 'malformed' });
-  const wellFormed = marked(equal(problems, known('')), { name: 'wellFormed' });
-  const compiled = assemble([
-    ...misnamed(resource),
-    { rule: 'schema', when: not(wellFormed), words: problems, plain: 'schema: a field is missing or malformed' },
-    // One mistake makes one objection: rules are silent on what cannot be read.
-    ...objections.map((each) => (canBe(each.when, true) ? { ...each, when: and(wellFormed, each.when) } : each)),
-  ]);
-  return { ...compiled, warnings: write([...waiverNotices(holder), ...longListNotices(resource)]) };
+/** The API server works out every message, so that too must wait for the condition. */
+function only(holds: Expression, objection: Objection): Objection {
+  if (!canBe(objection.when, true)) return objection;
+  const { when, words } = objection;
+  return { ...objection, when: and(holds, when), words: words.is === 'code' ? either(holds, words, known('')) : words };
 }
 
 /**
@@ -106,13 +144,8 @@ export function compileResource(
  * the policy has let through, is compared with that one.
  */
 function bridged(onRecord: Objection[], onStored: Objection[], isPending: Expression): Objection[] {
-  const only = (holds: Expression, each: Objection): Objection => {
-    if (!each.compares || !canBe(each.when, true)) return each;
-    const words = each.words.is === 'code' ? either(holds, each.words, known('')) : each.words;
-    return { ...each, when: and(holds, each.when), words };
-  };
   return [
-    ...onRecord.map((each) => only(not(isPending), each)),
+    ...onRecord.map((each) => (each.compares ? only(not(isPending), each) : each)),
     ...onStored.filter((each) => each.compares && canBe(each.when, true)).map((each) => only(isPending, each)),
   ];
 }

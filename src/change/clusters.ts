@@ -47,7 +47,9 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
   for (const cluster of unpaired) {
     const earlier = servesAll
       ? only
-      : sortBy(left, ({ name }) => -name.length).find(({ name }) => isNamed(cluster.path, name));
+      : sortBy(left, ({ name }) => -name.length).find(({ name }) =>
+          [cluster.path, cluster.path.replace(/\/[^/]*$/, '')].some((path) => isNamed(path, name)),
+        );
     if (!earlier) continue;
     cluster.before = [...new Set([...cluster.before, ...earlier.before])];
     gone.delete(earlier);

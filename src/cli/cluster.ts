@@ -1,50 +1,88 @@
 /** `--cluster`: the live configs, records, facts and rule packs, read as the operator reads them. Nothing is written. */
+import isEmpty from 'lodash/isEmpty.js';
+import pickBy from 'lodash/pickBy.js';
 import { stringify } from 'yaml';
 import type { Inputs } from '../change/group.js';
 import { metadataOf, type KnownObject } from '../change/identity.js';
+import { waiversOf } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import type { Config } from '../input/configs.js';
 import { parseDocuments } from '../input/documents.js';
-import { READ_ONLY } from '../kube/client.js';
+import { type KubeClient, READ_ONLY } from '../kube/client.js';
+import { keyOf, type Metadata } from '../kube/objects.js';
+import { readGuarded } from '../operator/guard/guarded-objects.js';
+import { missingPacks } from '../operator/manage/pack-keeper.js';
 import { exists, inputsOf, judgeStored, readManaged } from '../operator/manage/stored.js';
+import type { Installation } from '../operator/runtime/installation.js';
 import type { Environment } from '../render/render-deploys.js';
 import { printable } from '../values/display.js';
 import { withCluster } from './connection.js';
+import { stderr } from './output.js';
 
-type ClusterState = { rules: Rules; environment: Environment } & Omit<Inputs, 'configs'>;
+export type ClusterState = { rules: Rules; environment: Environment } & Omit<Inputs, 'configs'>;
 
-export function readCluster(options: { context?: string; rules?: readonly string[] }): Promise<ClusterState> {
-  return withCluster(options, async (connection, installation) => {
-    const client = connection.with({ gate: READ_ONLY, attempts: 2 });
-    const { rules, resources } = await readManaged(client, installation, options.rules);
-    const [fault] = resources.flatMap(({ stored: { records } }) => records.stateFault ?? records.recordFault ?? []);
-    if (fault) throw new Error(printable(fault));
+interface ClusterOptions {
+  context?: string;
+  rules?: readonly string[];
+}
 
-    const { records, observed } = inputsOf(rules, resources);
-    const { live } = inputsOf(
-      rules,
-      resources.filter(({ stored }) => exists(stored)),
-    );
-    // A file may change what a source supplies, and the record was applied with what the live one does.
-    const appliedWith = new Map(
-      resources.map(({ stored, facts }) => [stored.profile.resource, judgeStored(rules, stored, facts).known]),
-    );
-    return {
-      rules,
-      observed,
-      environment: installation.env,
-      live: live.map((object) => configOf(rules, object)),
-      records: records.map((record) => ({ ...record, facts: appliedWith.get(record.resource.name) })),
-    };
-  });
+export const readCluster = (options: ClusterOptions): Promise<ClusterState> =>
+  withCluster(options, (client, installation) => readState(client, installation, options.rules));
+
+export async function readState(
+  connection: KubeClient,
+  installation: Installation,
+  extra?: readonly string[],
+): Promise<ClusterState> {
+  const client = connection.with({ gate: READ_ONLY, attempts: 2 });
+  const { rules, resources } = await readManaged(client, installation, extra);
+  const [fault] = resources.flatMap(({ stored: { records } }) => records.stateFault ?? records.recordFault ?? []);
+  if (fault) throw new Error(printable(fault));
+
+  const [missing] = resources.flatMap(({ stored }) => missingPacks(rules, stored));
+  if (missing) throw new Error(printable(`the cluster's config needs the rule pack ${missing}, which is missing`));
+
+  const guarded = await readGuarded(client, rules);
+  for (const resource of guarded.forbidden) stderr.write(`not judged: you may not list ${nameOf(rules, resource)}\n`);
+  const others = guarded.objects.map((value) => ({ resource: rules.resourceOf(value)!, value }));
+  const { records, observed } = inputsOf(rules, resources);
+  const { live } = inputsOf(
+    rules,
+    resources.filter(({ stored }) => exists(stored)),
+  );
+  // A file may change what a source supplies, and the record was applied with what the live one does.
+  const appliedWith = new Map(
+    resources.map(({ stored, facts }) => [stored.profile.resource, judgeStored(rules, stored, facts).known]),
+  );
+  return {
+    rules,
+    observed,
+    environment: installation.env,
+    live: [...live, ...others].map((object) => configOf(rules, object)),
+    records: records.map((record) => ({ ...record, facts: appliedWith.get(record.resource.name) })),
+  };
 }
 
 /** A live object is written out and read back, so that a finding has a line to underline. */
 function configOf(rules: Rules, object: KnownObject): Config {
   const { resource, value } = object;
-  const { name } = metadataOf(object) as { name: string };
-  const shown = { apiVersion: value.apiVersion, kind: value.kind, metadata: { name }, spec: value.spec };
-  const file = `${nameOf(rules, resource).toLowerCase()}/${name}`;
+  const { name, namespace, labels, annotations } = metadataOf(object) as Pick<
+    Metadata,
+    'name' | 'namespace' | 'labels' | 'annotations'
+  >;
+  const { root = 'spec', guarded, kind } = resource;
+  const metadata = guarded
+    ? { name, namespace, labels, annotations }
+    : { name, ...waiversOf([{ metadata: { annotations } }]) };
+  const shown = {
+    apiVersion: value.apiVersion,
+    kind,
+    metadata: pickBy(metadata, (each) => !isEmpty(each)),
+    [root]: value[root],
+  };
+  const file = guarded
+    ? `${kind.toLowerCase()}/${keyOf({ namespace, name })}`
+    : `${nameOf(rules, resource).toLowerCase()}/${name}`;
   return { ...parseDocuments(file, stringify(shown, { version: '1.1', lineWidth: 0 }))[0]!, resource };
 }

@@ -1,7 +1,8 @@
 /** The body of `netrule operator`, apart from its flags so that `--help` does not load the cluster client. */
 import { setFlagsFromString } from 'node:v8';
 import { pino, destination } from 'pino';
-import { allControllers } from '../operator/controllers.js';
+import { allControllers, guardControllers } from '../operator/controllers.js';
+import { GUARD_NAME } from '../operator/guard/admission-publisher.js';
 import { previewChanges } from '../operator/manage/dry-run.js';
 import { installationOf } from '../operator/runtime/installation.js';
 import { runControllers } from '../operator/runtime/run-controllers.js';
@@ -22,16 +23,19 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   // Left alone, V8 lets the heap of a machine with much memory grow to several times what is in use.
   for (const flag of ['--optimize-for-size', '--semi-space-growth-factor=1']) setFlagsFromString(flag);
   const log = pino({ level: flags.logLevel }, destination({ sync: true }));
-  const controllers = allControllers(await loadRules(), {
+  const controllers = (flags.guardOnly ? guardControllers : allControllers)(await loadRules(), {
     admission: flags.admission,
     onLogLevel: (level) => (log.level = level ?? flags.logLevel),
   });
   const { requestSeconds } = flags;
   const running = await runControllers({
-    ...installationOf(env),
+    ...installationOf(flags.guardOnly ? { OPERATOR_NAMESPACE: GUARD_NAME, ...env } : env),
     controllers,
     log,
-    lease: flags.leaseSeconds ? { durationSeconds: flags.leaseSeconds } : {},
+    lease: {
+      ...(flags.guardOnly && { name: GUARD_NAME }),
+      ...(flags.leaseSeconds && { durationSeconds: flags.leaseSeconds }),
+    },
     timeouts: requestSeconds ? { requestMs: requestSeconds * SECOND, watchSeconds: 2 * requestSeconds } : {},
     healthAddress: flags.healthAddress,
     metricsAddress: flags.metricsAddress,

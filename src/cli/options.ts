@@ -18,3 +18,8 @@ export const formatOption = (...formats: string[]): Option =>
   new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+export const resourceOption = (): Option =>
+  new Option('--resource <name>', 'the Network, or the NetworkAddonsConfig')
+    .choices(['network', 'addons'])
+    .default('network');

@@ -51,7 +51,7 @@ async function build(folder: string, builders: (typeof BUILDERS)[number][]): Pro
     return { output: stdout };
   } catch (error) {
     const { code, killed, stderr, message } = error as Error & { code?: unknown; killed?: boolean; stderr?: string };
-    if (code !== 'ENOENT') {
+    if (code !== 'ENOENT' && code !== 'ENOTDIR') {
       const cause = killed ? `it did not finish in ${TIMEOUT_SECONDS} s` : causeIn(stderr || message);
       return { failure: `${program} ${verb} failed: ${cause}` };
     }

@@ -150,10 +150,16 @@ class PathReader {
     const { size } = reading(shown, () => statSync(real));
     if (size > INPUT_LIMITS.bytes && size <= INPUT_LIMITS.generatedBytes) {
       const text = reading(shown, () => readFileSync(real, 'utf8'));
-      return this.#wanted.isIn(text) ? this.#wanted.pickFrom(shown, text).documents : undefined;
+      return this.#wanted.isIn(text) ? this.#pickFrom(shown, text) : undefined;
     }
     const text = readText(disk, file);
     return this.#wanted.isIn(text) ? parseDocuments(shown, text) : undefined;
+  }
+
+  #pickFrom(file: string, text: string): Document[] {
+    const { documents, others } = this.#wanted.pickFrom(file, text);
+    for (const other of others) this.#skipKind(/^(?:- |  )?kind: (.*)/m.exec(other)?.[1], file);
+    return documents;
   }
 
   #readDump(dump: string, files: string[]): void {
@@ -193,7 +199,7 @@ class PathReader {
         continue;
       }
       const file = disk.shown(this.#kustomizations.in(overlay).file);
-      const { documents, others } = this.#wanted.pickFrom(`the build of ${file}`, build.output);
+      const documents = this.#pickFrom(`the build of ${file}`, build.output);
       this.#add(
         'overlay',
         overlay,
@@ -203,7 +209,6 @@ class PathReader {
           documents.map((each) => ({ ...each, file })),
         ),
       );
-      for (const text of others) this.#skipKind(/^kind: (.*)/m.exec(text)?.[1], file);
     }
   }
 

@@ -44,6 +44,7 @@ interface WriteOptions {
 }
 
 interface DeleteOptions {
+  gracePeriodSeconds?: number;
   uid?: string;
   dryRun?: boolean;
 }
@@ -230,10 +231,11 @@ export class KubeClient {
   }
 
   /** Returns whether the object was there. A failed precondition throws a conflict. */
-  async delete(ref: Ref, { uid, dryRun }: DeleteOptions = {}): Promise<boolean> {
+  async delete(ref: Ref, { uid, dryRun, gracePeriodSeconds }: DeleteOptions = {}): Promise<boolean> {
     const body = {
       preconditions: { uid },
       propagationPolicy: 'Background',
+      gracePeriodSeconds,
       ...(dryRun && { dryRun: ['All'] }),
     };
     const call: Call = { method: 'DELETE', verb: 'delete', body, beforeSend: () => this.#checkGate(dryRun) };

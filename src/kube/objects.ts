@@ -70,8 +70,8 @@ export function parseKey(key: string): { namespace?: string; name: string } {
 }
 
 /** The field manager that last wrote to an object, its status aside. A client chooses this name itself. */
-export function lastManager({ metadata: { managedFields = [] } }: KubeObject): string | undefined {
-  const edits = managedFields.filter(({ subresource }) => subresource !== 'status');
+export function lastManager({ metadata: { managedFields = [] } }: KubeObject, except?: string): string | undefined {
+  const edits = managedFields.filter(({ subresource, manager }) => subresource !== 'status' && manager !== except);
   return sortBy(edits, ({ time = '' }) => time).at(-1)?.manager;
 }
 

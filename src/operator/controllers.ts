@@ -1,9 +1,11 @@
 /** Every controller that the operator runs. Its RBAC is generated from this list. */
 import type { Rules } from '../engine/rules.js';
 import { admissionController, type AdmissionOptions } from './guard/admission-publisher.js';
+import { onlookerController } from './guard/onlooker.js';
+import { guardController } from './guard/stored-guard.js';
 import { caInjectorController } from './openshift/ca-injector.js';
 import { configController, type ConfigOptions } from './manage/pipeline.js';
-import { ADDONS, NETWORK } from './manage/profiles.js';
+import { ADDONS, NETWORK, PROFILES } from './manage/profiles.js';
 import { AppliedStateStore } from './manage/applied-state.js';
 import { connectivityController } from './openshift/connectivity/connectivity.js';
 import { egressRouterController } from './openshift/egress-router.js';
@@ -28,6 +30,7 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     addonsStatusController(states),
     pkiController(rules, (instance) => states.deploys(instance)),
     admissionController(states, options),
+    guardController(states),
     signerController,
     caInjectorController,
     proxyController(rules),
@@ -35,5 +38,15 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     ingressController(rules),
     connectivityController(rules),
     monitoringController(rules),
+  ];
+}
+
+/** With `--guard-only`. These write nothing but admission policies and Events. */
+export function guardControllers(builtIn: Rules, options: AdmissionOptions = {}): Controller[] {
+  const states = new AppliedStateStore(builtIn);
+  return [
+    ...PROFILES.map((profile) => onlookerController(profile, states)),
+    admissionController(states, { ...options, guardOnly: true }),
+    guardController(states),
   ];
 }

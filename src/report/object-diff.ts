@@ -30,11 +30,13 @@ const MOST_FIELDS_SHOWN = 12;
 
 const byId = (objects: Manifest[]) => new Map(objects.map((object) => [identify(object), object]));
 
-export function diffOf(rules: Rules, judgement: Judgement, environment: Environment): Diff {
-  const applied = restored(rules, judgement);
+/** `running` are the rules that the cluster has now, where the change is to the rules too. */
+export function diffOf(rules: Rules, judgement: Judgement, environment: Environment, running = rules): Diff {
+  const resource = running.resource(judgement.target.resource.name);
+  const applied = resource && restored(running, { ...judgement, target: { ...judgement.target, resource } });
   const [fault] = applied ? errorsOf(applied) : [];
   if (fault) throw new InputError(judgement.applied!.file, `the applied config cannot be rendered: ${fault.message}`);
-  const before = byId(applied ? renderDeploys(rules, applied, environment).map(({ object }) => object) : []);
+  const before = byId(applied ? renderDeploys(running, applied, environment).map(({ object }) => object) : []);
   const after = byId(objectsOf(rules, judgement, environment));
 
   const kept = [...after].filter(([id, object]) => before.has(id) && !equal(before.get(id), object));

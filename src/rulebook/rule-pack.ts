@@ -32,3 +32,6 @@ export function packFiles({ name, data }: Pack): SourceFile[] {
 
 /** The pack that a source came from, if it came from one. */
 export const packOf = (sourceName: string): string | undefined => /^([^/:]+):/.exec(sourceName)?.[1];
+
+/** Read from the text, so that it is known even for a file with a syntax error. */
+export const rulesetIn = (text: string): string | undefined => /^ruleset\s+([\w.]+)/m.exec(text)?.[1];

@@ -5,6 +5,7 @@ import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, misnamedIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
 import { lintFiles } from './lint.js';
 import { readExtra } from './load.js';
+import { rulesetIn } from './rule-pack.js';
 
 export interface Workspace {
   files: SourceFile[];
@@ -19,7 +20,7 @@ export interface Workspace {
 /** Read from the text, so that a copy with a syntax error is still known for a copy. */
 const declarationsIn = (files: SourceFile[]) =>
   files.flatMap(({ text }) => {
-    const ruleset = /^ruleset\s+([\w.]+)/m.exec(text)?.[1];
+    const ruleset = rulesetIn(text);
     return [...text.matchAll(/^resource\s+(\w+)/gm)].map(([, resource]) => `${ruleset} ${resource}`);
   });
 

@@ -46,3 +46,14 @@ export function mergeRules(all: PolicyRule[]): PolicyRule[] {
       };
     });
 }
+
+/** A role, and its binding to netrule's ServiceAccount in this namespace. */
+export function granted(name: string, namespace: string, kind: 'Role' | 'ClusterRole', rules: PolicyRule[]): object[] {
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const head = { apiVersion: `${apiGroup}/v1`, metadata: kind === 'Role' ? { name, namespace } : { name } };
+  const subjects = [{ kind: 'ServiceAccount', name: 'netrule', namespace }];
+  return [
+    { ...head, kind, rules },
+    { ...head, kind: `${kind}Binding`, roleRef: { apiGroup, kind, name }, subjects },
+  ];
+}

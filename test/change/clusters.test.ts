@@ -107,7 +107,7 @@ for (const [name, files, verdicts, paths, applied] of [
   [
     'one record stands for every version that is named',
     { 'a.yaml': whole(1), 'b/b.yaml': whole(2), 'r.yaml': record(whole(1)) },
-    ['a.yaml accepted', 'b/b.yaml rejected'],
+    ['a.yaml accepted', 'b rejected'],
     ['a.yaml', 'b/b.yaml'],
     ['r.yaml'],
   ],

@@ -32,7 +32,7 @@ for (const [program, path] of [
   const run = path ? test : test.skip;
   run(`${program} builds each overlay, which is compared with its own earlier version`, (t) => {
     const files = { ...under('old', FLEET), ...under('new', { ...FLEET, ...overlay('east', port(7002)) }) };
-    const { status, stdout } = check(t, files, 'new --applied old --format json', { PATH: path });
+    const { status, stdout } = check(t, files, 'new --applied old --format json --fact hostMTU=1500', { PATH: path });
     const [east, west, third] = JSON.parse(stdout);
     t.deepEqual([status, third], [1, undefined]);
     t.like(west, { cluster: 'new/clusters/west', verdict: 'accepted', findings: { length: 0 } });
@@ -90,9 +90,16 @@ test('a finding points at the base, the component or the patch that holds the va
       'b/kustomization.yml': uses({ patches: [{ target, path: 'ops.json' }] }),
       'b/ops.json': operation('/spec/serviceNetwork/-', 'wrong'),
       'c/Kustomization': uses({ patches: [{ target, patch: stringify(operation('/spec/logLevel', 'Loud')) }] }),
-      'd/kustomization.yaml': uses({ patches: [{ target, patch: '[{op: copy, from: /kind, path: /spec/logLevel}]' }] }),
+      'd/kustomization.yaml': uses({
+        patches: [
+          {
+            target,
+            patch: '[{op: add, path: /spec/logLevel, value: x}, {op: copy, from: /kind, path: /spec/logLevel}]',
+          },
+        ],
+      }),
     },
-    '. --format json',
+    '. --format json --fact hostMTU=1500',
   );
   const places = JSON.parse(stdout).map(({ cluster, findings }) => [
     cluster,
@@ -230,7 +237,7 @@ test('a folder that is reached by a link is compared with the files that it lead
 
 test('names and messages stay text in Markdown', (t) => {
   const files = { 'a|`b` @all.yaml': network({ '```\n# owned': 1 }), 'plain.yaml': network() };
-  const { stdout } = check(t, files, '. --format markdown');
+  const { stdout } = check(t, files, '. --format markdown --fact hostMTU=1500');
   t.true(stdout.includes('\n| `` a\\|`b` @all.yaml `` | accepted | 0 | 1 |'));
   t.regex(stdout, /\n````text\n[^]*```\\n# owned[^]*\n````\n$/);
 });

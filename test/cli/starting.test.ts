@@ -48,7 +48,7 @@ test('a deleted built-in rule file counts', (t) => {
 });
 
 test('output is whole on a pipe that does not block', (t) => {
-  const render = 'netrule render --config manifests/samples --fact hostMTU=1500';
+  const render = 'netrule render --config manifests/samples/network.yaml --fact hostMTU=1500';
   const whole = shell(render).stdout;
   t.true(whole.length > 2 ** 16, 'it fits in a pipe');
   // Node makes a pipe non-blocking once it has a stream for it, and `read` takes one byte at a time.
@@ -57,7 +57,10 @@ test('output is whole on a pipe that does not block', (t) => {
 });
 
 test('a reader that stops early is no error, and a full disk is', (t) => {
-  t.like(shell('netrule render --config manifests/samples --fact hostMTU=1500 | head -c 1'), { status: 0, stderr: '' });
+  t.like(shell('netrule render --config manifests/samples/network.yaml --fact hostMTU=1500 | head -c 1'), {
+    status: 0,
+    stderr: '',
+  });
   const { status, stderr } = shell('netrule check "$SAMPLE" > /dev/full');
   t.is(status, 2);
   t.regex(stderr, /^error: ENOSPC[^\n]*\n$/);

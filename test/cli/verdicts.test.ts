@@ -5,16 +5,16 @@ import test from 'ava';
 import { findControlPlane } from '../../tools/control-plane/programs.js';
 import { folderWith, runNetrule } from '../support/command.js';
 
-const KINDS = ['repo/', 'yaml/'];
-
 const PATH = dirname((await findControlPlane()).kubectl);
-const cases = readFileSync(new URL('../data/verdicts.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n')
+const cases = ['verdicts', 'guarded']
+  .flatMap((file) =>
+    readFileSync(new URL(`../data/${file}.jsonl`, import.meta.url), 'utf8')
+      .trim()
+      .split('\n'),
+  )
   .map((line) => JSON.parse(line));
 
 for (const { name, why, files, args, expect, says, never } of cases) {
-  if (!KINDS.some((kind) => name.startsWith(kind))) continue;
   test(name, (t) => {
     const { status, stdout, stderr } = runNetrule(folderWith(t, files), args, { PATH });
     const output = stdout + stderr;

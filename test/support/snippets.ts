@@ -33,11 +33,12 @@ function write(path: string, text: string, mode?: number): void {
 }
 
 /** Returns the folder, for further assertions. */
-export function runSnippets(t: ExecutionContext, page: string): string {
+export function runSnippets(t: ExecutionContext, page: string, more = { PATH: process.env.PATH }): string {
   const [cwd, bin] = [temporaryFolder(t), temporaryFolder(t)];
   write(join(bin, 'netrule'), '#!/bin/sh\nexec "$NODE" "$NETRULE" "$@"\n', 0o755);
   const env = {
-    PATH: `${bin}${delimiter}${process.env.PATH}`,
+    ...more,
+    PATH: `${bin}${delimiter}${more.PATH}`,
     NODE: process.execPath,
     NETRULE: join(PACKAGE_ROOT, 'dist', 'netrule.js'),
   };

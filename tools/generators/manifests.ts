@@ -2,13 +2,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, isScalar, parse, visit } from 'yaml';
+import { GUARD_NAME } from '../../src/operator/guard/admission-publisher.js';
 import { OPERATOR_NAMESPACE } from '../../src/operator/runtime/installation.js';
 import { crdOf } from '../../src/render/crd.js';
 import type { Manifest } from '../../src/render/manifest.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
 import { loadRules } from '../../src/rulebook/load.js';
 import { version } from '../../src/rulebook/version.js';
-import { operatorRules } from './rbac.js';
+import { granted } from '../../src/values/rbac.js';
+import { guardRules, operatorRules } from './rbac.js';
 
 const NAME = 'netrule';
 
@@ -23,21 +25,25 @@ function yamlOf(...objects: object[]): string {
 
 const readManifest = (path: string) => parse(readFileSync(join(PACKAGE_ROOT, 'manifests', path), 'utf8')) as Manifest;
 
+const account = (namespace: string) => ({
+  apiVersion: 'v1',
+  kind: 'ServiceAccount',
+  metadata: { name: NAME, namespace },
+});
+
 export async function manifests(): Promise<Record<string, string>> {
   const resources = (await loadRules()).program.resources.filter(({ crd }) => crd);
   const rules = operatorRules(['samples/network.yaml', 'samples/addons.yaml'].map(readManifest));
-  const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: NAME } };
-  const account = { name: NAME, namespace: OPERATOR_NAMESPACE };
+  const guard = guardRules();
   const files = {
     'manifests/operator/rbac.yaml': yamlOf(
-      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account },
-      { ...rbac, kind: 'ClusterRole', rules },
-      {
-        ...rbac,
-        kind: 'ClusterRoleBinding',
-        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: NAME },
-        subjects: [{ kind: 'ServiceAccount', ...account }],
-      },
+      account(OPERATOR_NAMESPACE),
+      ...granted(NAME, OPERATOR_NAMESPACE, 'ClusterRole', rules),
+    ),
+    'manifests/guard/rbac.yaml': yamlOf(
+      account(GUARD_NAME),
+      ...granted(GUARD_NAME, GUARD_NAME, 'ClusterRole', guard.cluster),
+      ...granted(GUARD_NAME, GUARD_NAME, 'Role', guard.namespace),
     ),
   };
 

@@ -1,8 +1,10 @@
 /** The operator's rights: what its controllers ask for, what it takes to manage each rendered kind, and what it grants. */
-import { allControllers } from '../../src/operator/controllers.js';
+import partition from 'lodash/partition.js';
+import { allControllers, guardControllers } from '../../src/operator/controllers.js';
+import { GUARD_NAME } from '../../src/operator/guard/admission-publisher.js';
 import { rightsFor } from '../../src/change/rights.js';
 import { probeDecision } from '../../src/operator/facts/host-mtu.js';
-import { RUNTIME_RULES } from '../../src/operator/runtime/run-controllers.js';
+import { runtimeRules } from '../../src/operator/runtime/run-controllers.js';
 import { evaluate } from '../../src/engine/evaluate.js';
 import type { Manifest } from '../../src/render/manifest.js';
 import { renderDeploys } from '../../src/render/render-deploys.js';
@@ -29,7 +31,16 @@ function everyObject(samples: Manifest[]): Manifest[] {
 
 export const operatorRules = (samples: Manifest[]): PolicyRule[] =>
   mergeRules([
-    ...RUNTIME_RULES,
+    ...runtimeRules(),
     ...allControllers(rules).flatMap((controller) => controller.rules),
     ...rightsFor(everyObject(samples)),
   ]);
+
+/** The guard's rights. It needs its Lease and its packs only in its own namespace. */
+export function guardRules(): { cluster: PolicyRule[]; namespace: PolicyRule[] } {
+  const [leases, others] = partition(runtimeRules(GUARD_NAME), ({ resources }) => resources.includes('leases'));
+  return {
+    cluster: mergeRules([...others, ...guardControllers(rules).flatMap((controller) => controller.rules)]),
+    namespace: mergeRules([...leases, { apiGroups: [''], resources: ['configmaps'], verbs: ['list', 'watch'] }]),
+  };
+}

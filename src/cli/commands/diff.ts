@@ -29,6 +29,7 @@ export function define(command: Command): void {
       examples(
         'git show main:network.yaml | netrule diff network.yaml --applied -',
         'netrule diff audit.yaml --cluster',
+        'netrule diff --cluster --rules my-site',
       ),
     )
     .action(run);
@@ -36,9 +37,14 @@ export function define(command: Command): void {
 
 async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements, environment } = await judgeFiles(files, options);
+  const running =
+    options.cluster && options.rules
+      ? (await (await import('../cluster.js')).readCluster({ context: options.context })).rules
+      : rules;
   const paint = painter(stdout.colour);
   // A refused change is not rolled out, so it has no diff.
-  const diffFor = (judgement: Judgement) => (isRejected(judgement) ? undefined : diffOf(rules, judgement, environment));
+  const diffFor = (judgement: Judgement) =>
+    isRejected(judgement) ? undefined : diffOf(rules, judgement, environment, running);
   const asData = (judgement: Judgement) => {
     const { verdict, resource, cluster, findings } = decisionJson(judgement);
     return { verdict, resource, cluster, findings, ...diffFor(judgement) };

@@ -6,6 +6,7 @@ import { parseListenAddress } from '../serving.js';
 
 export interface OperatorFlags {
   dryRun?: boolean;
+  guardOnly?: boolean;
   context?: string;
   healthAddress?: ListenAddress;
   metricsAddress?: ListenAddress;
@@ -27,6 +28,7 @@ export function define(command: Command): void {
   command
     .description('run the controllers, from KUBECONFIG or in the pod')
     .option('--dry-run', 'print what would change on the cluster, and write nothing')
+    .addOption(new Option('--guard-only', 'deploy nothing, and only guard what others deploy').conflicts('dryRun'))
     .addOption(contextOption())
     .option(
       '--health-address <[host:]port>',

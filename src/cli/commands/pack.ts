@@ -11,7 +11,7 @@ import { readFolder, rulesFolderOf } from '../../rulebook/files.js';
 import { documentsOf, jsonOf } from '../../rulebook/lints/sketch.js';
 import { keyFor, PACK_LABEL } from '../../rulebook/rule-pack.js';
 import { lintWorkspace, openWorkspace } from '../../rulebook/workspace.js';
-import { mergeRules, type PolicyRule } from '../../values/rbac.js';
+import { granted, mergeRules, type PolicyRule } from '../../values/rbac.js';
 import { examples, EXIT, rulesOption } from '../options.js';
 import { stderr, stdout } from '../output.js';
 
@@ -50,7 +50,7 @@ async function pack(folder: string, { name = defaultPackName(folder), namespace,
   }
   const metadata = { name, namespace, labels: { [PACK_LABEL]: 'true' } };
   const objects = rbac
-    ? rbacOf(name, namespace, rightsOfPack(program, workspace.own))
+    ? granted(`netrule-${name}`, namespace, 'ClusterRole', rightsOfPack(program, workspace.own))
     : [{ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: dataOf(folder) }];
   stdout.write(toManifestYaml(objects).replace(/^---\n/, ''));
 }
@@ -73,16 +73,6 @@ function rightsOfPack({ resources, sources }: Program, own: SourceFile[]): Polic
       'warning: some kinds or role rules are computed, or name no resource; add the rights for those by hand\n',
     );
   return mergeRules(literal);
-}
-
-function rbacOf(pack: string, namespace: string, rules: PolicyRule[]): object[] {
-  const [apiGroup, name] = ['rbac.authorization.k8s.io', `netrule-${pack}`];
-  const head = { apiVersion: `${apiGroup}/v1`, kind: 'ClusterRole', metadata: { name } };
-  const subjects = [{ kind: 'ServiceAccount', name: 'netrule', namespace }];
-  return [
-    { ...head, rules },
-    { ...head, kind: 'ClusterRoleBinding', roleRef: { apiGroup, kind: head.kind, name }, subjects },
-  ];
 }
 
 const defaultPackName = (folder: string) =>

@@ -6,12 +6,15 @@ import type { KubeClient } from '../../kube/client.js';
 import { unlessUnserved } from '../../kube/errors.js';
 import { CONFIG_MAP, type ConfigMap, type KubeObject } from '../../kube/objects.js';
 import { isServerUrl } from '../../kube/real-address.js';
-import type { WatchSpec } from '../../kube/watch-cache.js';
+import type { Cancel } from '../../kube/time.js';
+import type { WatchCache, WatchSpec } from '../../kube/watch-cache.js';
 import { type Pack, PACK_LABEL } from '../../rulebook/rule-pack.js';
 import { getPath, type Json, type JsonObject } from '../../values/json.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
 import { hasRolledOut, HUNG, type Workload } from './workload.js';
 import { operandNamespace, type Installation } from '../runtime/installation.js';
+
+const MS_FOR_EACH_NODE = 10;
 
 const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 
@@ -29,8 +32,17 @@ const OPENSHIFT_CRDS = [OPTIONAL_APIS['security.openshift.io/v1'], 'clusterversi
 /** The ConfigMaps of its own namespace in which upstream's operator takes settings that the API has no field for. */
 const SETTINGS = ['udp-aggregation-config'];
 
-export const OBSERVER_RULES: PolicyRule[] = [
-  { apiGroups: [''], resources: ['nodes', 'configmaps'], verbs: ['get', 'list', 'watch'] },
+/** The packs aside, which take the right to list the ConfigMaps of the operator's own namespace. */
+export const observerRules = (): PolicyRule[] => [
+  { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch'] },
+  {
+    apiGroups: [''],
+    resources: ['configmaps'],
+    resourceNames: Object.values(specsOf('', ''))
+      .flat()
+      .flatMap(({ kind, name }) => (kind === CONFIG_MAP.kind && name) || []),
+    verbs: ['get', 'list', 'watch'],
+  },
   { apiGroups: ['apps'], resources: ['daemonsets', 'deployments', 'statefulsets'], verbs: ['list', 'watch'] },
   { apiGroups: ['config.openshift.io'], resources: ['infrastructures', 'featuregates'], verbs: ['list', 'watch'] },
   { apiGroups: ['networking.k8s.io'], resources: ['servicecidrs'], verbs: ['list', 'watch'] },
@@ -101,7 +113,10 @@ const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
 const settingsIn = ({ data = {}, metadata: { name } }: ConfigMap): Observed['settings'][number] => [name, data];
 const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
 
-function specsOf({ namespace }: Installation): {
+function specsOf(
+  namespace: string,
+  packNamespace: string,
+): {
   [K in keyof ClusterWide]: WatchSpec<KubeObject, Observed[K][number]>[];
 } {
   return {
@@ -113,18 +128,36 @@ function specsOf({ namespace }: Installation): {
     masterNodes: [nodes(CONTROL_PLANE_LABELS[1])],
     crds: [ALL_CRDS],
     mtu: [{ ...CONFIG_MAP, namespace, name: 'mtu', transform: measurementOf }],
-    packs: [{ ...CONFIG_MAP, namespace, labelSelector: PACK_LABEL, transform: packIn }],
+    packs: [{ ...CONFIG_MAP, namespace: packNamespace, labelSelector: PACK_LABEL, transform: packIn }],
     settings: SETTINGS.map((name) => ({ ...CONFIG_MAP, namespace, name, transform: settingsIn })),
   };
 }
 
-const specList = (installation: Installation) =>
-  Object.entries(specsOf(installation)) as [string, WatchSpec<KubeObject, unknown>[]][];
+const specList = ({ namespace }: Installation, packNamespace = namespace) =>
+  Object.entries(specsOf(namespace, packNamespace)) as [string, WatchSpec<KubeObject, unknown>[]][];
+
+const isNodes = ({ kind, metadataOnly }: WatchSpec<KubeObject, unknown>) => kind === 'Node' && !metadataOnly;
+
+/** A pass costs time for every node, so changes to nodes wait in proportion. An edit is judged with the latest anyway. */
+function watchNodes(context: Context, spec: WatchSpec<KubeObject, unknown>, key: string) {
+  let cancel: Cancel | undefined;
+  context.signal.addEventListener('abort', () => cancel?.());
+  const wake = () => {
+    cancel = undefined;
+    context.enqueue(key);
+  };
+  const cache: WatchCache<unknown> = context.watch(spec, () => {
+    cancel ??= context.clock.after(cache.keys().length * MS_FOR_EACH_NODE, wake);
+    return [];
+  });
+  return cache;
+}
 
 /** Opens the watches, each of which enqueues `key`, and returns what reads them. */
-export function watchObserved(context: Context, key: string): () => ClusterWide {
-  const caches = specList(context).map(
-    ([name, specs]) => [name, specs.map((spec) => context.watch(spec, key))] as const,
+export function watchObserved(context: Context, key: string, packNamespace?: string): () => ClusterWide {
+  const caches = specList(context, packNamespace).map(
+    ([name, specs]) =>
+      [name, specs.map((spec) => (isNodes(spec) ? watchNodes(context, spec, key) : context.watch(spec, key)))] as const,
   );
   return () =>
     Object.fromEntries(
@@ -174,11 +207,12 @@ export function factsOf(observed: Observed, installation: Installation, ownServe
     operatorImage: installation.env.NETRULE_IMAGE,
     workloads: Object.fromEntries(
       workloads.map((workload) => {
-        const { id, annotations, desired, updated, available } = workload;
+        const { id, annotations, observed, desired, updated, available } = workload;
         return [
           id,
           {
             annotations,
+            observed,
             desired,
             updated,
             available,

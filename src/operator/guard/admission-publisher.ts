@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import groupBy from 'lodash/groupBy.js';
 import isEqual from 'lodash/isEqual.js';
+import sortBy from 'lodash/sortBy.js';
 import { deletionPolicies } from '../../admission/deletion.js';
 import { isAboutLength } from '../../admission/long-lists.js';
 import { admitted, type Mode, policiesOf, policyName, type Publication } from '../../admission/policy.js';
@@ -10,9 +11,10 @@ import { hasCode } from '../../kube/errors.js';
 import { SECOND } from '../../kube/time.js';
 import type { Resource } from '../../language/program.js';
 import type { AppliedStateStore } from '../manage/applied-state.js';
+import { OUR_MANAGERS } from '../manage/profiles.js';
 import { FIELD_MANAGER } from '../manage/sources.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
-import type { Installation } from '../runtime/installation.js';
+import { type Installation, OPERATOR_NAMESPACE } from '../runtime/installation.js';
 import { PolicyStore, policyStoreRules } from './policy-store.js';
 import { type PolicyInput, Situations } from './situations.js';
 
@@ -23,28 +25,44 @@ const NAME = 'netrule';
 const SETTLE_MS = SECOND;
 const LONGEST_WAIT_MS = 10 * SECOND;
 
-export const publicationOf = (mode: Publication['mode'], { namespace }: Installation): Publication => ({
+/** The guard's policies and ClusterRole have their own name, so that it can run beside the operator. */
+export const GUARD_NAME = 'netrule-guard';
+
+/** The accounts under which the upstream operator has run. It writes its defaults back into the resource. */
+const UPSTREAM_USERS = ['cluster-network-operator', 'default'].map(
+  (name) => `system:serviceaccount:${OPERATOR_NAMESPACE}:${name}`,
+);
+
+export const publicationOf = (
+  mode: Publication['mode'],
+  { namespace }: Installation,
+  guardOnly = false,
+): Publication => ({
   mode,
-  name: NAME,
-  operator: { user: `system:serviceaccount:${namespace}:${NAME}`, fieldManager: FIELD_MANAGER },
+  name: guardOnly ? GUARD_NAME : NAME,
+  operator: guardOnly
+    ? { users: UPSTREAM_USERS, fieldManagers: [] }
+    : { users: [`system:serviceaccount:${namespace}:${NAME}`], fieldManagers: [FIELD_MANAGER, ...OUR_MANAGERS] },
 });
 
 export interface AdmissionOptions {
   admission?: Mode;
+  guardOnly?: boolean;
 }
 
 export function admissionController(
   states: AppliedStateStore,
-  { admission = 'warn' }: AdmissionOptions = {},
+  { admission = 'warn', guardOnly }: AdmissionOptions = {},
 ): Controller {
+  const name = guardOnly ? GUARD_NAME : NAME;
   return {
     name: 'admission',
-    rules: policyStoreRules(NAME),
+    rules: policyStoreRules(name),
     setup(context) {
-      const store = new PolicyStore(context, NAME, KEY);
+      const store = new PolicyStore(context, name, KEY);
       context.enqueue(KEY);
       if (admission === 'off') return () => store.keepOnly([]).then(() => DONE);
-      const publisher = new Publisher(context, states, store, publicationOf(admission, context));
+      const publisher = new Publisher(context, states, store, publicationOf(admission, context, guardOnly));
       states.subscribe(() => context.enqueue(KEY), context.signal);
       return () => publisher.pass();
     },
@@ -85,8 +103,9 @@ class Publisher {
       return DONE;
     }
     // Until then, the packs may not have been read.
-    if (!states.rules.program.resources.some(({ name }) => states.get(name))) return DONE;
-    const resources = admitted(states.rules);
+    if (!states.facts) return DONE;
+    // Those that can take the whole network down come first.
+    const resources = sortBy(admitted(states.rules), ({ guarded }) => guarded === true);
     const onDeletion = deletionPolicies(resources, publication);
     await store.write(onDeletion);
     const waiting: Progress[] = [];

@@ -58,6 +58,11 @@ export class AppliedStateStore {
     if (rules !== before || !isEqual(old, rest)) for (const listener of this.#listeners) listener();
   }
 
+  /** The cluster's facts. Undefined until a first pass has read them, and the packs. */
+  get facts(): JsonObject | undefined {
+    return [...this.#states.values()][0]?.facts;
+  }
+
   /** Whether one of the resources renders this object. */
   deploys(ref: Ref): boolean {
     return [...this.#states.values()].some(({ deployed }) => deployed?.objects.some((each) => isEqual(each, ref)));

@@ -7,7 +7,7 @@ import { withHash } from '../../kube/applier.js';
 import type { KubeObject, OwnerReference } from '../../kube/objects.js';
 import { containersOf, identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
-import { getPath } from '../../values/json.js';
+import { getPath, type JsonObject } from '../../values/json.js';
 import { OUR_MANAGERS, type Profile, STATUS_LABEL } from './profiles.js';
 import type { Installation } from '../runtime/installation.js';
 import type { Deployed } from './applied-state.js';
@@ -99,6 +99,14 @@ function build(
     return withHash(object, hashAnnotation(profile));
   });
 }
+
+/** With this, a DaemonSet's own controller replaces no pod until a staged rollout deletes it. */
+export const withoutRollingUpdates = (objects: Manifest[], profile: Profile): Manifest[] =>
+  objects.map((object) => {
+    if (object.kind !== 'DaemonSet') return object;
+    const spec = { ...(object.spec as JsonObject), updateStrategy: { type: 'OnDelete' } };
+    return withHash({ ...object, spec }, hashAnnotation(profile));
+  });
 
 /** What status needs to know of them. */
 export function workloadsIn(objects: Manifest[]): Pick<Deployed, 'workloads' | 'containers'> {

@@ -1,44 +1,35 @@
 /** The one pipeline for each resource that netrule deploys: read, judge, record, apply, prune. */
-import omit from 'lodash/omit.js';
-import uniqBy from 'lodash/uniqBy.js';
-import type { Judgement } from '../../change/judge.js';
-import { idOf, unrendered } from '../../change/prune.js';
-import { supplied } from '../../engine/outputs.js';
+import { type Judgement, restored, targetDecision } from '../../change/judge.js';
+import { WAIVE_ANNOTATION } from '../../change/waivers.js';
 import type { Rules } from '../../engine/rules.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
-import { type KubeObject, refOf } from '../../kube/objects.js';
+import type { KubeObject } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
-import { MINUTE } from '../../kube/time.js';
-import type { Manifest } from '../../render/manifest.js';
-import { changedFields } from '../../report/changed-fields.js';
+import { identify } from '../../render/manifest.js';
+import { renderDeploys, RenderError } from '../../render/render-deploys.js';
+import { equal } from '../../values/edits.js';
+import { getPath } from '../../values/json.js';
 import { FRESH_FOR_MS, Probe } from '../facts/host-mtu.js';
-import { factsOf, type Observed, OBSERVER_RULES, watchObserved } from '../facts/observed.js';
-import { hasRolledOut, Workloads } from '../facts/workload.js';
+import { factsOf, type Observed, observerRules, watchObserved } from '../facts/observed.js';
+import { Workloads } from '../facts/workload.js';
+import { ROLLOUT_ANNOTATION } from '../rollout/progress.js';
+import { type PassState, Rollout, STAGING_RULES } from '../rollout/rollout.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
-import type { AppliedStateStore, Deployed } from './applied-state.js';
-import type { Failure } from './attempts.js';
-import { Deployer } from './deployer.js';
-import { findLeftovers } from './leftovers.js';
-import { manifestsOf, ownerReferenceTo, workloadsIn } from './manifests.js';
-import { RETRY_OPTIONAL_MS } from './optional-objects.js';
+import type { AppliedStateStore } from './applied-state.js';
+import { type CarryOutOptions, Executor, RESYNC_MS } from './carry-out.js';
+import { isMarked, ownerReferenceTo } from './manifests.js';
 import { PackKeeper } from './pack-keeper.js';
 import { liftedRules } from './pack-use.js';
-import { type Profile, PROFILES, RELEASE_ANNOTATION } from './profiles.js';
+import { type Profile, PROFILES } from './profiles.js';
 import { Records } from './records.js';
-import { listFailures, Reports } from './reports.js';
-import { copyDown, publishStatus } from './sources.js';
-import { judgeStored, readStored, singletonRef, sourcesOf, specIn, type Stored, trustedObjects } from './stored.js';
-import { type PassInputs, type PassPlan, planPass, type Verdict } from './target.js';
+import { Reports } from './reports.js';
+import { copyDown } from './sources.js';
+import { judgeStored, readStored, singletonRef, sourcesOf, specIn, trustedObjects } from './stored.js';
+import { type PassInputs, planPass, type Verdict } from './target.js';
 
 const KEY = 'cluster';
 
-/** Watches tell of every change. This only bounds the harm of one that was missed. */
-const RESYNC_MS = 3 * MINUTE;
-
-export interface ConfigOptions {
-  /** Told the log level that the config asks for, if it asks for one. */
-  onLogLevel?: (level: string | undefined) => void;
-}
+export type ConfigOptions = CarryOutOptions;
 
 export function configController(profile: Profile, states: AppliedStateStore, options: ConfigOptions = {}): Controller {
   const { builtIn } = states;
@@ -49,8 +40,9 @@ export function configController(profile: Profile, states: AppliedStateStore, op
     source: profile.source,
     failureReason: profile.reasons.apply,
     rules: [
-      ...OBSERVER_RULES,
-      { apiGroups: [''], resources: ['configmaps'], verbs: ['create', 'update'] },
+      ...observerRules(),
+      ...STAGING_RULES,
+      { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'list', 'watch', 'create', 'update'] },
       { apiGroups: [''], resources: ['namespaces'], verbs: ['list', 'watch'] },
       ...written.flatMap(({ group, plural }) => [
         {
@@ -71,7 +63,8 @@ export function configController(profile: Profile, states: AppliedStateStore, op
 class Pipeline {
   readonly #observe: ReturnType<typeof watchObserved>;
   readonly #workloads: Workloads;
-  readonly #deployer: Deployer;
+  readonly #executor: Executor;
+  readonly #rollout: Rollout;
   readonly #packs: PackKeeper;
   readonly #probe: Probe;
   readonly #reports: Reports;
@@ -80,7 +73,7 @@ class Pipeline {
     private readonly context: Context,
     private readonly profile: Profile,
     private readonly states: AppliedStateStore,
-    private readonly options: ConfigOptions,
+    options: ConfigOptions,
   ) {
     const { builtIn } = states;
     states.forget(profile.resource);
@@ -94,10 +87,12 @@ class Pipeline {
     }
     this.#observe = watchObserved(context, KEY);
     this.#workloads = new Workloads(context, KEY);
-    this.#deployer = new Deployer(context, profile, KEY);
     this.#packs = new PackKeeper(states);
     this.#probe = new Probe(context.clock, context.namespace);
     this.#reports = new Reports(context, profile);
+    this.#executor = new Executor(context, profile, { ...options, states, reports: this.#reports, key: KEY });
+    const { name, resource, rolloutSource: source, facts } = profile;
+    this.#rollout = new Rollout(context, { name, resource, source, sizeFact: facts.podMtu }, KEY);
     context.enqueue(KEY);
   }
 
@@ -118,28 +113,54 @@ class Pipeline {
         : undefined;
     if (!rules || !owner || profile.isUnmanaged?.(specIn(owner))) {
       this.#reports.pending([], undefined);
-      this.#publishState(rules, stored, judgement, owner && states.get(profile.resource)?.deployed);
+      this.#reports.openChange(undefined);
+      await this.#rollout.suspend();
+      this.#executor.publishState({ rules, stored, judgement }, owner && states.get(profile.resource)?.deployed);
       return DONE;
     }
-
     this.#reports.lifted(liftedRules(judgement.target.resource, stored.records.state.packs), owner);
-    const change = `${owner.metadata.uid} ${owner.metadata.generation}`;
-    const stale = this.#probe.stale(change, observed.mtu);
-    const inputs = { rules, installation: context, stored, judgement, owner, stale };
+    return this.#reconcile({ rules, installation: context, stored, judgement, owner }, observed);
+  }
+
+  async #reconcile(known: Omit<PassInputs, 'stale'>, observed: Observed): Promise<PassResult> {
+    const { context, profile } = this;
+    const { rules, stored, judgement, owner } = known;
+    const { records } = stored;
+    const state: PassState = {
+      ...{ rules, judgement, owner, reference: ownerReferenceTo(owner) },
+      restartsNodes: () => restartsNodes(rules, judgement, context),
+      isEnforced: this.#executor.isEnforced(records.applied, observed.workloads),
+    };
+    // A record that cannot be read says nothing of where a rollout stands.
+    const course = (records.stateFault ?? records.recordFault) ? undefined : await this.#rollout.choose(state);
+    const change = `${owner.metadata.uid} ${course?.kind === 'step' ? JSON.stringify(course.step.spec) : owner.metadata.generation}`;
+    const inputs = { ...known, course, stale: this.#probe.stale(change, observed.mtu) };
     const planned = planPass(inputs);
+    const { verdict } = planned;
     this.#reports.findings(planned.findings, owner, judgement);
     // A refusal is told first, so that trouble in enforcing the last config cannot hide it.
-    const verdictOutcome = this.#outcomeOf(planned.verdict, change, inputs, observed);
+    const verdictOutcome = this.#outcomeOf(verdict, change, inputs, observed);
     if (verdictOutcome?.kind === 'refused') this.#reports.refusal(verdictOutcome, KEY);
     else if (!verdictOutcome) this.#reports.noRefusal(KEY);
     this.#reports.stopRetrying();
-    const carriedOut = this.#carryOut(planned, inputs, observed);
-    if (!verdictOutcome) return carriedOut;
-    const outcome = await carriedOut.catch((error: unknown): PassResult => {
+
+    const probe =
+      verdict.kind === 'held' ? this.#probe.job(rules, verdict.facts, observed.mtu, judgement.known) : undefined;
+    const carryOut = async () => {
+      const outcome = await this.#executor.carryOut(planned, inputs, observed.workloads, probe);
+      const daemonSets = this.#executor.enforced?.objects
+        .filter((object) => object.kind === 'DaemonSet' && !isMarked(object, 'createWait'))
+        .map((object) => ({ object, held: isMarked(object, 'createOnly') }));
+      const dueMs =
+        course && (await this.#rollout.proceed(state, course, { applied: records.applied, daemonSets, verdict }));
+      return dueMs && outcome.kind === 'requeue' ? { ...outcome, afterMs: Math.min(dueMs, outcome.afterMs) } : outcome;
+    };
+    if (!verdictOutcome) return carryOut();
+    const outcome = await carryOut().catch((error: unknown): PassResult => {
       if (isInterruption(error, context.signal)) throw error;
       return { kind: 'failed', reason: profile.reasons.apply, message: messageOf(error) };
     });
-    const againMs = verdictOutcome.kind === 'refused' && stale.length === 0 ? FRESH_FOR_MS : RESYNC_MS;
+    const againMs = verdictOutcome.kind === 'refused' && inputs.stale.length === 0 ? FRESH_FOR_MS : RESYNC_MS;
     this.#reports.enforcement(outcome, owner, againMs, KEY);
     return verdictOutcome;
   }
@@ -151,125 +172,31 @@ class Pipeline {
       return earlier.kind === 'refused' ? earlier : undefined;
     });
   }
+}
 
-  async #carryOut({ verdict, target }: PassPlan, inputs: PassInputs, observed: Observed): Promise<PassResult> {
-    const { context, profile } = this;
-    const { rules, stored, judgement, owner } = inputs;
-    const { records } = stored;
-    const accepted = verdict.kind === 'accepted';
-    const probing = verdict.kind === 'held' && this.#probe.job(rules, verdict.facts, observed.mtu, judgement.known);
-    const prober = probing ? manifestsOf(rules, probing, owner, profile, context) : [];
-    const objects = [...(target?.objects ?? []), ...prober];
-    if (!accepted) await records.handTo(ownerReferenceTo(owner));
-    if (!target && !probing) {
-      this.#publishState(rules, stored, judgement, undefined);
-      return DONE;
-    }
-
-    const state = { ...(target?.state ?? records.state) };
-    state.inventory = uniqBy([...state.inventory, ...prober.map(refOf)], idOf);
-    if (records.inherited) state.leftovers = await this.#takeOver(objects, inputs);
-    const { forced, previous } = records;
-    if (accepted && (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner))))
-      this.#reports.accepted(
-        owner,
-        forced,
-        previous && changedFields(judgement.target.resource, previous, records.applied),
-      );
-    if (target?.amendsRecord) await records.writeRecord(target.decision.expressed, ownerReferenceTo(owner));
-    await records.writeState(state);
-
-    const { failures, pending, repairs, again } = await this.#deployer.apply(objects);
-    this.#reports.repairs(repairs, owner);
-    this.#reports.pending(pending, owner);
-    const supplies = target ? supplied(rules, target.decision) : {};
-    const text = (fact = '') => supplies[fact] as string | undefined;
-    this.options.onLogLevel?.(text(profile.facts.logLevel));
-    const deployed = target && {
-      ...workloadsIn(target.objects),
-      objects: target.objects.map(refOf),
-      note: text(profile.facts.rolloutNote),
-    };
-    const failed = (reason: string, all: Failure[]): PassResult => ({
-      kind: 'failed',
-      reason,
-      message: listFailures(all),
-    });
-    this.#publishState(
-      rules,
-      stored,
-      judgement,
-      deployed && {
-        ...deployed,
-        generation: accepted && failures.length === 0 ? owner.metadata.generation : undefined,
-      },
+/** Whether the accepted config gives a running DaemonSet other pods. If it cannot be rendered, the pass says why. */
+function restartsNodes(rules: Rules, judgement: Judgement, { env }: Context): boolean {
+  try {
+    const [before, after] = [restored(rules, judgement)!, targetDecision(judgement)].map((decision) =>
+      renderDeploys(rules, decision, env).flatMap(({ object }) => (object.kind === 'DaemonSet' ? [object] : [])),
     );
-    if (failures.length > 0) return failed(profile.reasons.apply, failures);
-    if (!target) return DONE;
-
-    await publishStatus(context.client, rules, stored, supplies);
-    const unpruned = target.incomplete ? [] : await this.#prune(objects, deployed!.workloads, inputs, observed);
-    return unpruned.length > 0
-      ? failed(profile.reasons.prune, unpruned)
-      : { kind: 'requeue', afterMs: again ? RETRY_OPTIONAL_MS : RESYNC_MS };
-  }
-
-  async #takeOver(objects: Manifest[], { owner, stored }: PassInputs): Promise<string[]> {
-    const leftovers = await findLeftovers(this.context.client, this.profile, this.context, objects, [
-      stored.records.recordRef,
-      refOf(owner),
-    ]);
-    this.#reports.leftovers(leftovers, owner);
-    return leftovers;
-  }
-
-  /** The inventory is trimmed only after the deletions, so a crash in between loses nothing. */
-  async #prune(
-    objects: Manifest[],
-    workloads: string[],
-    { owner, stored: { records } }: PassInputs,
-    observed: Observed,
-  ): Promise<Failure[]> {
-    const { release } = this.context;
-    const { state } = records;
-    const arrived = new Set(
-      observed.workloads
-        .filter((each) => each.annotations[RELEASE_ANNOTATION] === release && hasRolledOut(each))
-        .map(({ id }) => id),
+    const podsOf = (object: object) => getPath(object, ['spec', 'template']);
+    return before!.some((old) =>
+      after!.some((now) => identify(now) === identify(old) && !equal(podsOf(now), podsOf(old))),
     );
-    const upgrading = (state.release ?? release) !== release && !workloads.every((id) => arrived.has(id));
-    const { deleted, left } = unrendered(state.inventory, objects, { upgrading });
-    const failures = await this.#deployer.prune(deleted, owner);
-    const gone = new Set([...deleted, ...left].map(idOf));
-    for (const { id } of failures) gone.delete(id);
-    await records.writeState({
-      ...state,
-      inventory: state.inventory.filter((ref) => !gone.has(idOf(ref))),
-      release: upgrading ? state.release : release,
-    });
-    return failures;
-  }
-
-  #publishState(
-    rules: Rules | undefined,
-    { records, object }: Stored,
-    { known }: Judgement,
-    deployed: Deployed | undefined,
-  ): void {
-    const { previous: applied, recordRef: record, forced } = records;
-    this.states.set(this.profile.resource, {
-      rules,
-      applied,
-      record,
-      forced,
-      facts: omit(known, 'seed'),
-      judged: object?.metadata.generation,
-      deployed,
-    });
+  } catch (error) {
+    if (error instanceof RenderError) return false;
+    throw error;
   }
 }
 
 /** Enough to tell when a pass is due. Conditions are left out, since the operator writes those itself. */
-function whatMatters({ metadata: { uid, generation, labels, deletionTimestamp } }: KubeObject): object {
-  return { uid, generation, labels, deletionTimestamp };
+function whatMatters({ metadata: { uid, generation, labels, annotations, deletionTimestamp } }: KubeObject): object {
+  return {
+    uid,
+    generation,
+    labels,
+    deletionTimestamp,
+    asks: [ROLLOUT_ANNOTATION, WAIVE_ANNOTATION].map((key) => annotations?.[key]),
+  };
 }

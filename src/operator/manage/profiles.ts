@@ -27,6 +27,7 @@ export interface Profile {
   /** Resources whose `supply` statements give it facts, besides those that copy into it. */
   consults: string[];
   source: HealthSource;
+  rolloutSource: HealthSource;
   fieldManager: string;
   /** Upstream's manager, where that wrote by update. Its fields become ours, so that those we do not set are removed. */
   predecessor?: string;
@@ -48,6 +49,9 @@ export interface Profile {
     /** Its default names the workloads that are watched although they are not in the inventory. */
     upstreamWorkloads?: string;
     rolloutNote: string;
+    /** Says that a change has begun and is not finished. */
+    openChange?: string;
+    podMtu?: string;
   };
   /** Where its sources' faults are reported, if it has sources. */
   sourceFault?: { source: HealthSource; reason: string };
@@ -63,6 +67,7 @@ export const NETWORK: Profile = {
   resource: 'Network',
   consults: [],
   source: 'operatorConfig',
+  rolloutSource: 'rollout',
   fieldManager: 'cluster-network-operator/operconfig',
   recordNamespaces: ({ namespace }) => [namespace],
   outlivesDeletion: true,
@@ -73,6 +78,8 @@ export const NETWORK: Profile = {
     logLevel: 'operatorLog',
     upstreamWorkloads: 'upstreamWorkloads',
     rolloutNote: 'rolloutNote',
+    openChange: 'openChange',
+    podMtu: 'podMTU',
   },
   sourceFault: { source: 'clusterConfig', reason: 'InvalidClusterConfig' },
   reasons: {
@@ -95,6 +102,7 @@ export const ADDONS: Profile = {
   resource: 'NetworkAddonsConfig',
   consults: ['Network'],
   source: 'addons',
+  rolloutSource: 'addons',
   fieldManager: 'netrule/addons',
   predecessor: 'cluster-network-addons-operator',
   upstreamLabel: ADDONS_VERSION_LABEL,

@@ -1,6 +1,8 @@
 /** What is stored for a resource: upstream's applied record, and netrule's own state beside it. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import isEqual from 'lodash/isEqual.js';
+import omit from 'lodash/omit.js';
+import { WAIVE_ANNOTATION, waiversOf } from '../../change/waivers.js';
 import type { Origin } from '../../engine/decision.js';
 import type { KubeClient } from '../../kube/client.js';
 import { messageOf } from '../../kube/errors.js';
@@ -120,15 +122,25 @@ export class Records {
     return `the config is too large to record: it needs ${Math.ceil(bytes / 1024)} KiB, and a ConfigMap holds 1024; shorten its longest list`;
   }
 
+  /** The record's. It lists the waivers that are used up. */
+  get metadata(): JsonObject {
+    return waiversOf(this.record ? [this.record] : []);
+  }
+
   /** Returns whether the recorded spec changed. */
-  async writeRecord(expressed: JsonObject, owner: OwnerReference): Promise<boolean> {
+  async writeRecord(expressed: JsonObject, owner: OwnerReference, waivers = this.metadata): Promise<boolean> {
     const { record } = this;
     const same = isEqual(this.applied, expressed);
-    if (same && record?.metadata.ownerReferences?.some(({ uid }) => uid === owner.uid)) return false;
+    const isOwned = record?.metadata.ownerReferences?.some(({ uid }) => uid === owner.uid);
+    if (same && isOwned && isEqual(waivers, this.metadata)) return false;
+    const annotations = {
+      ...omit(record?.metadata.annotations, [WAIVE_ANNOTATION]),
+      ...(waivers.annotations as object),
+    };
     this.record = await this.#store(
       this.recordRef,
       record,
-      { ownerReferences: [owner] },
+      { ownerReferences: [owner], annotations },
       { data: { ...record?.data, applied: JSON.stringify(expressed) } },
     );
     this.applied = expressed;

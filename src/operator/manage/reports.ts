@@ -86,7 +86,7 @@ export class Reports {
         { rule: finding.rule, path: finding.path, detail: finding.message },
         refused ? 'config refused' : 'config warning',
       );
-      void events.warning(owner, refused ? 'ConfigRefused' : 'RuleWarning', line);
+      void events.warning(owner, refused ? 'ConfigRefused' : finding.waived ? 'RuleWaived' : 'RuleWarning', line);
     }
   }
 
@@ -135,6 +135,15 @@ export class Reports {
       void events.warning(owner, 'ChangeForced', message);
     } else
       void events.normal(owner, 'Modified', `the ${changes ? '' : 'first '}config was accepted and recorded${what}`);
+  }
+
+  /** It is Progressing until the change is finished. */
+  openChange(message: string | undefined): void {
+    const { health } = this.context;
+    const { rolloutSource } = this.profile;
+    if (message)
+      health.report(rolloutSource, 'unfinished change', { condition: 'Progressing', reason: 'MigrationOpen', message });
+    else health.clear(rolloutSource, 'unfinished change');
   }
 
   repairs(repairs: Repair[], owner: KubeObject): void {

@@ -1,4 +1,7 @@
 /** Reads what a verdict depends on from the cluster, and hands it to the judge. It writes nothing. */
+import groupBy from 'lodash/groupBy.js';
+import intersection from 'lodash/intersection.js';
+import sortBy from 'lodash/sortBy.js';
 import { type Inputs, judgeAll } from '../../change/group.js';
 import type { KnownObject } from '../../change/identity.js';
 import type { Judgement } from '../../change/judge.js';
@@ -7,8 +10,9 @@ import type { KubeClient } from '../../kube/client.js';
 import { unlessUnserved } from '../../kube/errors.js';
 import { keyOf, type KubeObject, type Ref } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
-import { loadRules } from '../../rulebook/load.js';
-import { packFiles, type Pack } from '../../rulebook/rule-pack.js';
+import type { SourceFile } from '../../language/source.js';
+import { loadRules, readExtra } from '../../rulebook/load.js';
+import { packFiles, type Pack, rulesetIn } from '../../rulebook/rule-pack.js';
 import { isObject, type Json, type JsonObject } from '../../values/json.js';
 import { factsOf, readObserved } from '../facts/observed.js';
 import { readWorkloads } from '../facts/workload.js';
@@ -90,9 +94,9 @@ export function inputsOf(
     ] as const;
   });
   const records = resources.flatMap(({ stored: { profile, records } }) => {
-    const { previous: spec, forced, recordRef } = records;
+    const { previous: spec, forced, recordRef, metadata } = records;
     return spec
-      ? [{ resource: rules.resource(profile.resource)!, file: `ConfigMap ${keyOf(recordRef)}`, spec, forced }]
+      ? [{ resource: rules.resource(profile.resource)!, file: `ConfigMap ${keyOf(recordRef)}`, spec, forced, metadata }]
       : [];
   });
   return {
@@ -108,8 +112,22 @@ export function judgeStored(rules: Rules, stored: Stored, facts: JsonObject): Ju
   return judgements.find(({ target }) => target.resource.name === stored.profile.resource)!;
 }
 
-export const loadWithPacks = (packs: readonly Pack[], extra?: readonly string[]): Promise<Rules> =>
-  loadRules({ extra, files: packs.toSorted((a, b) => (a.name < b.name ? -1 : 1)).flatMap(packFiles) });
+/** A folder of `extra` that has one of a pack's rulesets is another version of that pack, and takes its place and name. */
+export function loadWithPacks(packs: readonly Pack[], extra: readonly string[] = []): Promise<Rules> {
+  const folders = Object.values(groupBy(readExtra(extra), 'origin'));
+  const rulesetsIn = (files: SourceFile[]) =>
+    files.flatMap(({ text, template }) => (template ? [] : (rulesetIn(text) ?? [])));
+  const loaded = sortBy(packs, 'name').flatMap((pack) => {
+    const files = packFiles(pack);
+    const at = folders.findIndex((folder) => intersection(rulesetsIn(folder), rulesetsIn(files)).length > 0);
+    if (at < 0) return files;
+    return folders
+      .splice(at, 1)
+      .flat()
+      .map((file) => ({ ...file, name: `${pack.name}:${file.name}`, origin: pack.name }));
+  });
+  return loadRules({ files: [...folders.flat(), ...loaded] });
+}
 
 /** For a command that looks at a cluster once. The rules are the built-in ones, the cluster's packs, and `extra`. */
 export async function readManaged(

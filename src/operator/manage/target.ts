@@ -1,7 +1,7 @@
 /** Decides what a pass will do. It writes nothing, so the operator and its dry run share it. */
 import isEqual from 'lodash/isEqual.js';
 import uniqBy from 'lodash/uniqBy.js';
-import { errorsOf, judge, type Judgement, type PartFinding, targetDecision } from '../../change/judge.js';
+import { type Case, errorsOf, judge, type Judgement, type PartFinding, targetDecision } from '../../change/judge.js';
 import { idOf } from '../../change/prune.js';
 import type { Decision } from '../../engine/decision.js';
 import { restore } from '../../engine/evaluate.js';
@@ -11,6 +11,7 @@ import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/manifest.js';
 import { RenderError } from '../../render/render-deploys.js';
 import { describeFinding, listSome } from '../../report/summary.js';
+import type { Course } from '../rollout/rollout.js';
 import type { Installation } from '../runtime/installation.js';
 import { manifestsOf } from './manifests.js';
 import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
@@ -21,6 +22,8 @@ export type Verdict =
   | { kind: 'accepted' }
   /** It waits for these facts. */
   | { kind: 'held'; facts: string[] }
+  /** A rollout or a gate keeps the last applied config in force. */
+  | { kind: 'kept' }
   | { kind: 'refused'; reason: string; message: string };
 
 export interface PassPlan {
@@ -46,10 +49,11 @@ export interface PassInputs {
   owner: KubeObject;
   /** The facts that have not been measured since this change was made. */
   stale: readonly string[];
+  course?: Course;
 }
 
 export function planPass(inputs: PassInputs): PassPlan {
-  const { rules, stored, judgement, stale } = inputs;
+  const { rules, stored, judgement, stale, course } = inputs;
   const { records, profile } = stored;
   const fallBack = (verdict: Verdict, findings: PartFinding[] = []): PassPlan => {
     const target = lastApplied(inputs);
@@ -66,7 +70,11 @@ export function planPass(inputs: PassInputs): PassPlan {
     return fallBack({ kind: 'refused', reason: profile.reasons.record, message });
   }
 
-  const decision = targetDecision(judge(rules, { ...judgement, stale }));
+  if (course?.kind === 'hold') return fallBack({ kind: 'kept' });
+
+  const decision = targetDecision(
+    judge(rules, { ...(course?.kind === 'step' ? caseOf(course, judgement) : judgement), stale }),
+  );
   const { findings, needs } = decision;
   if (decision.verdict === 'rejected') return fallBack(refusalOf(errorsOf(decision), inputs), findings);
   if (needs.length > 0) return fallBack({ kind: 'held', facts: [...new Set(needs.map(({ fact }) => fact))] });
@@ -78,6 +86,12 @@ export function planPass(inputs: PassInputs): PassPlan {
   const oversize = Records.oversize(target.state);
   if (oversize) return fallBack({ kind: 'refused', reason: profile.reasons.invalid, message: oversize }, findings);
   return { verdict: { kind: 'accepted' }, findings, target };
+}
+
+/** A step's spec has its sources copied in already. */
+function caseOf({ step, waive }: Course & { kind: 'step' }, { target, applied, known }: Judgement): Case {
+  const part = { resource: target.resource, metadata: {}, spec: step.spec, live: step.spec, layers: [] };
+  return { target: part, sources: [], applied: { ...applied!, forced: step.undoes }, facts: known, given: {}, waive };
 }
 
 function refusalOf(errors: PartFinding[], { judgement, stored: { profile, records } }: PassInputs): Verdict {

@@ -20,12 +20,12 @@ import { Worker } from './worker.js';
 export const LEASE_NAME = 'network-operator-lock';
 
 /** What the runtime itself asks of the API server, beside each controller's `rules`. */
-export const RUNTIME_RULES: PolicyRule[] = [
+export const runtimeRules = (lease = LEASE_NAME): PolicyRule[] => [
   { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['create'] },
   {
     apiGroups: ['coordination.k8s.io'],
     resources: ['leases'],
-    resourceNames: [LEASE_NAME],
+    resourceNames: [lease],
     verbs: ['get', 'list', 'watch', 'update'],
   },
   { apiGroups: [''], resources: ['events'], verbs: ['get', 'create'] },

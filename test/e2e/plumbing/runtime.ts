@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import test from 'ava';
 import { DONE, ownKey } from '../../../src/operator/runtime/controller.js';
 import { DEBOUNCE_MS } from '../../../src/operator/runtime/health.js';
-import { LEASE_NAME, runControllers, RUNTIME_RULES } from '../../../src/operator/runtime/run-controllers.js';
+import { LEASE_NAME, runControllers, runtimeRules } from '../../../src/operator/runtime/run-controllers.js';
 import { connect } from '../../../src/kube/client.js';
 import { CONFIG_MAP } from '../../../src/kube/objects.js';
 import { TestClock } from '../../support/clock.js';
@@ -39,7 +39,7 @@ function signer(name, contexts = []) {
 
 test.serial('election: SIGTERM frees the lease, and a standby takes it without waiting', async (t) => {
   const { namespace, ref } = await scene(t);
-  const kubeconfig = await createAccount(plane, { namespace, name: 'replica' }, [...RUNTIME_RULES, ...MAP_RULES]);
+  const kubeconfig = await createAccount(plane, { namespace, name: 'replica' }, [...runtimeRules(), ...MAP_RULES]);
   // The lease outlasts the test, so only a release can explain the takeover.
   const shared = { kubeconfig, namespace, release: '1', handleSignals: true };
   const script = `import { pino } from 'pino';
@@ -119,7 +119,7 @@ test.serial('election: the lease is renewed between passes that never wait', asy
 
 test.serial('runtime: failures stay with their controller, and reach the health board and metrics', async (t) => {
   const { namespace, map, ref } = await scene(t);
-  const kubeconfig = await createAccount(plane, { namespace, name: 'runtime' }, [...RUNTIME_RULES, ...MAP_RULES]);
+  const kubeconfig = await createAccount(plane, { namespace, name: 'runtime' }, [...runtimeRules(), ...MAP_RULES]);
   await eventually(async () => (await connect({ kubeconfig })).list(CONFIG_MAP));
   await admin.create(map('input', { mode: 'throw' }));
   const outcomes = {

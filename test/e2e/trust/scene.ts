@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { DEBOUNCE_MS } from '../../../src/operator/runtime/health.js';
-import { runControllers, RUNTIME_RULES } from '../../../src/operator/runtime/run-controllers.js';
+import { runControllers, runtimeRules } from '../../../src/operator/runtime/run-controllers.js';
 import { loadRules } from '../../../src/index.js';
 import { SECRET } from '../../../src/kube/objects.js';
 import { startControlPlane } from '../../../tools/control-plane/index.js';
@@ -22,7 +22,7 @@ export const RELEASE = '1.2.3';
 /** Runs one controller, as an account that has only the rules that it declares. */
 export async function run(t, controller, clock = new TestClock()) {
   const account = { namespace: 'operator', name: controller.name };
-  const kubeconfig = await createAccount(plane, account, [...RUNTIME_RULES, ...controller.rules]);
+  const kubeconfig = await createAccount(plane, account, [...runtimeRules(), ...controller.rules]);
   const running = await runControllers({
     controllers: [controller],
     kubeconfig,

@@ -1,0 +1,96 @@
+/** `netrule history`: the configs that were applied last, and the way back to one. */
+import type { Command } from 'commander';
+import { judgeAll } from '../../change/group.js';
+import { judge } from '../../change/judge.js';
+import { kubectlCommand, patched, patchesFor, patchJson } from '../../change/patches.js';
+import { findPlan } from '../../change/route-plan.js';
+import type { Revision } from '../../operator/rollout/history.js';
+import { describeChangedField } from '../../report/changed-fields.js';
+import { drawPlan, planJson } from '../../report/plan-report.js';
+import { painter } from '../../report/snippet.js';
+import { printable, printableJson } from '../../values/display.js';
+import { editsBetween } from '../../values/edits.js';
+import type { ClusterState } from '../cluster.js';
+import { finish, print } from '../judging.js';
+import { contextOption, examples, formatOption, resourceOption } from '../options.js';
+import { stdout } from '../output.js';
+
+interface Options {
+  context?: string;
+  resource: string;
+  format: 'text' | 'json';
+  to?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .description('list the last 20 configs that were applied')
+    .addOption(contextOption())
+    .addOption(resourceOption())
+    .addOption(formatOption('text', 'json'))
+    .option('--to <revision>', 'print the safe way back to this one')
+    .addHelpText('after', examples('netrule history', 'netrule history --to 7'))
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const [{ withCluster }, { readState }, { readHistory }, { PROFILES }] = await Promise.all([
+    import('../connection.js'),
+    import('../cluster.js'),
+    import('../../operator/rollout/history.js'),
+    import('../../operator/manage/profiles.js'),
+  ]);
+  await withCluster(options, async (client, installation) => {
+    const { content: revisions = [] } = await readHistory(client, installation.namespace, options.resource);
+    // A spec can hold free text, which the list of changes hides.
+    if (options.to === undefined)
+      return print(
+        options.format === 'json'
+          ? printableJson(revisions.map((each) => ({ ...each, spec: undefined })))
+          : drawHistory(revisions),
+      );
+    const { spec } = revisions.find(({ revision }) => String(revision) === options.to) ?? {};
+    if (!spec)
+      throw new Error(
+        `the config of revision ${printable(options.to)} is not kept; netrule history lists those that are`,
+      );
+    const { resource } = PROFILES.find(({ name }) => name === options.resource)!;
+    printWayTo(spec, resource, await readState(client, installation), options.format);
+  });
+}
+
+function drawHistory(revisions: Revision[]): string {
+  const blocks = revisions.map(({ revision, time, manager, forced, waived = [], step, rollback, changes }) => {
+    const marks = [
+      forced && 'forced',
+      waived.length > 0 && `waived ${waived.join(', ')}`,
+      rollback && 'rollback',
+      step && `step: ${step}`,
+    ];
+    const head = [revision, time, manager ?? 'unknown', ...marks].filter(Boolean).join('  ');
+    return [printable(head), ...changes.map((change) => `    ${describeChangedField(change)}`)].join('\n');
+  });
+  return blocks.join('\n') || 'no config has been applied';
+}
+
+function printWayTo(
+  spec: NonNullable<Revision['spec']>,
+  resource: string,
+  { rules, ...inputs }: ClusterState,
+  format: Options['format'],
+): void {
+  const live = judgeAll(rules, { ...inputs, configs: [] }).find(({ target }) => target.resource.name === resource);
+  if (!live) throw new Error(`the cluster has no ${resource}`);
+  const patches = patchesFor(live, editsBetween(live.decision.expressed, spec));
+  const plan = findPlan(rules, judge(rules, patched(live, patches)));
+  const direct = plan.status === 'unneeded' ? patches : [];
+  print(
+    format === 'json'
+      ? printableJson({ ...planJson(rules, plan), patches: direct.map((patch) => patchJson(rules, patch)) })
+      : [
+          drawPlan(rules, plan, painter(stdout.colour), false),
+          ...direct.map((patch) => kubectlCommand(rules, patch)),
+        ].join('\n'),
+  );
+  finish(plan.status === 'none');
+}

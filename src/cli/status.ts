@@ -1,0 +1,162 @@
+/** What `netrule status` reads of a cluster, and how it shows it. */
+import { judgeAll } from '../change/group.js';
+import { errorsOf, type Judgement } from '../change/judge.js';
+import { kubectlCommand } from '../change/patches.js';
+import { findPlan } from '../change/route-plan.js';
+import { findUndo } from '../change/undo.js';
+import { judgeGuarded } from '../change/guarded.js';
+import type { Rules } from '../engine/rules.js';
+import type { KubeClient } from '../kube/client.js';
+import { type Condition, isTrue } from '../kube/conditions.js';
+import { unlessUnserved } from '../kube/errors.js';
+import { keyOf, type Metadata } from '../kube/objects.js';
+import { type Profile, PROFILES } from '../operator/manage/profiles.js';
+import type { WithStatus } from '../operator/manage/status/health-conditions.js';
+import { singletonRef } from '../operator/manage/stored.js';
+import { isActive, PAUSED, type Progress, readProgress } from '../operator/rollout/progress.js';
+import type { Installation } from '../operator/runtime/installation.js';
+import type { Paint } from '../report/snippet.js';
+import { describeFinding, kubectlName, listSome, MOST_LISTED } from '../report/summary.js';
+import { printable } from '../values/display.js';
+import { readState } from './cluster.js';
+
+interface ResourceStatus {
+  resource: string;
+  conditions: Condition[];
+  /** Whether the operator has yet to speak of the latest edit. */
+  unseen: boolean;
+  refused?: { findings: string[]; undo: string[]; hasRoute: boolean };
+  paused: boolean;
+  rollout?: Pick<Progress, 'state' | 'failure'> & {
+    step: number;
+    steps: number;
+    title?: string;
+    nodes: { name: string; stage: string; why?: string }[];
+    skipped: string[];
+  };
+}
+
+export interface ClusterStatus {
+  state: 'healthy' | 'progressing' | 'failing';
+  resources: ResourceStatus[];
+  guarded: { object: string; severity: string; rule: string; message: string; help?: string }[];
+  guardedObjects: number;
+}
+
+export async function readStatus(client: KubeClient, installation: Installation): Promise<ClusterStatus> {
+  const { rules, live = [], ...inputs } = await readState(client, installation);
+  const judgements = judgeAll(rules, {
+    ...inputs,
+    configs: [],
+    live: live.filter(({ resource }) => !resource.guarded),
+  });
+  const resources: ResourceStatus[] = [];
+  for (const profile of PROFILES) {
+    const judgement = judgements.find(({ target }) => target.resource.name === profile.resource);
+    if (judgement) resources.push(await statusOf(client, installation, profile, rules, judgement));
+  }
+  const proposed = live.flatMap(({ resource, value }) => (resource.guarded ? [value] : []));
+  const guarded = judgeGuarded(rules, { proposed, running: [] }).flatMap(({ resource, target, decision }) =>
+    decision.findings
+      .filter(({ severity }) => severity !== 'note')
+      .map(({ severity, rule, message, help }) => ({
+        object: `${resource.kind} ${keyOf(target.metadata as Pick<Metadata, 'name'>)}`,
+        ...{ severity, rule, message, help },
+      })),
+  );
+  const isFailing = ({ conditions, refused }: ResourceStatus) =>
+    refused !== undefined || isTrue(conditions, 'Degraded');
+  const isBusy = ({ conditions, unseen }: ResourceStatus) => unseen || isTrue(conditions, 'Progressing');
+  const failing = resources.some(isFailing) || guarded.some(({ severity }) => severity === 'error');
+  const state = failing ? 'failing' : resources.some(isBusy) ? 'progressing' : 'healthy';
+  return { state, resources, guarded, guardedObjects: proposed.length };
+}
+
+async function statusOf(
+  client: KubeClient,
+  { namespace }: Installation,
+  profile: Profile,
+  rules: Rules,
+  judgement: Judgement,
+): Promise<ResourceStatus> {
+  const { resource } = judgement.target;
+  const object = await unlessUnserved(client.get<WithStatus>(singletonRef(resource)));
+  const document = await readProgress(client, namespace, profile.name);
+  const { content } = document;
+  const progress = content?.owner === object?.metadata.uid && content?.state !== 'done' ? content : undefined;
+  const { conditions = [], observedGeneration = object?.metadata.generation } = object?.status ?? {};
+  // While a rollout is about it, an end state is not refused for being unsafe in one step.
+  const errors = errorsOf(judgement.decision).filter(({ change }) => !(change && progress));
+  return {
+    resource: kubectlName(resource),
+    conditions,
+    unseen: conditions.length === 0 || observedGeneration !== object?.metadata.generation,
+    refused:
+      errors.length === 0
+        ? undefined
+        : {
+            findings: errors.map((finding) => describeFinding(judgement, finding)),
+            undo: findUndo(rules, judgement)?.map((patch) => kubectlCommand(rules, patch)) ?? [],
+            hasRoute: findPlan(rules, judgement).status === 'found',
+          },
+    paused: PAUSED in document.annotations,
+    rollout: progress && {
+      state: progress.state,
+      failure: progress.failure,
+      step: progress.finished + Number(isActive(progress)),
+      steps: progress.finished + progress.steps.length,
+      title: progress.steps[0]?.title,
+      nodes: progress.walk?.batch.map(({ name, stage, why }) => ({ name, stage, why })) ?? [],
+      skipped: progress.walk?.skipped ?? [],
+    },
+  };
+}
+
+const indented = (text: string, by: string) => text.split('\n').map((line) => `${by}${printable(line)}`);
+
+function drawResource(
+  { resource, conditions, unseen, refused, paused, rollout }: ResourceStatus,
+  paint: Paint,
+): string[] {
+  const lines = [
+    `${paint('strong', resource)}  ${printable(conditions.map(({ type, status }) => `${type}=${status}`).join('  '))}`,
+  ];
+  if (unseen) lines.push('  the operator has not reported on the latest edit; see whether its pod runs');
+  const said = new Set(refused?.findings);
+  for (const { type, reason, message = '' } of conditions.filter(
+    (each) => each.message && each.type !== 'Upgradeable',
+  )) {
+    const news = message.split('\n').filter((line) => !said.has(line));
+    if (news.length > 0) lines.push(printable(`  ${type} (${reason}):`), ...indented(listSome(news), '    '));
+  }
+  if (rollout?.skipped.length)
+    lines.push(printable(`  down, and left out: ${rollout.skipped.slice(0, MOST_LISTED).join(', ')}`));
+  if (paused) lines.push('  staged rollouts are paused; netrule resume lets them go on');
+  if (!refused) return lines;
+  return [
+    ...lines,
+    `  ${paint('error', 'The latest edit is refused.')} The last applied config stays in force.`,
+    ...indented(listSome(refused.findings), '    '),
+    ...refused.undo.map((command) => `    undo: ${command}`),
+    ...(refused.hasRoute
+      ? ['    or get there safely: netrule plan --cluster, or annotate it with netrule.io/rollout=staged']
+      : []),
+  ];
+}
+
+export function drawStatus({ state, resources, guarded, guardedObjects }: ClusterStatus, paint: Paint): string {
+  const findings = guarded.map(
+    ({ object, severity, rule, message, help }) =>
+      `${object}: ${severity}[${rule}]: ${message}${help ? `; help: ${help}` : ''}`,
+  );
+  const objects = [`${paint('strong', 'guarded objects')}  ${guardedObjects} judged, ${guarded.length} findings`];
+  return [
+    ...resources.map((each) => drawResource(each, paint)),
+    findings.length > 0
+      ? [...objects, ...indented(listSome(findings, '; --format json lists them all'), '  ')]
+      : objects,
+    [paint(state === 'failing' ? 'error' : 'good', state)],
+  ]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,59 @@
+/** JSON that is kept, compressed, in a ConfigMap of its own. */
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { KubeClient } from '../../kube/client.js';
+import { CONFIG_MAP, type ConfigMap, keyOf, type OwnerReference, type Ref } from '../../kube/objects.js';
+
+const FORMAT = '1';
+const KEY = 'content.json.gz';
+
+const packed = (content: unknown) => gzipSync(JSON.stringify(content));
+export const packedSize = (content: unknown): number => packed(content).length;
+
+export class StoredDocument<T> {
+  private constructor(
+    private readonly client: KubeClient,
+    readonly ref: Ref,
+    private live: ConfigMap | undefined,
+    public content: T | undefined,
+  ) {}
+
+  /** Throws if it cannot be read, since it must not be taken for absent. */
+  static async read<T>(client: KubeClient, namespace: string, name: string): Promise<StoredDocument<T>> {
+    const ref = { ...CONFIG_MAP, namespace, name };
+    const live = await client.get<ConfigMap>(ref);
+    const text = (live?.binaryData as Record<string, string> | undefined)?.[KEY];
+    try {
+      if (text !== undefined && live!.data?.format !== FORMAT) throw new Error('it has another format');
+      const content =
+        text === undefined ? undefined : (JSON.parse(gunzipSync(Buffer.from(text, 'base64')).toString()) as T);
+      return new StoredDocument(client, ref, live, content);
+    } catch (cause) {
+      throw new Error(`ConfigMap ${keyOf(ref)} cannot be read. Delete it, so that netrule recreates it`, { cause });
+    }
+  }
+
+  get annotations(): Record<string, string> {
+    return this.live?.metadata.annotations ?? {};
+  }
+
+  /** It fails if anyone has written since it was read. `data` is for people who look with kubectl. */
+  async write(content: T, owner: OwnerReference, data: Record<string, string> = {}): Promise<void> {
+    const { live, ref } = this;
+    const object = {
+      ...CONFIG_MAP,
+      metadata: { ...live?.metadata, namespace: ref.namespace, name: ref.name, ownerReferences: [owner] },
+      data: { format: FORMAT, ...data },
+      binaryData: { [KEY]: packed(content).toString('base64') },
+    };
+    const options = { fieldManager: 'netrule' };
+    this.live = await (live ? this.client.replace(object, options) : this.client.create(object, options));
+    this.content = content;
+  }
+
+  /** Null removes one. */
+  async annotate(annotations: Record<string, string | null>): Promise<void> {
+    const { namespace, name } = this.ref;
+    if (!this.live) await this.client.create({ ...CONFIG_MAP, metadata: { namespace, name } });
+    this.live = await this.client.patch<ConfigMap>(this.ref, { metadata: { annotations } });
+  }
+}
