@@ -65,5 +65,11 @@ export default defineConfig(
       'max-lines': ['error', 400],
     },
   },
+  {
+    // VS Code loads an extension as CommonJS.
+    files: ['editors/vscode/*.cjs'],
+    languageOptions: { globals: { require: 'readonly', exports: 'readonly' } },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
   Object.entries(LAYERS).map(layerConfig),
 );

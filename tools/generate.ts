@@ -6,13 +6,14 @@ import { format, getFileInfo, resolveConfig } from 'prettier';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { fields } from './generators/fields.js';
 import { railroad } from './generators/railroad.js';
+import { schemas } from './generators/schemas.js';
 import { textmate } from './generators/textmate.js';
 import { manifests } from './generators/manifests.js';
 
 /** Text by path, relative to the repository. */
 type Files = Record<string, string>;
 
-const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests];
+const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, schemas];
 
 /** Lays the text out as `prettier --check` wants it, so that the two checks cannot disagree. */
 async function tidy(filepath: string, text: string): Promise<string> {

@@ -29,6 +29,8 @@ spec:
               - matchExpressions: [{ key: node-role.kubernetes.io/control-plane, operator: Exists }]
               - matchExpressions: [{ key: node-role.kubernetes.io/master, operator: Exists }]
       tolerations:
+        # A rollout may have cordoned the only node that it can run on.
+        - { key: node.kubernetes.io/unschedulable, operator: Exists, effect: NoSchedule }
         - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
         - { key: node-role.kubernetes.io/master, operator: Exists, effect: NoSchedule }
         - { key: node.kubernetes.io/not-ready, operator: Exists }

@@ -76,7 +76,9 @@ export function print(roots: CelCode[]): { expressions: string[]; variables: Var
         return tight || piece.bare ? text : `(${text})`;
       })
       .join('');
-    const shared = uses > 0 && (standsApart(code) || (uses - 1) * text.length - uses * 16 > WORTH_NAMING);
+    // A bare word may be a field's name, which is no expression.
+    const isWorthIt = !/^\w+$/.test(text) && (uses - 1) * text.length - uses * 16 > WORTH_NAMING;
+    const shared = uses > 0 && (standsApart(code) || isWorthIt);
     return (fragment.printed = shared ? { text: declare(fragment, text), tight: true } : { text, tight: code.tight });
   }
 

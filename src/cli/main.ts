@@ -23,6 +23,7 @@ const COMMANDS: Record<string, Load> = {
   fmt: () => import('./commands/fmt.js'),
   test: () => import('./commands/test.js'),
   pack: () => import('./commands/pack.js'),
+  lsp: () => import('./commands/lsp.js'),
   operator: () => import('./commands/operator.js'),
   'probe-mtu': () => import('./commands/probe-mtu.js'),
   'probe-node': () => import('./commands/probe-node.js'),

@@ -90,6 +90,8 @@ function readFacts(
   if (reading.problems.length === 0) return { facts, findings: [] };
   const findings = reading.problems
     .filter(({ kind }) => kind !== 'alias' && kind !== 'uniqueKey')
+    // A fact may be part of an object, which has more fields than the rules read. A near miss is still reported.
+    .filter(({ kind, path }) => kind !== 'unknownField' || path.length === 1)
     .map(({ kind, path, message, help, site }): Finding => ({
       severity: kind === 'type' || kind === 'required' ? 'error' : 'warning',
       rule: 'schema.fact',

@@ -28,6 +28,8 @@ export interface Compiled {
   /** Absent if any diagnostic is an error. */
   program?: Program;
   checkpoint?: Checkpoint;
+  /** What the checker has understood, errors or not. It is for editors, and must never be run. */
+  draft?: { program: Program; checker: Checker };
   diagnostics: Diagnostic[];
 }
 
@@ -62,7 +64,7 @@ export function compile(files: readonly SourceFile[], base?: CheckedBase): Compi
   };
   const { errors, diagnostics } = reporter;
   const checkpoint = { trees: Object.fromEntries(trees), definitions: reuse.indexes, slots: checker.slots };
-  return errors === 0 ? { program, checkpoint, diagnostics } : { diagnostics };
+  return { diagnostics, draft: { program, checker }, ...(errors === 0 && { program, checkpoint }) };
 }
 
 /** For those who cannot go on with broken rules. */

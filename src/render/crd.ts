@@ -9,7 +9,8 @@ import type { Manifest } from './manifest.js';
 
 const OPEN = { 'x-kubernetes-preserve-unknown-fields': true };
 
-function schemaOf(type: Type, description?: string): JsonObject {
+/** `more` adds keywords to the schema of each text. */
+export function schemaOf(type: Type, description?: string, more?: (type: Type) => JsonObject): JsonObject {
   switch (type.kind) {
     case 'bool':
       return { description, type: 'boolean' };
@@ -18,9 +19,9 @@ function schemaOf(type: Type, description?: string): JsonObject {
     case 'any':
       return { description, ...OPEN };
     case 'map':
-      return { description, type: 'object', additionalProperties: schemaOf(type.of) };
+      return { description, type: 'object', additionalProperties: schemaOf(type.of, undefined, more) };
     case 'list': {
-      const list = { description, type: 'array', items: schemaOf(type.of) };
+      const list = { description, type: 'array', items: schemaOf(type.of, undefined, more) };
       // Several owners can then each apply their own items. A key that has many spellings cannot serve for that.
       if (type.key === undefined || fieldOf(type.of, type.key)?.type.kind !== 'string') return list;
       return {
@@ -31,11 +32,13 @@ function schemaOf(type: Type, description?: string): JsonObject {
       };
     }
     case 'object': {
-      const properties = Object.fromEntries(type.fields.map((field) => [field.name, schemaOf(field.type, field.doc)]));
+      const properties = Object.fromEntries(
+        type.fields.map((field) => [field.name, schemaOf(field.type, field.doc, more)]),
+      );
       return { description, type: 'object', ...(type.fields.length > 0 && { properties }), ...OPEN };
     }
     default:
-      return { description, type: 'string' };
+      return { description, type: 'string', ...more?.(type) };
   }
 }
 

@@ -13,7 +13,7 @@ import { errorsOf, type Judgement, restored } from '../change/judge.js';
 import type { Paint } from './snippet.js';
 import { plural, printable } from '../values/display.js';
 
-interface Diff {
+export interface Diff {
   config: Change[];
   added: string[];
   changed: { object: string; fields: Change[] }[];

@@ -51,7 +51,9 @@ export function drawPlan(rules: Rules, plan: Plan, paint: Paint, named: boolean)
     .join('\n\n');
 }
 
-export function planJson(rules: Rules, plan: Plan): object {
+export type PlanJson = ReturnType<typeof planJson>;
+
+export function planJson(rules: Rules, plan: Plan) {
   const { status, assumed, direct, waits } = plan;
   const { resource, findings } = decisionJson(direct);
   const steps = plan.status === 'found' ? plan.steps : [];

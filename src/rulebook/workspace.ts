@@ -1,4 +1,5 @@
 /** The rules that an author works on: one folder, among the others that it is checked with. */
+import type { CheckedBase } from '../language/check/reuse.js';
 import type { Compiled } from '../language/compile.js';
 import { diagnose } from '../language/diagnostics.js';
 import type { SourceFile } from '../language/source.js';
@@ -38,14 +39,14 @@ export function openWorkspace(folder: string | undefined, extra: readonly string
   const asBuiltIn = own.map((file) => ({ ...file, origin: undefined }));
   return {
     files: isCopy ? [...readExtra(extra, root), ...asBuiltIn] : [...builtIn, ...readExtra(extra, root), ...own],
-    own,
+    own: isCopy ? asBuiltIn : own,
     rulesFolder: rulesFolderOf(root),
   };
 }
 
-/** Lints a folder with the built-in rules. */
-export function lintWorkspace({ files, rulesFolder }: Workspace): Compiled {
-  const compiled = lintFiles(files);
+/** Lints a folder with the built-in rules. `builtIn` spares checking those again, unless the folder stands in their place. */
+export function lintWorkspace({ files, own, rulesFolder }: Workspace, builtIn?: CheckedBase): Compiled {
+  const compiled = lintFiles(files, own.every(({ origin }) => origin !== undefined) ? builtIn : undefined);
   const misnamed = misnamedIn(rulesFolder).map((name) =>
     diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', 'end its name with `.rule`'),
   );

@@ -91,7 +91,8 @@ test.serial("the operator accepts each of the IPsec plan's patches, from kubectl
     const before = JSON.stringify(await cluster.applied());
     await run(command);
     await eventually(async () => {
-      // Ending a migration waits for a new probe, and no node is here to run one.
+      // Ending a migration waits for the rollout and a new probe, and no node is here to run either.
+      await cluster.rollOutAll();
       if (await cluster.admin.get(PROBER)) await answerProbe(cluster, 1500);
       return JSON.stringify(await cluster.applied()) !== before;
     });

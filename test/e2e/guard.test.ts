@@ -138,9 +138,16 @@ test.serial('a CRD that appears after the guard has started is picked up', async
   t.is(await gauge('CalicoIPPool'), 1);
   await admin.delete(refOf(pool));
   await eventually(async () => (await gauge('CalicoIPPool')) === 0);
-  await eventually(async () =>
-    (await admin.list(BINDING)).some(({ metadata }) => metadata.name === 'netrule-guard.metal-lb-pool.warnings'),
+  // There is one for each guarded resource, and two on deletion.
+  await eventually(
+    async () => {
+      const policies = (await admin.list(POLICY)).filter(({ metadata }) => !metadata.name.endsWith('.warnings'));
+      const guarding = policies.filter(({ spec }) => spec.validations[0].expression !== 'true');
+      return guarding.length >= rules.program.resources.filter(({ guarded }) => guarded).length + 2;
+    },
+    { intervalMs: 500 },
   );
+  await eventually(() => refusalOf(pool));
 });
 
 test.serial(

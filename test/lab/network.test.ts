@@ -45,6 +45,10 @@ const test = await labTests({
   },
 });
 
+const UPGRADE = { release: '1.0.1', image: 'docker.io/library/netrule-routed:1.0.1' };
+const tagUpgrade = (node) =>
+  node.run(['ctr', '--namespace=k8s.io', 'images', 'tag', '--force', IMAGES.routed, UPGRADE.image]);
+
 const editRouted = (lab, routedConfig) => editNetwork(lab, { defaultNetwork: { routedConfig } });
 
 async function useMode(lab, mode) {
@@ -168,10 +172,8 @@ test('no packet is lost when the operator is killed, and no agent restarts', asy
 });
 
 test('no packet is lost when the operator is upgraded, and replaces every agent', async (t, lab) => {
-  const release = `1.0.${Date.now()}`;
-  const image = `docker.io/library/netrule-routed:${release}`;
-  const tag = ['ctr', '--namespace=k8s.io', 'images', 'tag', IMAGES.routed, image];
-  await Promise.all(lab.nodes.map((node) => node.run(tag)));
+  const { release, image } = UPGRADE;
+  await Promise.all(lab.nodes.map(tagUpgrade));
   const before = await agents(lab);
   const stream = await streamFor(t, lab);
   await setOperatorEnv(lab, { RELEASE_VERSION: release, ROUTED_IMAGE: image });
@@ -196,21 +198,10 @@ test('a change of the VXLAN port is refused; by force, it cuts old nodes off fro
   await assertNothingLost(t, stream);
   t.deepEqual(await ports(), [4789, 4789, 4789]);
 
-  // While node-3's old pod exists it gets no new one, which holds the cluster half-way through the change.
+  // While node-3's kubelet is stopped it keeps its old pod, which holds the cluster half-way through the change.
   const old = await lab.pods(ROUTED);
-  const held = old.find(({ spec }) => spec.nodeName === 'node-3');
-  const setFinalizers = (finalizers) =>
-    lab.kubectl([
-      'patch',
-      'pod',
-      '-n',
-      ROUTED,
-      held.metadata.name,
-      '--type=merge',
-      '-p',
-      JSON.stringify({ metadata: { finalizers } }),
-    ]);
-  await setFinalizers(['netrule.io/test']);
+  const signalKubelet = (signal) => lab.node('node-3').run(`kill -${signal} $(pidof kubelet)`);
+  await signalKubelet('STOP');
   try {
     await lab.kubectl(['delete', 'configmap', '-n', OPERATOR, 'applied-cluster']);
     await lab.until('the DaemonSet to change', async () => {
@@ -231,15 +222,18 @@ test('a change of the VXLAN port is refused; by force, it cuts old nodes off fro
       '--wait=false',
       ...old.map(({ metadata }) => metadata.name),
     ]);
-    await lab.until('two new agents', async () => (await lab.pods(ROUTED)).filter(isReady).length === 2);
-    t.deepEqual(await ports(), [8472, 8472, 4789]);
+    await lab.until('two nodes to have the new port', async () => String(await ports()) === '8472,8472,4789');
+    await lab.until(
+      'those two to reach each other',
+      async () => !String(await unreachable(lab, 100)).includes('1>node-2'),
+    );
     const cut = ['node-1>node-3', 'node-2>node-3', 'node-3>node-1', 'node-3>node-2'];
     t.deepEqual(
       await unreachable(lab, 100),
       cut.flatMap((pair) => [`${pair} IPv4`, `${pair} IPv6`]),
     );
   } finally {
-    await setFinalizers(null);
+    await signalKubelet('CONT');
   }
   await networkSettled(lab);
   t.deepEqual(await unreachable(lab), []);
@@ -283,6 +277,7 @@ test('a node that restarts has a new boot id, and its pods are reached again', a
 
 test('the provider follows a node that joins and then leaves', async (t, lab) => {
   const [node] = await lab.addNodes(1);
+  await tagUpgrade(node);
   await allReachable(lab);
   const { podCIDRs } = (await lab.admin.get({ ...NODE, name: node.name })).spec;
   const routed = async () => {

@@ -26,6 +26,7 @@ const BUNDLES = {
   kubelet: KUBERNETES,
   coredns: { name: 'coredns', packages: ['coredns'] },
   shellcheck: { name: 'shellcheck', packages: ['shellcheck'] },
+  nvim: { name: 'nvim', packages: ['nvim'] },
   opa: { name: 'opa', packages: ['opa'] },
   kustomize: { name: 'kustomize', packages: ['kustomize'] },
 } satisfies Record<string, Bundle>;

@@ -56,5 +56,7 @@ export function textmate(): Record<string, string> {
       hole: { name: scope('meta.embedded'), begin: '\\{', end: '\\}|$', patterns: [{ include: '#hole' }, ...code] },
     },
   };
-  return { 'grammar/netrule.tmLanguage.json': JSON.stringify(grammar, null, 2) };
+  const text = JSON.stringify(grammar, null, 2);
+  // An extension can read only what is in its own folder.
+  return { 'grammar/netrule.tmLanguage.json': text, 'editors/vscode/netrule.tmLanguage.json': text };
 }

@@ -56,6 +56,9 @@ export async function startControlPlane(machine: Machine, folder: string, famili
     ...['kube-controller-manager', ...common, '--kube-api-qps=200', '--kube-api-burst=400'],
     `--root-ca-file=${CERTIFICATE}`,
     `--service-account-private-key-file=${ACCOUNT_KEY}`,
+    // Type-checking the admission policies would take a core from the nodes, and decides nothing.
+    '--controllers=*,-validatingadmissionpolicy-status-controller',
+    '--node-monitor-grace-period=30s',
     '--allocate-node-cidrs',
     `--cluster-cidr=${families.map((family) => POD_POOLS[family].cidr).join(',')}`,
     ...families.map((family) => `--node-cidr-mask-size-ipv${family}=${POD_POOLS[family].hostPrefix}`),

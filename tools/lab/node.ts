@@ -35,6 +35,7 @@ const KUBELET_CONFIG = {
   failSwapOn: false,
   failCgroupV1: false,
   nodeStatusUpdateFrequency: '2s',
+  nodeLeaseDurationSeconds: 16,
 };
 
 /** A machine with containerd and a kubelet. */

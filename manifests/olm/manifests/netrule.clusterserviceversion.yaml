@@ -347,6 +347,9 @@ spec:
                             - key: node-role.kubernetes.io/master
                               operator: Exists
                 tolerations:
+                  - key: node.kubernetes.io/unschedulable
+                    operator: Exists
+                    effect: NoSchedule
                   - key: node-role.kubernetes.io/control-plane
                     operator: Exists
                     effect: NoSchedule

@@ -69,15 +69,6 @@ export function checkShape({ statement, block }: Located, { reporter, resources 
     else if (clauses.findIndex(({ word }) => word === clause.word) < at)
       reporter.report('duplicate', site, `\`${clause.word}\` is given twice`, 'keep one');
   }
-  const needed = NEEDS[kind];
-  if (reporter.errors === before && needed && !clauseOf(statement, needed)) {
-    reporter.report(
-      'missing-clause',
-      head,
-      `this \`${kind}\` has no \`${needed}\``,
-      `add \`${needed} "…"\`: it is what the administrator will read`,
-    );
-  }
   if (block.depth > 0 && NOT_IN_EACH.includes(kind))
     reporter.report('misplaced', head, `\`${kind}\` cannot stand in an \`each\``, 'move it out');
   if (resources.get(block.resource ?? '')?.guarded && NOT_IN_GUARDED.includes(kind)) {
@@ -85,7 +76,14 @@ export function checkShape({ statement, block }: Located, { reporter, resources 
       kind === 'carry' ? 'write `default`, with the value that its owner takes' : 'netrule only judges it; remove this';
     reporter.report('misplaced', head, `a guarded resource has no \`${kind}\``, advice);
   }
-  return reporter.errors === before;
+  if (reporter.errors > before) return false;
+  // The rest is still checked, as it must be while the statement is being typed.
+  const needed = NEEDS[kind];
+  if (needed && !clauseOf(statement, needed)) {
+    const advice = `add \`${needed} "…"\`: it is what the administrator will read`;
+    reporter.report('missing-clause', head, `this \`${kind}\` has no \`${needed}\``, advice);
+  }
+  return true;
 }
 
 /** Checks one statement, and adds its rule to the resource unless it has a fault. */

@@ -5,7 +5,7 @@ import { apiVersionOf, type Rules } from '../../engine/rules.js';
 import type { KubeClient } from '../../kube/client.js';
 import { hasCode, unlessUnserved } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
-import type { WatchCache, WatchChange } from '../../kube/watch-cache.js';
+import type { WatchCache } from '../../kube/watch-cache.js';
 import type { Resource } from '../../language/program.js';
 import type { JsonObject } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
@@ -36,20 +36,28 @@ export class GuardedWatches {
 
   constructor(
     private readonly context: Context,
-    private readonly trigger: (change: WatchChange<Guarded>) => string[],
+    /** Is queued when an object changes, or a kind appears. */
+    private readonly key: string,
   ) {}
 
+  /** Whether the cluster has the kind at all. */
+  async serves(resource: Resource): Promise<boolean> {
+    const cache = this.#cacheOf(resource);
+    return (await cache.firstAnswer()) !== undefined || cache.served;
+  }
+
   async of(resources: Resource[]): Promise<Guarded[]> {
-    const caches = resources.map((resource) => {
-      const selection = selectionOf(resource);
-      const id = JSON.stringify(selection);
-      if (!this.#caches.has(id))
-        this.#caches.set(id, this.context.watch({ ...selection, transform: trimmed }, this.trigger));
-      return this.#caches.get(id)!;
-    });
+    const caches = resources.map((resource) => this.#cacheOf(resource));
     // A kind that may not be listed holds up no other. The runtime reports it.
     await Promise.all(caches.map((cache) => cache.firstAnswer()));
     return [...new Set(caches)].flatMap((cache) => cache.values());
+  }
+
+  #cacheOf(resource: Resource): WatchCache<Guarded> {
+    const selection = selectionOf(resource);
+    const id = JSON.stringify(selection);
+    if (!this.#caches.has(id)) this.#caches.set(id, this.context.watch({ ...selection, transform: trimmed }, this.key));
+    return this.#caches.get(id)!;
   }
 }
 

@@ -41,7 +41,7 @@ export class Situations {
     private readonly mode: Mode,
     private readonly key: string,
   ) {
-    this.#guarded = new GuardedWatches(context, () => [key]);
+    this.#guarded = new GuardedWatches(context, key);
   }
 
   /** Undefined until the resource's own controller has caught up. Until then, the last policy stays in force. */
@@ -79,6 +79,8 @@ export class Situations {
   }
 
   async #ofGuarded(resource: Resource): Promise<PolicyInput> {
+    // The API server would compile and keep a policy that nothing can match.
+    if (!(await this.#guarded.serves(resource))) return { situations: {} };
     const { rules, facts = {} } = this.states;
     const read = [...resource.checks, ...resource.policies];
     const kinds = uniq(read.flatMap(({ reads }) => reads.objects ?? []));

@@ -46,7 +46,7 @@ class Guard {
     private readonly context: Context,
     private readonly states: AppliedStateStore,
   ) {
-    this.#watches = new GuardedWatches(context, () => [KEY]);
+    this.#watches = new GuardedWatches(context, KEY);
   }
 
   async pass(): Promise<PassResult> {

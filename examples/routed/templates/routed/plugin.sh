@@ -1,5 +1,5 @@
 #!/bin/sh
-# The CNI plugin, which runs on the host: the reference plugin ptp, with two additions.
+# The CNI plugin, which runs on the host: the reference plugin ptp, with three additions.
 set -eu
 config=$(cat)
 
@@ -9,11 +9,16 @@ if [ "$CNI_COMMAND" = ADD ] && [ ! -e /run/routed/ready ]; then
   exit 1
 fi
 
-printf '%s' "$config" | "${0%/*}/ptp"
+[ "$CNI_COMMAND" = ADD ] || { printf '%s' "$config" | "${0%/*}/ptp"; exit; }
+result=$(printf '%s' "$config" | "${0%/*}/ptp") || { printf '%s' "$result"; exit 1; }
+
+# The node cannot look for a pod's IPv6 address until it has a link-local one, and its own takes a second to be usable.
+case $result in *::*) ip address add fe80::1/64 dev "$(printf '%s' "$result" | grep -o 'veth[0-9a-f]*')" nodad ;; esac
+printf '%s' "$result"
 
 # During an MTU migration a pod receives large packets, and its routes make it send small ones.
 mtu=$(printf '%s' "$config" | sed -n 's/.*"routeMTU": *\([0-9]*\).*/\1/p')
-if [ "$CNI_COMMAND" != ADD ] || [ -z "$mtu" ]; then exit 0; fi
+[ -n "$mtu" ] || exit 0
 in_pod() { nsenter --net="$CNI_NETNS" ip "$@"; }
 for family in -4 -6; do
   in_pod "$family" route show dev "$CNI_IFNAME" | while read -r destination via gateway _; do
