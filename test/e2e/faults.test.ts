@@ -48,6 +48,7 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
   const start = () => spawnOperator(kubeconfig, { args: ['--lease-seconds=4', '--request-seconds=2'] });
   const replicas = [start(), start()];
   t.teardown(async () => {
+    if (!t.passed) for (const replica of replicas) t.log(replica.output().slice(-4000));
     await Promise.all(replicas.map((replica) => replica.stop('SIGKILL')));
     proxy.stop();
     await cluster.stop();

@@ -13,10 +13,14 @@ import {
   networkSettled,
   operatorPod,
   poolsOf,
+  replaceOperator,
+  runNetrule,
   setOperatorEnv,
 } from '../../tools/lab/netrule.js';
-import { isReady, NODE } from '../../tools/lab/pods.js';
-import { PodNetwork, probePods, startProbes } from '../../tools/lab/probes.js';
+import { isReady, NODE, POD } from '../../tools/lab/pods.js';
+import { PodNetwork, PROBE_POD, probePods, startProbes } from '../../tools/lab/probes.js';
+import { ROUTED_PACK } from '../../tools/lab/set-up.js';
+import { network, objectsOf } from '../support/variants.js';
 import { labTests, streamFor } from './support.js';
 import { allReachable, assertNothingLost, assertServicesAnswer, unreachable } from './traffic.js';
 
@@ -288,4 +292,48 @@ test('the provider follows a node that joins and then leaves', async (t, lab) =>
   await lab.removeNode(node);
   await lab.until('its routes to go', async () => (await routed()).length === 0);
   t.deepEqual(await unreachable(lab), []);
+});
+
+test('a pool that is widened over the nodes is refused by the operator, and at kubectl apply', async (t, lab) => {
+  // The example's pools cannot widen at all, which would be the first reason.
+  const pack = await runNetrule(lab, ['pack', ROUTED_PACK]);
+  await lab.kubectl(
+    ['apply', '--server-side', '--filename=-'],
+    pack.replace('type: "Routed",', 'type: "Routed", widensPools: true,'),
+  );
+  const { clusterNetwork } = poolsOf(FAMILIES);
+  const setPool = (cidr, ...flags) => {
+    const { name, ...kind } = NETWORK_CONFIG;
+    const spec = { clusterNetwork: clusterNetwork.with(0, { ...clusterNetwork[0], cidr }) };
+    const apply = ['apply', '--server-side', '--force-conflicts', '--field-manager=pools', '--filename=-', ...flags];
+    return lab.kubectl(apply, JSON.stringify({ ...kind, metadata: { name }, spec }));
+  };
+  const covers = /pools\.cluster\.nodes.* covers 10\.132\.77\.11, the address of node node-1/;
+
+  await setPool('10.128.0.0/13');
+  t.regex(await refusal(lab), covers);
+  t.notRegex(await refusal(lab), /pools\.change/);
+  await setPool(clusterNetwork[0].cidr);
+  await networkSettled(lab);
+
+  await setOperatorEnv(lab, { NETRULE_ADMISSION: 'deny' });
+  await replaceOperator(lab);
+  const denial = () => setPool('10.128.0.0/13', '--dry-run=server').then(() => '', String);
+  t.regex(await lab.until('the edit to be denied', denial), covers);
+});
+
+test('a pod’s real token can write to its own node, and to no other', async (t, lab) => {
+  const namespace = 'openshift-ovn-kubernetes';
+  const isAboutRights = ({ kind }) => /^(Namespace|ServiceAccount|ValidatingAdmission.*|.*Role(Binding)?)$/.test(kind);
+  await lab.apply(...objectsOf({ base: network('OVNKubernetes') }).filter(isAboutRights));
+  const own = { nodeName: 'node-1', serviceAccountName: 'ovn-kubernetes-node', automountServiceAccountToken: true };
+  await lab.apply({ ...POD, metadata: { namespace, name: 'holder' }, spec: { ...PROBE_POD.spec, ...own } });
+  const pod = await lab.until('the pod to run', async () => (await lab.pods(namespace)).find(isReady));
+  const token = await lab.inPod(pod, ['cat', '/var/run/secrets/kubernetes.io/serviceaccount/token']);
+  const patch = JSON.stringify({ metadata: { annotations: { 'k8s.ovn.org/test': 'written' } } });
+  const annotate = (node) =>
+    lab.kubectl([`--token=${token}`, 'patch', 'node', node, '--subresource=status', '--type=merge', '-p', patch]);
+  const denial = await lab.until('the policy to be in force', () => annotate('node-2').then(() => '', String));
+  t.regex(denial, /node-1 may not change another node/);
+  await t.notThrowsAsync(annotate('node-1'));
 });

@@ -1,4 +1,4 @@
-/** Each code, as an author reads it. Those of `netrule test` are in test/cli/authoring.test.ts. */
+/** Each code, as an author reads it. Those of `netrule test` are in test/cli/authoring.test.ts, and most warnings in suspect.test.ts. */
 import test from 'ava';
 import { drawDiagnostics } from '../../src/report/rule-diagnostics.js';
 import { compile, programOf } from '../../src/language/compile.js';
@@ -29,6 +29,9 @@ const FOUND = {
   misplaced: holds('images.AGENT == "a"'),
   'missing-clause': diagnosticsOf('require ok: true'),
   'no-change-policy': diagnosticsOf('field spec.port: int'),
+  'never-judged': diagnosticsOf(
+    'ruleset a for Gadget\nresource Gadget {group: "a.b", versions: ["v1"]}\nfreeze spec because "x"',
+  ),
   'frozen-default': diagnosticsOf(`${FROZEN}default spec.port = 80`),
   'two-writers': diagnosticsOf({ 'a.rule': `${PORT}default spec.port = 80`, 'b.rule': 'carry spec.port else 81' }),
   loosened: compile([
@@ -132,6 +135,12 @@ error[no-change-policy]: \`spec.port\` has no change policy
   │       ^^^^^^^^^
   = help: add \`freeze\`, \`guard\` or \`mutable\` for it
 
+error[never-judged]: this \`freeze\` is never judged, since Gadget has no earlier version to compare with
+  ┌─ a.rule:3:1
+ 3│ freeze spec because "x"
+  │ ^^^^^^^^^^^^^^^^^^^^^^^
+  = help: add \`guarded: true\` to the resource Gadget, so that each object is compared with its stored self
+
 error[frozen-default]: \`spec.port\` is frozen, so a new default would be refused on every running cluster
   ┌─ a.rule:4:1
  4│ default spec.port = 80
@@ -142,7 +151,7 @@ error[two-writers]: \`spec.port\` is also written by the \`default\` at a.rule:4
   ┌─ b.rule:2:1
  2│ carry spec.port else 81
   │ ^^^^^^^^^^^^^^^^^^^^^^^
-  = help: remove one, or give them \`when\` conditions that exclude each other
+  = help: to replace that default, write \`override PATH = VALUE because "…"\`
 
 error[loosened]: declaring \`spec.link\` would let its removal lift a.port
   ┌─ site.rule:2:7
@@ -211,7 +220,9 @@ error[freeze-loosened]: \`spec.port\` is no longer frozen
   = help: keep the \`freeze\`, unless running clusters can now take the change
 `;
 
-for (const code of CODES.filter((each) => !['bad-case', 'case-failed', 'uncovered'].includes(each))) {
+const ELSEWHERE = ['bad-case', 'case-failed', 'uncovered', 'no-effect', 'bad-default', 'bad-object', 'foreign-syntax'];
+
+for (const code of CODES.filter((each) => !ELSEWHERE.includes(each))) {
   test(code, (t) => {
     const wanted = RENDERED.trim()
       .split('\n\n')

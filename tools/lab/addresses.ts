@@ -5,7 +5,7 @@ export type Family = (typeof FAMILIES)[number];
 
 /** The network between the machines. The control plane is host 1, and node N is host 10 + N. */
 export const MACHINE_PREFIX = { 4: 24, 6: 64 };
-export const hostAddresses = (host: number) => ({ 4: `192.168.77.${host}`, 6: `fd77::${host}` });
+export const hostAddresses = (host: number) => ({ 4: `10.132.77.${host}`, 6: `fd77::${host}` });
 export const CONTROL_PLANE = hostAddresses(1);
 export const API_PORT = 6443;
 

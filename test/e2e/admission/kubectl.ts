@@ -167,16 +167,11 @@ test.serial('a whole MTU migration passes in deny mode', async (t) => {
 
   // The policy still knows hosts of 1500: only the probe that this edit starts can say otherwise.
   t.deepEqual(await patch({ migration: null, ...ovn({ mtu: 8900 }) }), QUIET);
-  await cluster.condition(
-    NETWORK,
-    'Progressing',
-    'True',
-    /the edit is held, and waits for the provider to have rolled out/,
-  );
-  t.truthy((await cluster.applied()).migration);
-  await cluster.rollOutAll();
   await cluster.condition(NETWORK, 'Progressing', 'True', /mtu-prober/);
   await answerProbe(cluster, 9000);
+  await cluster.condition(NETWORK, 'Progressing', 'True', /is held, and waits for the provider to have rolled out/);
+  t.truthy((await cluster.applied()).migration);
+  await cluster.rollOutAll();
   await eventually(async () => !(await cluster.applied()).migration);
   await eventually(() => isDenied(ovn({ mtu: 1400 }), /from 8900 to 1400/));
 });
