@@ -1,4 +1,5 @@
 import test from 'ava';
 import { runSnippets } from '../support/snippets.js';
 
-test('the how-to works as written', (t) => void runSnippets(t, 'docs/add-an-addon.md'));
+for (const page of ['docs/add-an-addon.md', 'docs/add-a-provider.md'])
+  test(`${page} works as written`, (t) => void runSnippets(t, page));

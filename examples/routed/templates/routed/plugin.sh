@@ -12,8 +12,12 @@ fi
 [ "$CNI_COMMAND" = ADD ] || { printf '%s' "$config" | "${0%/*}/ptp"; exit; }
 result=$(printf '%s' "$config" | "${0%/*}/ptp") || { printf '%s' "$result"; exit 1; }
 
-# The node cannot look for a pod's IPv6 address until it has a link-local one, and its own takes a second to be usable.
-case $result in *::*) ip address add fe80::1/64 dev "$(printf '%s' "$result" | grep -o 'veth[0-9a-f]*')" nodad ;; esac
+# The node's end of the link would answer no IPv6 for a second, while it looks for duplicates of its addresses.
+link=$(printf '%s' "$result" | grep -o 'veth[0-9a-f]*')
+ip -6 -oneline address show dev "$link" tentative | while read -r _ _ _ address _; do
+  ip address delete "$address" dev "$link"
+  ip address add "$address" dev "$link" nodad
+done
 printf '%s' "$result"
 
 # During an MTU migration a pod receives large packets, and its routes make it send small ones.
