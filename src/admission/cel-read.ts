@@ -16,7 +16,7 @@ import {
   FALSE,
   known,
   listOf,
-  LONGEST_LIST,
+  longestFor,
   loop,
   marked,
   TRUE,
@@ -209,7 +209,8 @@ export function malformations(
     const found = any ? [allOf(all)] : [];
     // A list that is too long to check must not silence the rules on other fields.
     const list = type.kind === 'map' ? whole(choose(present, raw, known({}))) : items.source;
-    const ifShort = (problem: Expression) => either(cel`size(${list}) > ${known(LONGEST_LIST)}`, NO_PROBLEM, problem);
+    const longest = longestFor(all.is === 'code' ? all.loops : 0);
+    const ifShort = (problem: Expression) => either(cel`size(${list}) > ${known(longest)}`, NO_PROBLEM, problem);
     if (type.kind !== 'list' || type.key === undefined) return found.map(ifShort);
     const { key } = type;
     const keys = collect(items, (item) => whole(get(read(item, type.of), known(key))));

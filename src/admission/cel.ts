@@ -189,7 +189,9 @@ type Macro = 'all' | 'exists' | 'exists_one' | 'filter' | 'map';
  * So a loop gives no answer on a longer list than this, and the limit falls as loops nest.
  */
 export const LONGEST_LIST = 64;
-const LONGEST_BY_NESTING = [LONGEST_LIST, LONGEST_LIST, 16, 8];
+
+/** For a loop whose loops nest this deep, itself included. */
+export const longestFor = (loops: number): number => (loops <= 2 ? LONGEST_LIST : loops === 3 ? 16 : 8);
 
 function macroCall(macro: Macro, source: Expression, variable: CelCode, body: Expression): CelCode | Unknown {
   const code = assemble([source, `.${macro}(`, variable, ', ', body, ')']);
@@ -205,7 +207,7 @@ export function comprehension(
 ): CelCode | Unknown {
   if (source.is !== 'code') return macroCall(macro, source, variable, body);
   const inner = body.is === 'code' && body.free.size > 0 ? body.loops : 0;
-  const longest = LONGEST_BY_NESTING[inner] ?? LONGEST_BY_NESTING.at(-1)!;
+  const longest = longestFor(inner + 1);
   const limited = (list: Expression) => cel`size(${list}) <= ${known(longest)} ? ${list} : ${NO_ANSWER}`;
   const items = source.unbounded || longest < LONGEST_LIST ? bind(source, limited) : source;
   const code = macroCall(macro, items, variable, body);

@@ -4,6 +4,44 @@ import { WatchCache } from '../../src/kube/watch-cache.js';
 import { spawnOperator } from '../../tools/local-cluster.js';
 import { testLog } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
+import { startCluster } from '../support/operator.js';
+import { repeat, reportScale } from './measure.js';
+
+export const numbers = (count) => Array.from({ length: count }, (_, at) => at);
+
+export const nodeName = (at) => `node-${String(at).padStart(4, '0')}`;
+
+/** No kubelet stands behind it. */
+export const readyNode = (at) => ({
+  apiVersion: 'v1',
+  kind: 'Node',
+  metadata: { name: nodeName(at), labels: { [`node-role.kubernetes.io/${at < 3 ? 'control-plane' : 'worker'}`]: '' } },
+  status: {
+    addresses: [{ type: 'InternalIP', address: `192.168.${at >> 8}.${at & 255}` }],
+    conditions: [{ type: 'Ready', status: 'True' }],
+  },
+});
+
+/** Gives `measure` a new control plane, and a way to start the operator that ends with it. */
+export async function onNewCluster(measure, options) {
+  const cluster = await startCluster(options);
+  let operator;
+  try {
+    return await measure(cluster, (...args) => (operator = startOperator(cluster, ...args)));
+  } finally {
+    await operator?.stop();
+    await cluster.stop();
+  }
+}
+
+/** Runs `measure` at each size, and reports each figure that it returns by its `name (unit)`. */
+export async function compare(what, sizes, measure) {
+  const [small, large] = await repeat(2, (at) => measure(sizes[at]));
+  for (const figure of Object.keys(small)) {
+    const [, name, unit] = /(.*) \((.*)\)/.exec(figure);
+    reportScale(`${sizes[1]} ${what}: ${name}`, unit, [small[figure], large[figure]]);
+  }
+}
 
 export async function eightAtOnce(items, work) {
   const queue = items.values();
@@ -32,9 +70,9 @@ export async function follow(admin, selection) {
 export const isJudged = ([network]) => network && network.status?.observedGeneration === network.metadata.generation;
 
 /** The built operator, as its own process. */
-export function startOperator(cluster) {
-  const operator = spawnOperator(cluster.operatorKubeconfig, { args: ['--metrics-address=0'] });
-  async function metric(name, labels) {
+export function startOperator(cluster, args = [], { kubeconfig = cluster.operatorKubeconfig, env } = {}) {
+  const operator = spawnOperator(kubeconfig, { args: ['--metrics-address=0', ...args], env });
+  async function metric(name, labels = '') {
     const url = await eventually(() => /"metrics":"([^"]+)"/.exec(operator.output())?.[1]);
     const lines = (await (await fetch(`${url}/metrics`)).text()).split('\n');
     return lines
@@ -44,7 +82,9 @@ export function startOperator(cluster) {
   const passes = () => metric('netrule_reconciles_total', 'controller="network"');
   return {
     ...operator,
+    metric,
     passes,
+    cpuMs: () => Number(readFileSync(`/proc/${operator.pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6,
     residentMiB: () => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${operator.pid}/status`, 'utf8'))[1]) / 1024,
     /** Resolves once it has led and made its first pass. */
     started: () => eventually(passes, { timeoutMs: 300_000 }),

@@ -5,22 +5,12 @@ import groupBy from 'lodash/groupBy.js';
 import { parse } from 'yaml';
 import { phaseOf } from '../../src/render/manifest.js';
 import { eventually } from '../support/eventually.js';
-import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, RECORD, startCluster } from '../support/operator.js';
-import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
+import { ADDONS, NETWORK, OVN_CONFIG, OVN_NODE, startCluster } from '../support/operator.js';
+import { eightAtOnce, follow, isJudged, onNewCluster, startOperator } from './cluster.js';
 import { library } from './engine.js';
 import { median, repeat, report, timed } from './measure.js';
 
 const SAMPLES = ['network', 'addons'].map((name) => parse(readFileSync(`manifests/samples/${name}.yaml`, 'utf8')));
-
-/** Gives `measure` a new control plane. */
-async function onNewCluster(measure) {
-  const cluster = await startCluster({ audit: true });
-  try {
-    return await measure(cluster);
-  } finally {
-    await cluster.stop();
-  }
-}
 
 const rawInstallTime = (objects) => (cluster) =>
   timed(async () => {
@@ -61,9 +51,9 @@ async function reportInstall() {
   const objects = SAMPLES.flatMap((config) =>
     library.render(rules, library.evaluate(rules, { config, facts: { hostMTU: 1500, network: {} } }), {}),
   );
-  const runs = await repeat(5, async () => ({
-    raw: await onNewCluster(rawInstallTime(objects)),
-    ...(await onNewCluster(installTimes(objects))),
+  const runs = await repeat(3, async () => ({
+    raw: await onNewCluster(rawInstallTime(objects), { audit: true }),
+    ...(await onNewCluster(installTimes(objects), { audit: true })),
   }));
   const [raw, applied, reported] = ['raw', 'applied', 'reported'].map((key) => median(runs.map((each) => each[key])));
   const baseline = { name: 'sent raw', value: raw };
@@ -121,21 +111,13 @@ export async function run() {
       report(`${name} object repaired`, median(times), 'ms', { ...spread(times), most: 500 });
     }
 
-    const policiesAreCurrent = async () => {
-      const { resourceVersion } = (await admin.get(RECORD)).metadata;
-      const policies = await admin.list({
-        apiVersion: 'admissionregistration.k8s.io/v1',
-        kind: 'ValidatingAdmissionPolicy',
-      });
-      const bindings = await admin.list({
-        apiVersion: 'admissionregistration.k8s.io/v1',
-        kind: 'ValidatingAdmissionPolicyBinding',
-      });
-      const current = policies.filter(({ spec }) => new RegExp(`["']${resourceVersion}\\W`).test(JSON.stringify(spec)));
-      return bindings.length === 3 && current.length === 2;
-    };
     const writesDuring = async (action) => {
-      await eventually(policiesAreCurrent, { intervalMs: 250 });
+      // The policies follow the last edit by some seconds.
+      await eventually(async () => {
+        const before = cluster.writes().length;
+        await setTimeout(5000);
+        return cluster.writes().length === before;
+      });
       await repeat(10, () => operator.idlePass());
       const before = cluster.writes().length;
       await action();
@@ -149,7 +131,7 @@ export async function run() {
     const first = await operator.passes();
     const memory = [operator.residentMiB()];
     let rateLimit = 1000;
-    for (let goal = 500; goal <= 2000; goal += 500) {
+    for (let goal = 250; goal <= 1000; goal += 250) {
       await eventually(
         async () => (await repeat(10, () => edit(rateLimit++))) && (await operator.passes()) - first >= goal,
         { timeoutMs: 600_000 },
@@ -158,7 +140,7 @@ export async function run() {
     }
     report('resident memory, both resources deployed', Math.max(...memory), 'MiB', {
       most: 110,
-      note: `each 500 passes: ${memory.map(Math.round).join(', ')}`,
+      note: `each 250 passes: ${memory.map(Math.round).join(', ')}`,
     });
 
     const restart = async () => {

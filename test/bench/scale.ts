@@ -1,45 +1,34 @@
 /** Each kind of work at one and at ten times its size. */
 import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../src/operator/openshift/ca-injector.js';
+import { CHECK } from '../../src/operator/openshift/connectivity/check-api.js';
 import { createNamespace } from '../support/cluster.js';
 import { CASES } from '../support/conformance.js';
-import { NETWORK, startCluster } from '../support/operator.js';
-import { eightAtOnce, follow, isJudged, startOperator } from './cluster.js';
+import { NETWORK } from '../support/operator.js';
+import { compare, eightAtOnce, follow, isJudged, nodeName, numbers, onNewCluster, readyNode } from './cluster.js';
 import { evaluationTime, library } from './engine.js';
 import { median, medians, repeat, reportScale, timed } from './measure.js';
 
-const numbers = (count) => Array.from({ length: count }, (_, at) => at);
-
-/** Runs `measure` at each size, and reports each figure that it returns by its `name (unit)`. */
-async function compare(what, sizes, measure) {
-  const [small, large] = await repeat(2, (at) => measure(sizes[at]));
-  for (const figure of Object.keys(small)) {
-    const [, name, unit] = /(.*) \((.*)\)/.exec(figure);
-    reportScale(`${sizes[1]} ${what}: ${name}`, unit, [small[figure], large[figure]]);
-  }
-}
-
 /** Gives `measure` a new cluster that has the sample Network, and a way to start the operator on it. */
-const onCluster = (measure) => async (size) => {
-  const cluster = await startCluster();
-  await cluster.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
-  const network = await follow(cluster.admin, NETWORK);
-  let operator;
-  try {
-    const figures = await measure(size, cluster, async () => {
-      operator = startOperator(cluster);
-      await network.until(isJudged);
-      return { operator, network };
-    });
-    return { ...figures, 'memory (MiB)': operator.residentMiB() };
-  } finally {
-    network.stop();
-    await operator?.stop();
-    await cluster.stop();
-  }
-};
+const onCluster = (measure) => (size) =>
+  onNewCluster(async (cluster, start) => {
+    await cluster.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
+    const network = await follow(cluster.admin, NETWORK);
+    let operator;
+    try {
+      const figures = await measure(size, cluster, async () => {
+        operator = start(['--admission=off']);
+        await network.until(isJudged);
+        return { operator, network };
+      });
+      return { ...figures, 'memory (MiB)': operator.residentMiB() };
+    } finally {
+      network.stop();
+    }
+  });
 
 async function additionalNetworks(size, { admin }, start) {
   const { operator, network } = await start();
@@ -53,12 +42,43 @@ async function additionalNetworks(size, { admin }, start) {
   return { 'apply (ms)': time, 'idle pass (ms)': median(await repeat(9, () => timed(operator.idlePass))) };
 }
 
-async function nodes(size, { admin }, start) {
-  const labelsOf = (at) => ({ [`node-role.kubernetes.io/${at < 3 ? 'control-plane' : 'worker'}`]: '' });
-  await eightAtOnce(numbers(size), (at) =>
-    admin.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: `node-${at}`, labels: labelsOf(at) } }),
-  );
-  return { 'install (ms)': await timed(start) };
+const JOINS = 110;
+
+/** A join is a Node, and its endpoint for the connectivity checks. They span the longest that a pass is put off. */
+async function nodes(size, { admin, exists }, start) {
+  const namespace = 'openshift-network-diagnostics';
+  await eightAtOnce(numbers(size), (at) => admin.create(readyNode(at)));
+  let operator;
+  const install = await timed(async () => ({ operator } = await start()));
+
+  const slice = (first, count) => ({
+    ...{ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice', addressType: 'IPv4', ports: [{ port: 8080 }] },
+    metadata: { namespace, name: `slice-${first}`, labels: { 'kubernetes.io/service-name': 'network-check-target' } },
+    endpoints: numbers(count)
+      .map((at) => first + at)
+      .map((at) => ({ nodeName: nodeName(at), addresses: [`10.128.${at >> 8}.${at & 255}`] })),
+  });
+  const { spec } = await exists({ apiVersion: 'apps/v1', kind: 'Deployment', namespace, name: 'network-check-source' });
+  const metadata = { ...spec.template.metadata, namespace, name: 'source' };
+  await admin.create({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata,
+    spec: { ...spec.template.spec, nodeName: nodeName(0) },
+  });
+  const checks = await follow(admin, { ...CHECK, namespace, metadataOnly: true, transform: () => true });
+  const checked = checks.until((all) => all.length >= size);
+  for (const at of numbers(size / 100)) await admin.create(slice(100 * at, 100));
+  await checked;
+  checks.stop();
+
+  const before = operator.cpuMs();
+  for (const at of numbers(JOINS)) {
+    await admin.create(readyNode(size + at));
+    await admin.apply(slice(size, at + 1), { fieldManager: 'bench' });
+    await setTimeout(500);
+  }
+  return { 'install (ms)': install, 'CPU for a join (ms)': (operator.cpuMs() - before) / JOINS };
 }
 
 async function caTargets(size, { admin, tls }, start) {
@@ -105,16 +125,15 @@ async function ruleFiles(sizes) {
   const inTurn = async (times, measure) => medians(await repeat(times, () => repeat(sizes.length, measure)));
   const load = (at) => library.loadRules({ files: numbers(sizes[at]).map(ruleFile) });
   const inputs = CASES.filter(({ config, applied }) => applied && config.kind === 'Network').slice(0, 20);
-  reportScale(`${sizes[1]} rule files: load`, 'ms', await inTurn(5, (at) => timed(() => load(at))));
+  reportScale(`${sizes[1]} rule files: load`, 'ms', await inTurn(3, (at) => timed(() => load(at))));
 
   const loaded = [];
   const memory = await repeat(sizes.length, async (at) => {
     const before = heapMiB();
-    // V8 takes many seconds to finish optimising the code of so many rules.
-    evaluationTime((loaded[at] = await load(at)), inputs, { seconds: 30 });
+    evaluationTime((loaded[at] = await load(at)), inputs);
     return heapMiB() - before;
   });
-  reportScale(`${sizes[1]} rule files: evaluate`, 'µs', await inTurn(11, (at) => evaluationTime(loaded[at], inputs)));
+  reportScale(`${sizes[1]} rule files: evaluate`, 'µs', await inTurn(3, (at) => evaluationTime(loaded[at], inputs)));
   reportScale(`${sizes[1]} rule files: heap`, 'MiB', memory);
 }
 

@@ -156,7 +156,11 @@ test('deleting a pack that only guards says which rules are lifted', async (t) =
   const pack = configMap('rules-site');
   const rule = 'ruleset site for NetworkAddonsConfig\nfreeze spec.linuxBridge because "our VMs use it"';
   const metadata = { name: pack.name, namespace: pack.namespace, labels: { 'netrule.io/rule-pack': 'true' } };
+  await cluster.edit(ADDONS, { linuxBridge: {} });
+  await cluster.exists(daemonSet(NAMESPACE, 'bridge-marker'));
+  // A restart reads the pack before it judges anything.
   await admin.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { 'rules--site.rule': rule } });
+  await cluster.startOperator();
   await cluster.edit(ADDONS, { linuxBridge: null });
   await cluster.condition(ADDONS, 'Degraded', 'True', /our VMs use it/);
   await cluster.edit(ADDONS, { linuxBridge: {} });

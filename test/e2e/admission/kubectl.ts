@@ -260,7 +260,7 @@ test.serial('neither a long list nor a costly rule silences the other rules, and
     Array.from({ length }, (_, at) => ({ name: `n${at}`, type: 'Raw', rawCNIConfig: '{"type":"bridge"}' }));
   const named = (name) => ({ additionalNetworks: [{ ...networks(1)[0], name }] });
   await eventually(() => isDenied(named('x'), /site\.noX/));
-  for (const length of [16, 64, 1000])
+  for (const length of [8, 16, 17, 64, 1000])
     t.true(await isDenied({ additionalNetworks: networks(length), ...ovn({ genevePort: 7000 }) }, /genevePort/));
   await admin.delete(configMap('site'));
 
