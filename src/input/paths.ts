@@ -158,7 +158,7 @@ class PathReader {
 
   #pickFrom(file: string, text: string): Document[] {
     const { documents, others } = this.#wanted.pickFrom(file, text);
-    for (const other of others) this.#skipKind(/^(?:- |  )?kind: (.*)/m.exec(other)?.[1], file);
+    for (const other of others) this.#skipKind(/^(?:- | {2})?kind: (.*)/m.exec(other)?.[1], file);
     return documents;
   }
 

@@ -86,7 +86,7 @@ test('a safe edit writes only what it changes', async (t) => {
     .filter(({ requestURI }) => /fieldManager=(netrule$|netrule&|[^&]*operconfig)/.test(requestURI));
   t.deepEqual(
     written.map(({ objectRef }) => objectRef.name),
-    ['applied-cluster', 'netrule-state-network', 'ovnkube-node'],
+    ['applied-cluster', 'netrule-state-network', 'ovnkube-node', 'netrule-history-network'],
   );
 });
 

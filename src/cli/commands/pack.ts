@@ -40,7 +40,7 @@ export function define(command: Command): void {
     .action(pack);
 }
 
-async function pack(folder: string, { name = defaultPackName(folder), namespace, rules, rbac }: Flags): Promise<void> {
+function pack(folder: string, { name = defaultPackName(folder), namespace, rules, rbac }: Flags): void {
   const workspace = openWorkspace(folder, rules);
   const { program, diagnostics } = lintWorkspace(workspace);
   if (diagnostics.length > 0) stderr.write(drawDiagnostics(diagnostics, stderr.colour));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { BINDING, POLICY } from '../../../src/admission/policy.js';
+import { BINDING, POLICY, POLICY_LABEL } from '../../../src/admission/policy.js';
 import { PACKAGE_ROOT } from '../../../src/rulebook/files.js';
 import { findProgram } from '../../../tools/control-plane/programs.js';
 import { eventually } from '../../support/eventually.js';
@@ -32,7 +32,9 @@ function documentedCommands(): string[][] {
     const commands = documentedCommands();
     t.is(commands.length, 3);
     for (const command of commands) await cluster.kubectl(command);
-    await eventually(async () => (await admin.list(POLICY)).length + (await admin.list(BINDING)).length === 0);
+    // The policies that limit each node to itself belong to the network, and stay with it.
+    const published = (kind) => admin.list({ ...kind, labelSelector: POLICY_LABEL });
+    await eventually(async () => (await published(POLICY)).length + (await published(BINDING)).length === 0);
     t.falsy(await admin.get(NETWORK));
     const left = await admin.get(OVN_NODE);
     t.is(left.metadata.uid, metadata.uid);

@@ -27,5 +27,5 @@ test.serial('on a cluster without the API the operator carries on, and says so o
   await cluster.exists(RECORD);
   await cluster.edit(NETWORK, { logLevel: 'Debug' });
   await eventually(async () => (await cluster.applied()).logLevel === 'Debug');
-  t.is(lines.filter((line) => /ValidatingAdmissionPolicy/i.test(line)).length, 1);
+  t.is(lines.filter((line) => /has no ValidatingAdmissionPolicy API/.test(line)).length, 1);
 });
