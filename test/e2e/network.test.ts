@@ -201,7 +201,11 @@ test('a migration ends only after a fresh probe shows room', async (t) => {
   await cluster.edit(NETWORK, { migration: { mtu: { network: { from: 8900, to: 9000 }, machine: { to: 9100 } } } });
   await confShows(/routable-mtu="?8900/);
 
-  await cluster.edit(NETWORK, { migration: null });
+  t.like(await cluster.condition(NETWORK, 'Upgradeable', 'False'), { reason: 'MigrationOpen' });
+
+  await admin.patch(NETWORK, { spec: { migration: null } });
+  await cluster.condition(NETWORK, 'Progressing', 'True', /is held, and waits for the provider to have rolled out/);
+  await cluster.rollOutAll();
   await cluster.condition(NETWORK, 'Progressing', 'True', /again/);
   await cluster.exists(PROBER);
   t.truthy((await cluster.applied()).migration, 'the old measurement of 9100 is not enough');

@@ -4,6 +4,7 @@ import anyTest from 'ava';
 import { refOf } from '../../src/kube/objects.js';
 import { eventually } from '../support/eventually.js';
 import { ADDONS, configMap, NETWORK, OVN_CONFIG, startCluster } from '../support/operator.js';
+import { patchStatusWith } from '../support/token.js';
 import { addons, network, objectsOf } from '../support/variants.js';
 
 const test = anyTest.serial;
@@ -129,7 +130,7 @@ for (const [namespace, account] of [
   test(`${account}'s token can write to the pods of its own node only`, async (t) => {
     const own = await tokenOnNode(namespace, account, 'node-1');
     await tokenOnNode(namespace, account, 'node-2');
-    const annotate = (token, pod) => patchStatus(token, ['pod', pod, `--namespace=${namespace}`], ANNOTATION);
+    const annotate = (token, pod) => patchStatus(token, { kind: 'Pod', namespace, name: pod }, ANNOTATION);
     // A new policy takes a moment to come into force.
     await eventually(() => rejects(annotate(own, 'node-2'), /only the pods that run on it/).then(() => true));
     await t.notThrowsAsync(annotate(own, 'node-1'));
@@ -140,23 +141,21 @@ for (const [namespace, account] of [
 
 test("an OVN node's token can annotate its own node, but no other, and can change no label", async (t) => {
   const token = await tokenOnNode(NAMESPACE, 'ovn-kubernetes-node', 'node-1');
-  await t.notThrowsAsync(patchStatus(token, ['node', 'node-1'], ANNOTATION));
-  await t.notThrowsAsync(patchStatus(token, ['namespace', 'default'], ANNOTATION));
-  await t.throwsAsync(patchStatus(token, ['node', 'node-2'], ANNOTATION), { message: /node-1 may not change another/ });
+  await t.notThrowsAsync(patchStatus(token, { kind: 'Node', name: 'node-1' }, ANNOTATION));
+  await t.notThrowsAsync(patchStatus(token, { kind: 'Namespace', name: 'default' }, ANNOTATION));
+  await t.throwsAsync(patchStatus(token, { kind: 'Node', name: 'node-2' }, ANNOTATION), {
+    message: /node-1 may not change another/,
+  });
   for (const target of [
-    ['node', 'node-1'],
-    ['namespace', 'default'],
+    { kind: 'Node', name: 'node-1' },
+    { kind: 'Namespace', name: 'default' },
   ])
     await t.throwsAsync(patchStatus(token, target, { labels: { team: 'red' } }), { message: /may not change labels/ });
 });
 
 const ANNOTATION = { annotations: { 'k8s.ovn.org/test': 'written' } };
 
-const patchStatus = (token, target, metadata) =>
-  cluster.kubectl([
-    ...[`--token=${token}`, 'patch', ...target],
-    ...['--subresource=status', '--type=merge', `--patch=${JSON.stringify({ metadata })}`],
-  ]);
+const patchStatus = (token, ref, metadata) => patchStatusWith(token, cluster, ref, metadata);
 
 /** Makes a node and a pod of that name on it, and returns the token that its kubelet would ask for. */
 async function tokenOnNode(namespace, account, name) {

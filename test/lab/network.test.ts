@@ -20,6 +20,7 @@ import {
 import { isReady, NODE, POD } from '../../tools/lab/pods.js';
 import { PodNetwork, PROBE_POD, probePods, startProbes } from '../../tools/lab/probes.js';
 import { ROUTED_PACK } from '../../tools/lab/set-up.js';
+import { patchStatusWith } from '../support/token.js';
 import { network, objectsOf } from '../support/variants.js';
 import { labTests, streamFor } from './support.js';
 import { allReachable, assertNothingLost, assertServicesAnswer, unreachable } from './traffic.js';
@@ -308,7 +309,7 @@ test('a pool that is widened over the nodes is refused by the operator, and at k
     const apply = ['apply', '--server-side', '--force-conflicts', '--field-manager=pools', '--filename=-', ...flags];
     return lab.kubectl(apply, JSON.stringify({ ...kind, metadata: { name }, spec }));
   };
-  const covers = /pools\.cluster\.nodes.* covers 10\.132\.77\.11, the address of node node-1/;
+  const covers = /pools\.cluster\.pods\.nodes.* covers 10\.132\.77\.11, the address of node node-1/;
 
   await setPool('10.128.0.0/13');
   t.regex(await refusal(lab), covers);
@@ -330,9 +331,8 @@ test('a pod’s real token can write to its own node, and to no other', async (t
   await lab.apply({ ...POD, metadata: { namespace, name: 'holder' }, spec: { ...PROBE_POD.spec, ...own } });
   const pod = await lab.until('the pod to run', async () => (await lab.pods(namespace)).find(isReady));
   const token = await lab.inPod(pod, ['cat', '/var/run/secrets/kubernetes.io/serviceaccount/token']);
-  const patch = JSON.stringify({ metadata: { annotations: { 'k8s.ovn.org/test': 'written' } } });
-  const annotate = (node) =>
-    lab.kubectl([`--token=${token}`, 'patch', 'node', node, '--subresource=status', '--type=merge', '-p', patch]);
+  const annotate = (name) =>
+    patchStatusWith(token, lab, { kind: 'Node', name }, { annotations: { 'k8s.ovn.org/test': 'written' } });
   const denial = await lab.until('the policy to be in force', () => annotate('node-2').then(() => '', String));
   t.regex(denial, /node-1 may not change another node/);
   await t.notThrowsAsync(annotate('node-1'));

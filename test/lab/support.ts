@@ -32,7 +32,8 @@ export async function labTests({ setUp, skip, ...options }: Options = {}) {
 
 /** A `setUp`: the operator, a dual-stack network of examples/routed with its defaults, and a probe pod on each node. */
 export async function routedCluster(lab: Lab, spec: object = {}): Promise<void> {
-  await installNetrule(lab);
+  // Compiling policies would take the API server's time from the nodes.
+  await installNetrule(lab, { env: { NETRULE_ADMISSION: 'off' } });
   await startRoutedNetwork(lab, spec);
   await startProbes(lab);
 }

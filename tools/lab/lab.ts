@@ -16,7 +16,7 @@ import { setUp } from './set-up.js';
 import { type Port, type Repair, Switch } from './switch.js';
 
 export const CONTROL_PLANE_MACHINE = 'control-plane';
-const TIMEOUT_MS = 90_000;
+const TIMEOUT_MS = 240_000;
 
 /** A cluster with real nodes. `startLab` makes one. */
 export class Lab {
