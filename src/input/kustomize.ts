@@ -65,7 +65,7 @@ function causeIn(stderr: string): string {
   const text = stderr
     .replace(/^(# Warning:|Warning:).*$/gm, '')
     .trim()
-    .replace(/^error: /i, '')
+    .replace(/^(error: |E\d{4} .*? err=(<\s*|"))/i, '')
     .replace(/(?<![\w.])(map)?\[(?!no\w+\])[^]*|\{[^]*|\n[^]*/, '…');
   return text.length > LONGEST_CAUSE ? `…${text.slice(-LONGEST_CAUSE)}` : text;
 }

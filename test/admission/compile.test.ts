@@ -105,5 +105,5 @@ test('netrule admission prints the policies, and lists what they leave out', asy
   t.true(has(policy.spec, 'ovn.overlay.genevePort'));
   t.deepEqual(binding.spec.validationActions, ['Deny']);
   t.true(objects.some(({ metadata }) => metadata.name === 'netrule.protection'));
-  t.regex(stderr, /additional\.rawConfig: in part, since CEL cannot parse JSON/);
+  t.regex(stderr, /additional\.rawConfig: in part, since CEL cannot parse a document/);
 });

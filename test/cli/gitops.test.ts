@@ -94,7 +94,7 @@ test('a finding points at the base, the component or the patch that holds the va
         patches: [
           {
             target,
-            patch: '[{op: add, path: /spec/logLevel, value: x}, {op: copy, from: /kind, path: /spec/logLevel}]',
+            patch: '- {op: add, path: /spec/logLevel, value: x}\n- {op: copy, from: /kind, path: /spec/logLevel}',
           },
         ],
       }),

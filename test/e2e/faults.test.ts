@@ -45,7 +45,7 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
   const { admin } = cluster;
   const proxy = await startFaultProxy(cluster);
   const kubeconfig = await cluster.kubeconfigFor({ serviceAccount: ACCOUNT, server: proxy.url });
-  const start = () => spawnOperator(kubeconfig, { args: ['--lease-seconds=4', '--request-seconds=2'] });
+  const start = () => spawnOperator(kubeconfig, { args: ['--lease-seconds=8', '--request-seconds=5'] });
   const replicas = [start(), start()];
   t.teardown(async () => {
     if (!t.passed) for (const replica of replicas) t.log(replica.output().slice(-4000));

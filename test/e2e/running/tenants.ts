@@ -14,7 +14,7 @@ import { admin, cluster, event, faults, idlePass, passes, proxy, tenant } from '
 /** `edit` does not cover these kinds, but an administrator may grant them. */
 const OUR_KINDS = [{ apiGroups: ['network.operator.openshift.io'], resources: ['*'], verbs: ['*'] }];
 
-test.serial('tenants: only the requests that users make of the operator are watched in every namespace', async (t) => {
+test.serial('tenants: only users’ requests and guarded objects are watched in every namespace', async (t) => {
   const namespaced = new Set(
     (await cluster.kubectl(['api-resources', '--namespaced', '-o', 'name'])).match(/^[^.\n]+/gm),
   );
@@ -24,8 +24,11 @@ test.serial('tenants: only the requests that users make of the operator are watc
     .filter(([resource]) => namespaced.has(resource));
   t.deepEqual([...new Set(everywhere.map((each) => each.join(' ').trim()))].sort(), [
     `configmaps ${INJECT_LABEL}=true`,
+    'configmaps metadata.name=cilium-config',
+    'configmaps metadata.name=kube-flannel-cfg',
     'deployments metadata.name=egress-router-cni-deployment',
     'egressrouters',
+    'network-attachment-definitions',
     'network-attachment-definitions metadata.name=egress-router-cni-nad',
     'operatorpkis',
   ]);
