@@ -198,10 +198,11 @@ function caseOf(
         : (stored ?? earlier.find(of(resource)));
     const whole = wholes[0] ?? stored;
     const layers = whole ? [whole, ...fragments] : fragments;
+    const [metadata = {}, ...patches] = layers.map(metadataOf);
     const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
     return {
       resource,
-      metadata: layers.map(metadataOf).reduce((below, above) => applyPatch(below, above), {}),
+      metadata: patches.reduce((below, above) => applyPatch(below, above), metadata),
       spec: fragments.reduce(lay, whole ? specIn(whole) : base()),
       layers: layers.filter(isFromFile),
       live: stored && specIn(stored),

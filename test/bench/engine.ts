@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Rules } from '../../src/engine/rules.js';
+import * as source from '../../src/index.js';
 import { programOf } from '../../src/language/compile.js';
 import { findProgram } from '../../tools/control-plane/programs.js';
 import { NETRULE } from '../../tools/local-cluster.js';
@@ -15,11 +16,11 @@ const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 export const library = await import(here('../../dist/index.js'));
 
 /** Microseconds for one evaluation, as the mean over all the inputs in turn for about that long. */
-export function evaluationTime(rules, inputs, { seconds = 1 } = {}) {
+export function evaluationTime(rules, inputs, { seconds = 1, engine = library } = {}) {
   const started = performance.now();
   let count = 0;
   for (; performance.now() - started < 1000 * seconds; count += inputs.length)
-    for (const input of inputs) library.evaluate(rules, input);
+    for (const input of inputs) engine.evaluate(rules, input);
   return (1000 * (performance.now() - started)) / count;
 }
 
@@ -32,13 +33,13 @@ function opaTime(opa) {
   return nanoseconds / runs / 1000;
 }
 
-/** The six checks of policy.rego, as rules with nothing built in, and its input. */
+/** The six checks of policy.rego, as rules with nothing built in, and its input. The build exports no way to load those. */
 function sixChecks() {
   const rules = new Rules(programOf([{ name: 'peer.rule', text: readFileSync(here('peer.rule'), 'utf8') }]));
   const { previous, proposed, hostMTU } = JSON.parse(readFileSync(here('input.json'), 'utf8'));
   const config = { apiVersion: 'bench.example/v1', kind: 'Network', spec: proposed };
   const input = { config, applied: previous, facts: { hostMTU } };
-  const refusals = library.evaluate(rules, input).findings.map(({ rule }) => rule);
+  const refusals = source.evaluate(rules, input).findings.map(({ rule }) => rule);
   assert.deepEqual(refusals, ['peer.genevePort', 'peer.widens']);
   return { rules, input };
 }
@@ -52,7 +53,7 @@ export async function run() {
   const [opa, peer, all] = medians(
     await repeat(7, () => [
       program && opaTime(program),
-      evaluationTime(six.rules, [six.input]),
+      evaluationTime(six.rules, [six.input], { engine: source }),
       evaluationTime(rules, CASES),
     ]),
   );

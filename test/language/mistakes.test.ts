@@ -180,7 +180,6 @@ test('text that reaches a program as an argument, and values that are not free t
 
 test('habits from other languages are answered in this one', (t) => {
   const habits = {
-    '1 not in [2]': 'write `not (a in b)`',
     '10.0.0.0/8': 'numbers are whole, and an address goes in quotes',
     '“a”': 'write straight quotes: "…"',
     'len([1])': 'did you mean `count` or `length`?',

@@ -56,15 +56,23 @@ for (const [name, entry, daemons] of [
   ['a macvlan with no IPAM', macvlan(), ['dhcp-daemon']],
   ['a static macvlan', macvlan({ ipamConfig: { type: 'Static' } }), []],
   ['a raw network with DHCP', raw({ ipam: { type: 'dhcp' } }), ['dhcp-daemon']],
-  ['a raw network with whereabouts', raw({ ipam: { type: 'whereabouts' } }), WHEREABOUTS],
-  ['a chain', raw({ plugins: [{}, { ipam: { type: 'whereabouts' } }], ipam: { type: 'dhcp' } }), WHEREABOUTS],
+  ['a raw network with whereabouts', raw({ ipam: { type: 'whereabouts', range: '192.0.2.0/24' } }), WHEREABOUTS],
+  [
+    'a chain',
+    raw({ plugins: [{}, { ipam: { type: 'whereabouts', range: '192.0.2.0/24' } }], ipam: { type: 'dhcp' } }),
+    WHEREABOUTS,
+  ],
   ['a network that only mentions DHCP', raw({ name: 'dhcp', type: 'dhcp' }), []],
-  ['a config of an odd shape', raw({ plugins: [3, 'dhcp', null], ipam: ['dhcp'] }), []],
 ]) {
   test(`${name} needs ${daemons.join(' and ') || 'no daemon'}`, (t) => {
     t.deepEqual(workloads(rendered({ additionalNetworks: [entry] })), [...ALWAYS, ...daemons].sort());
   });
 }
+
+test('a raw config of an odd shape is refused', (t) => {
+  const odd = raw({ plugins: [3, 'dhcp', null], ipam: ['dhcp'] });
+  t.throws(() => rendered({ additionalNetworks: [odd] }), { message: /plugins\[0\] must be an object/ });
+});
 
 test('a raw config is passed on exactly as it was written', (t) => {
   const rawCNIConfig = '{ "type": "bridge",\n\t"note": "${{ 1 }} $(HOME) \\"\\n---\\nkind: Secret" }';

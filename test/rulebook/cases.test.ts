@@ -11,7 +11,9 @@ require sane: 1 / int(.wait) >= 0 message "x"`);
 
 function run(t, body) {
   const base = temporaryFolder(t, { 'a.test.yaml': `cases:\n  one: { ${body} }` });
-  return runCases(rules, { rulesFolder: base, base, files: [], own: [] }).failures.map(({ message }) => message);
+  return runCases(rules, { rulesFolder: base, base, files: [], own: rules.program.sources }).failures.map(
+    ({ message }) => message,
+  );
 }
 
 const MISTAKES = {
