@@ -29,7 +29,7 @@ export function parseStructure(original: string): Document.Parsed[] {
     }
     if (values.size > before) continue;
     for (const node of values.size > 0 ? documents.flatMap(quotedIn) : [])
-      node.source = node.value = values.get(node.range![0]) ?? node.value;
+      node.value = node.source = values.get(node.range![0]) ?? String(node.value);
     return documents;
   }
 }
