@@ -167,7 +167,9 @@ test('deleting a pack that only guards says which rules are lifted', async (t) =
   await healthy();
   await admin.delete(pack);
   const lifted = async () =>
-    (await admin.list({ apiVersion: 'v1', kind: 'Event' })).find(({ reason }) => reason === 'RulesLifted');
+    (await admin.list({ apiVersion: 'v1', kind: 'Event' })).find(
+      ({ reason, message }) => reason === 'RulesLifted' && message.includes('rules-site'),
+    );
   t.regex((await eventually(lifted)).message, /rules-site was removed[^]*site\.linuxBridge/);
 });
 
