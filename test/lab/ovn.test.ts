@@ -1,17 +1,17 @@
 /** OVN-Kubernetes and Multus on two nodes, from images that you supply. See docs/lab.md. */
-import { CONFIG_MAP } from '../../src/kube/objects.js';
-import { editNetwork, installNetrule, NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
-import { PodNetwork, probePods, startProbes } from '../../tools/lab/probes.js';
+import { findCondition } from '../../src/kube/conditions.js';
+import { CONFIG_MAP, refOf } from '../../src/kube/objects.js';
+import { editNetwork, networkSettled } from '../../tools/lab/netrule.js';
+import { askCommand, PodNetwork, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
+import { patchStatusWith } from '../support/token.js';
+import { attachPod, runNetwork, unlessGiven } from './operands.js';
 import { labTests } from './support.js';
 
 const OVN = 'openshift-ovn-kubernetes';
-const IMAGES = Object.entries(process.env).filter(([name]) => /^(OVN|MULTUS|\w*CNI\w*)_IMAGE$/.test(name));
-const NEEDED = ['NETRULE_LAB_IMAGES', 'OVN_IMAGE', 'MULTUS_IMAGE'];
 
 /** The kernel may have no Open vSwitch, so it runs in user space, where checksums must be filled in before they reach it. */
 const startSwitch = (node) =>
   node.run(`
-    mkdir -p /dev/net /run/systemd && touch /dev/net/tun
     /usr/share/openvswitch/scripts/ovs-ctl start --system-id=${node.name} --no-ovs-vswitchd
     ovs-vswitchd --detach --pidfile --log-file
     ovs-vsctl set open . external_ids:ovn-bridge-datapath-type=netdev
@@ -22,30 +22,38 @@ const startSwitch = (node) =>
     ip address flush dev eth0
     ip address add ${node.addresses[4]}/24 dev br-ex && ip link set br-ex up && ip route add default via "$gateway"`);
 
+/** ovnkube waits until it has subscribed to systemd over D-Bus. This greets it, and gives both of its calls an empty reply. */
+const SYSTEMD = String.raw`#!/bin/sh
+printf 'REJECTED EXTERNAL\r\nOK 0\r\nAGREE_UNIX_FD\r\n'
+for call in '\01' '\02'; do
+  grep --quiet --null-data -e AddMatch -e Subscribe
+  printf 'l\2\1\1\0\0\0\0%b\0\0\0\10\0\0\0\5\1u\0%b\0\0\0' "$call" "$call"
+done
+cat >/dev/null`;
+
 const test = await labTests({
-  skip: NEEDED.every((name) => process.env[name]) ? undefined : `it needs ${NEEDED.join(', ')}`,
+  skip: unlessGiven('OVN_IMAGE', 'MULTUS_IMAGE'),
   nodes: 2,
   families: [4],
   nodePackages: ['openvswitch-switch', 'ethtool'],
   async prepareNode(node) {
     await startSwitch(node);
-    await node.startService('systemd-socket', ['socat', 'UNIX-LISTEN:/run/systemd/private,fork', '/dev/null']);
+    await node.writeFile('/usr/local/bin/systemd', SYSTEMD, '755');
+    await node.run('mkdir -p /run/systemd');
+    await node.startService('systemd', ['socat', 'UNIX-LISTEN:/run/systemd/private,fork', 'EXEC:systemd']);
   },
   async setUp(lab) {
-    await installNetrule(lab, { packs: [], env: Object.fromEntries(IMAGES) });
-    const { name, ...kind } = NETWORK;
-    await lab.apply(
+    await runNetwork(
+      lab,
+      { defaultNetwork: { type: 'OVNKubernetes' } },
       {
         ...CONFIG_MAP,
         metadata: { namespace: 'openshift-network-operator', name: 'udp-aggregation-config' },
         data: { 'disable-udp-aggregation': 'true' },
       },
-      { ...kind, metadata: { name }, spec: { ...poolsOf([4]), defaultNetwork: { type: 'OVNKubernetes' } } },
     );
-    await networkSettled(lab);
-    await lab.nodesReady();
     for (const pod of await startProbes(lab))
-      await (await PodNetwork.of(lab, pod)).run('ethtool --offload eth0 tx off');
+      await (await PodNetwork.of(lab, pod)).run(['ethtool', '--offload', 'eth0', 'tx', 'off']);
   },
 });
 
@@ -57,22 +65,91 @@ test('pods on two nodes reach each other at the full MTU, with UDP aggregation o
   t.true(await lab.until('an answer', async () => network.reaches(to, 4, await network.interfaceMtu())));
 });
 
-test('each node keeps its own entry in an EgressQoS’s status', async (t, lab) => {
-  const ref = { apiVersion: 'k8s.ovn.org/v1', kind: 'EgressQoS', namespace: 'default', name: 'default' };
-  const { apiVersion, kind, ...metadata } = ref;
-  await lab.apply({ apiVersion, kind, metadata, spec: { egress: [{ dscp: 46 }] } });
-  const types = await lab.until('two entries', async () => {
-    const { conditions = [] } = (await lab.admin.get(ref)).status ?? {};
-    return conditions.length === 2 && conditions.map(({ type }) => type).sort();
-  });
-  t.deepEqual(types, ['Ready-In-Zone-node-1', 'Ready-In-Zone-node-2']);
+test('a Service answers, until a NetworkPolicy forbids it', async (t, lab) => {
+  const { namespace, name } = PROBES;
+  const { spec } = await lab.admin.get({ apiVersion: 'v1', kind: 'Service', namespace, name });
+  const [from, to] = await probePods(lab);
+  const network = await PodNetwork.of(lab, from);
+  await lab.until('node-2 to answer', async () => /node-2/.test(await network.run(askCommand(spec.clusterIP))));
+
+  const metadata = { namespace, name: 'deny' };
+  const policy = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata, spec: { podSelector: {} } };
+  await lab.apply(policy);
+  await lab.until('the policy to be enforced', async () => !(await network.reaches(to, 4, 100)));
+  await lab.admin.delete(refOf(policy));
+  t.true(await lab.until('an answer again', () => network.reaches(to, 4, 100)));
 });
 
-test('Multus does not exit while ovnkube-node rolls', async (t, lab) => {
-  const restarts = async () =>
-    (await lab.pods('openshift-multus', 'app=multus')).map(({ status }) => status.containerStatuses[0].restartCount);
-  const before = await restarts();
+/** Creates an object, and waits until a list in its status has an entry from each node. Returns those nodes. */
+async function reportingNodes(t, lab, object, list) {
+  await lab.apply(object);
+  t.teardown(() => lab.admin.delete(refOf(object)));
+  return lab.until(`two ${list} in the ${object.kind}`, async () => {
+    const entries = (await lab.admin.get(refOf(object))).status?.[list] ?? [];
+    return entries.length === 2 && entries.map((entry) => /node-\d/.exec(entry.type ?? entry)[0]).sort();
+  });
+}
+
+const ovnObject = (kind, name, spec) => ({
+  apiVersion: 'k8s.ovn.org/v1',
+  kind,
+  metadata: { namespace: 'default', name },
+  spec,
+});
+
+test('each node keeps its own entry in a status, and none writes again', async (t, lab) => {
+  const qos = ovnObject('EgressQoS', 'default', { egress: [{ dscp: 46 }] });
+  const firewall = ovnObject('EgressFirewall', 'default', {
+    egress: [{ type: 'Deny', to: { cidrSelector: '192.0.2.0/24' } }],
+  });
+  const policy = {
+    apiVersion: 'policy.networking.k8s.io/v1alpha1',
+    kind: 'AdminNetworkPolicy',
+    metadata: { name: 'pass' },
+    spec: { priority: 10, subject: { namespaces: {} }, ingress: [{ action: 'Pass', from: [{ namespaces: {} }] }] },
+  };
+  const nodes = ['node-1', 'node-2'];
+  t.deepEqual(await reportingNodes(t, lab, qos, 'conditions'), nodes);
+  const settled = await lab.until('the summary', async () => {
+    const live = await lab.admin.get(refOf(qos));
+    return live.status.status && live;
+  });
+  t.deepEqual(await reportingNodes(t, lab, firewall, 'messages'), nodes);
+  t.deepEqual(await reportingNodes(t, lab, policy, 'conditions'), nodes);
+  t.deepEqual(await lab.admin.get(refOf(qos)), settled);
+});
+
+test('a UserDefinedNetwork is created, and a pod joins it', async (t, lab) => {
+  const layer2 = { role: 'Secondary', subnets: ['198.51.100.0/24'] };
+  const network = ovnObject('UserDefinedNetwork', 'second', { topology: 'Layer2', layer2 });
+  await lab.apply(network);
+  await lab.until('NetworkCreated', async () => {
+    const { status } = await lab.admin.get(refOf(network));
+    return findCondition(status?.conditions, 'NetworkCreated')?.status === 'True';
+  });
+  const interfaces = await attachPod(lab, 'joined', 'second');
+  t.deepEqual(await interfaces(), ['lo', 'eth0', 'net1']);
+});
+
+test('ovnkube’s token can write to its own node, and to no other', async (t, lab) => {
+  const pod = (await lab.pods(OVN, 'app=ovnkube-node')).find(({ spec }) => spec.nodeName === 'node-1');
+  const token = await lab.inPod(pod, ['cat', '/var/run/secrets/kubernetes.io/serviceaccount/token']);
+  const annotate = (name) =>
+    patchStatusWith(token, lab, { kind: 'Node', name }, { annotations: { 'k8s.ovn.org/test': 'written' } });
+  await t.throwsAsync(annotate('node-2'), { message: /node-1 may not change another node/ });
+  await t.notThrowsAsync(annotate('node-1'));
+});
+
+test('Multus does not exit while ovnkube-node rolls, and pods still reach each other', async (t, lab) => {
+  const multus = async () =>
+    (await lab.pods('openshift-multus', 'app=multus')).map(({ status }) => status.containerStatuses[0].containerID);
+  const agents = async () => (await lab.pods(OVN, 'app=ovnkube-node')).map(({ metadata }) => metadata.uid);
+  const [before, old] = [await multus(), await agents()];
   await editNetwork(lab, { logLevel: 'Debug' });
+  await lab.until('new ovnkube-node pods', async () => !(await agents()).some((uid) => old.includes(uid)));
   await networkSettled(lab);
-  t.deepEqual(await restarts(), before);
+  await lab.nodesReady();
+  t.deepEqual(await multus(), before);
+  const [from, to] = await probePods(lab);
+  t.true(await (await PodNetwork.of(lab, from)).reaches(to, 4, 1400));
 });
