@@ -1,4 +1,4 @@
-/** Addons and rule packs on one cluster, in order: each test starts where the last one ended. */
+/** Addons and rule packs. The tests share a cluster, so each brings about what it needs. */
 import { execFileSync } from 'node:child_process';
 import anyTest from 'ava';
 import omit from 'lodash/omit.js';
@@ -27,6 +27,8 @@ test.before(async () => {
   cluster = await startCluster({ audit: true });
   ({ admin } = cluster);
   await cluster.startOperator({ env: { OVS_CNI_IMAGE: 'registry.example/ovs:7' } });
+  await cluster.kubectl(['apply', '-f', 'manifests/samples/addons.yaml']);
+  await healthy();
 });
 test.after.always(() => cluster?.stop());
 
@@ -38,9 +40,31 @@ const load = (folder) =>
 const argsOf = async (ref) => (await cluster.exists(ref)).spec.template.spec.containers[0].args;
 const range = async () => (await admin.get(configMap('kubemacpool-mac-range-config', NAMESPACE))).data;
 const healthy = (ref = ADDONS) => cluster.condition(ref, 'Degraded', 'False');
+const pullPolicy = async () => (await cluster.applied(ADDONS_RECORD)).imagePullPolicy;
+
+async function runLldp(settings = {}) {
+  await load('examples/lldp');
+  await cluster.edit(ADDONS, { lldp: { vlan: 7, ...settings } });
+  return cluster.exists(LLDP);
+}
+
+const TINY_SPEC = {
+  networkType: 'Tiny',
+  clusterNetwork: [{ cidr: '10.244.0.0/16' }],
+  serviceNetwork: ['10.96.0.0/12'],
+};
+
+async function runTiny(status = {}) {
+  await load('test/data/tiny-provider');
+  const { name, ...kind } = NETWORK_CONFIG;
+  if (!(await admin.get(NETWORK_CONFIG))) await admin.create({ ...kind, metadata: { name }, spec: TINY_SPEC, status });
+  await cluster.exists(TINY);
+  await cluster.gone(MULTUS);
+  await eventually(async () => (await admin.get(NETWORK_CONFIG)).status.networkType);
+  await Promise.all([healthy(NETWORK), healthy()]);
+}
 
 test('the addons install without Network, and become Available once their pods run', async (t) => {
-  await cluster.kubectl(['apply', '-f', 'manifests/samples/addons.yaml']);
   await cluster.condition(ADDONS, 'Progressing', 'True', /bridge-marker/);
   t.is((await cluster.condition(ADDONS, 'Available', 'False')).reason, 'Startup');
   t.is((await admin.get(ADDONS)).status.observedVersion, undefined);
@@ -75,6 +99,7 @@ test('the MAC range is drawn once, and survives a restart and a forced change', 
 });
 
 test('a value that is drawn while the config is refused is recorded, and so drawn only once', async (t) => {
+  const imagePullPolicy = await pullPolicy();
   await cluster.stopOperator();
   const applied = JSON.stringify({ ...(await cluster.applied(ADDONS_RECORD)), kubeMacPool: {} });
   await admin.patch(ADDONS_RECORD, { data: { applied } });
@@ -83,9 +108,9 @@ test('a value that is drawn while the config is refused is recorded, and so draw
   const drawn = await range();
   t.like(await cluster.applied(ADDONS_RECORD), {
     kubeMacPool: { rangeStart: drawn.RANGE_START },
-    imagePullPolicy: 'Always',
+    imagePullPolicy,
   });
-  await cluster.edit(ADDONS, { imagePullPolicy: 'Always' });
+  await cluster.edit(ADDONS, { imagePullPolicy });
   await healthy();
   t.deepEqual(await range(), drawn);
 });
@@ -113,8 +138,7 @@ test('a removed addon goes, even if the operator dies halfway', async (t) => {
 });
 
 test('a pack adds an addon to the running operator, and guards it', async (t) => {
-  await load('examples/lldp');
-  await cluster.edit(ADDONS, { lldp: { vlan: 7, description: 'a: "b"\n{c} ${{ d }}' } });
+  await runLldp({ description: 'a: "b"\n{c} ${{ d }}' });
   t.deepEqual(await argsOf(LLDP), ['--interval=30s', '--vlan=7']);
   t.is((await admin.get(LLDP)).spec.template.spec.containers[0].env[0].value, 'a: "b"\n{c} ${{ d }}');
   await cluster.edit(ADDONS, { lldp: { vlan: 8 } });
@@ -125,7 +149,7 @@ test('a pack adds an addon to the running operator, and guards it', async (t) =>
 
 test('a broken pack is reported with its line, and loses nothing', async (t) => {
   const pack = configMap('rules-lldp');
-  const { uid } = (await admin.get(LLDP)).metadata;
+  const { uid } = (await runLldp()).metadata;
   const text = (await admin.get(pack)).data['rules--lldp.rule'];
   await admin.patch(pack, { data: { 'rules--lldp.rule': text.replace('freeze .vlan', 'freeze .vlna') } });
   await cluster.condition(ADDONS, 'Degraded', 'True', /rules-lldp:rules\/lldp.rule:27:.*vlna[^]*last good rules/);
@@ -174,16 +198,15 @@ test('deleting a pack that only guards says which rules are lifted', async (t) =
 });
 
 test('a refused edit prunes nothing, even if it drops an addon whose pack has gone', async (t) => {
-  await load('examples/lldp');
-  await cluster.edit(ADDONS, { lldp: { vlan: 7 } });
-  const { uid } = (await cluster.exists(LLDP)).metadata;
+  const imagePullPolicy = await pullPolicy();
+  const { uid } = (await runLldp()).metadata;
   await cluster.stopOperator();
   await cluster.edit(ADDONS, { lldp: null, imagePullPolicy: 'Never' });
   await admin.delete(configMap('rules-lldp'));
   await cluster.startOperator();
   await cluster.condition(ADDONS, 'Degraded', 'True', /imagePullPolicy/);
   t.like(await admin.get(LLDP), { metadata: { uid } });
-  await cluster.edit(ADDONS, { imagePullPolicy: 'Always' });
+  await cluster.edit(ADDONS, { imagePullPolicy });
   await cluster.gone(LLDP);
 });
 
@@ -198,22 +221,16 @@ test('a Network that is refused does not take Multus away', async (t) => {
 });
 
 test('a pack adds a whole provider, and Network then takes Multus over', async (t) => {
-  await load('test/data/tiny-provider');
-  const { name, ...kind } = NETWORK_CONFIG;
-  const spec = { networkType: 'Tiny', clusterNetwork: [{ cidr: '10.244.0.0/16' }], serviceNetwork: ['10.96.0.0/12'] };
   const published = { clusterNetwork: [{ cidr: '10.244.0.0/17' }], clusterNetworkMTU: 1440 };
-  await admin.create({ ...kind, metadata: { name }, spec, status: published });
+  await runTiny(published);
   t.deepEqual(await argsOf(TINY), ['--port=8472', '--pool=10.244.0.0/16']);
-  await cluster.gone(MULTUS);
   await cluster.exists(daemonSet('openshift-multus', 'multus'));
   await eventually(async () => (await admin.get(MULTUS_ROLE)).metadata.ownerReferences[0].kind === 'Network');
-  await eventually(async () => (await admin.get(NETWORK_CONFIG)).status.networkType);
   t.deepEqual(omit((await admin.get(NETWORK_CONFIG)).status, 'conditions'), {
     ...published,
     networkType: 'Tiny',
-    serviceNetwork: spec.serviceNetwork,
+    serviceNetwork: TINY_SPEC.serviceNetwork,
   });
-  await Promise.all([healthy(NETWORK), healthy()]);
 
   await cluster.edit(NETWORK, { defaultNetwork: { tinyConfig: { port: 1 } } });
   await cluster.condition(NETWORK, 'Degraded', 'True', /tiny.port/);
@@ -222,6 +239,7 @@ test('a pack adds a whole provider, and Network then takes Multus over', async (
 });
 
 test('the two resources do not fight: a restart writes none of their objects', async (t) => {
+  await runTiny();
   const before = cluster.writes().length;
   await cluster.startOperator();
   t.deepEqual(
@@ -235,6 +253,7 @@ test('the two resources do not fight: a restart writes none of their objects', a
 });
 
 test('a provider whose pack is broken or missing is never pruned', async (t) => {
+  await runTiny();
   const pack = configMap('rules-tiny-provider');
   const { uid } = (await admin.get(TINY)).metadata;
   await admin.patch(pack, { data: { 'templates--tiny--daemonset.yaml': 'kind: [' } });

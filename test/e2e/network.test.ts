@@ -1,4 +1,4 @@
-/** The life of one OVN cluster, in order: each test starts where the last one ended. */
+/** A running OVN cluster. The tests share it, so each brings about what it needs and reads the values that others move. */
 import anyTest from 'ava';
 import { previewChanges } from '../../src/operator/manage/dry-run.js';
 import { installationOf } from '../../src/operator/runtime/installation.js';
@@ -16,9 +16,11 @@ const POOLS = { clusterNetwork: [{ cidr: '10.128.0.0/14', hostPrefix: 23 }], ser
 
 let cluster, admin, operator;
 test.before(async () => {
-  cluster = await startCluster({ hostMTU: false, audit: true });
+  cluster = await startCluster({ hostMTU: 9000, audit: true });
   ({ admin } = cluster);
+  await cluster.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
   operator = await cluster.startOperator();
+  await healthy();
 });
 test.after.always(() => cluster?.stop());
 
@@ -28,6 +30,20 @@ const appliedOvn = async () => (await cluster.applied()).defaultNetwork.ovnKuber
 const conf = async () => (await admin.get(OVN_CONFIG)).data['ovnkube.conf'];
 const confShows = (pattern) => eventually(async () => pattern.test(await conf()));
 const healthy = () => cluster.condition(NETWORK, 'Degraded', 'False');
+
+/** Has an edit of the port refused, until the test ends. */
+async function refuseAnEdit(t, more = {}) {
+  t.teardown(() => editOvn({ genevePort: null }));
+  await editOvn({ genevePort: 7001, ...more });
+  return cluster.condition(NETWORK, 'Degraded', 'True');
+}
+
+async function addNetworkConfig() {
+  const { name, ...kind } = NETWORK_CONFIG;
+  if (await admin.get(NETWORK_CONFIG)) return;
+  await admin.create({ ...kind, metadata: { name }, spec: { ...POOLS, networkType: 'OVNKubernetes' } });
+  await eventually(async () => (await admin.get(NETWORK_CONFIG)).status?.networkType);
+}
 
 async function passes() {
   const { values } = await operator.metrics.reconciles.get();
@@ -44,6 +60,10 @@ async function idlePasses() {
 }
 
 test('a new cluster waits for the probe, then installs what render gives', async (t) => {
+  const cluster = await startCluster({ hostMTU: false, audit: true });
+  t.teardown(() => cluster.stop());
+  const { admin } = cluster;
+  await cluster.startOperator();
   await cluster.kubectl(['apply', '-f', 'manifests/samples/network.yaml']);
   const { reason } = await cluster.condition(NETWORK, 'Progressing', 'True', /mtu-prober/);
   t.is(reason, 'WaitingForMTUProbe');
@@ -54,12 +74,12 @@ test('a new cluster waits for the probe, then installs what render gives', async
   t.is((await cluster.condition(NETWORK, 'Degraded', 'True', /576 to 65536/)).reason, 'MTUProbeFailed');
   await answerProbe(cluster, 9000);
   await cluster.gone(PROBER);
-  await healthy();
+  await cluster.condition(NETWORK, 'Degraded', 'False');
   const config = await admin.get(NETWORK);
   const rules = await loadRules();
   for (const object of render(rules, evaluate(rules, { config, facts: { hostMTU: 9000 } }), {}))
     t.truthy(await cluster.exists(refOf(object)));
-  t.is((await appliedOvn()).mtu, 8900);
+  t.is((await cluster.applied()).defaultNetwork.ovnKubernetesConfig.mtu, 8900);
   t.deepEqual(config.spec, { ...POOLS, defaultNetwork: { type: 'OVNKubernetes' } }, 'no default is written back');
 
   const written = cluster.writes().map(({ objectRef }) => objectRef.name);
@@ -107,19 +127,20 @@ test('an idle pass and a restart write nothing', async (t) => {
 });
 
 test('an unsafe edit is refused whole, in the rule’s words', async (t) => {
-  await editOvn({ genevePort: 6082, policyAuditConfig: { rateLimit: 78 } });
-  const { reason, message } = await cluster.condition(NETWORK, 'Degraded', 'True');
+  const before = await appliedOvn();
+  const { reason, message } = await refuseAnEdit(t, { policyAuditConfig: { rateLimit: 78 } });
   t.is(reason, 'InvalidOperatorConfig');
-  for (const part of ['ovn.overlay.genevePort', '6081', '6082', 'nodes on different ports cannot reach each other'])
+  for (const part of ['ovn.overlay.genevePort', '6081', '7001', 'nodes on different ports cannot reach each other'])
     t.true(message.includes(part), part);
-  t.like(await appliedOvn(), { genevePort: 6081, policyAuditConfig: { rateLimit: 77 } });
-  t.notRegex(await conf(), /6082/);
+  t.deepEqual(await appliedOvn(), before);
+  t.notRegex(await conf(), /7001/);
   await eventually(async () => (await cluster.kubectl(['get', 'events'])).includes('ovn.overlay.genevePort'));
   t.regex(await operator.metrics.registry.metrics(), /netrule_refusals_total\{rule="ovn.overlay.genevePort"\} 1\n/);
 });
 
 test('while Degraded, a deleted or edited object is repaired to the last applied config', async (t) => {
   const original = await conf();
+  await refuseAnEdit(t);
   await admin.delete(OVN_CONFIG);
   await cluster.exists(OVN_CONFIG);
   t.is(await conf(), original);
@@ -133,6 +154,7 @@ test('while Degraded, a deleted or edited object is repaired to the last applied
 });
 
 test('so is a removed `false`, and a repair that fails is told beside the refusal', async (t) => {
+  await refuseAnEdit(t);
   const checker = {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',
@@ -153,12 +175,14 @@ test('so is a removed `false`, and a repair that fails is told beside the refusa
 });
 
 test('undoing the edit clears Degraded, and lets the rest through', async (t) => {
+  await refuseAnEdit(t, { policyAuditConfig: { rateLimit: 79 } });
   await editOvn({ genevePort: null });
   await healthy();
-  t.like(await appliedOvn(), { genevePort: 6081, policyAuditConfig: { rateLimit: 78 } });
+  t.like(await appliedOvn(), { genevePort: 6081, policyAuditConfig: { rateLimit: 79 } });
 });
 
 test('deleting the record forces one change through, and keeps carried values', async (t) => {
+  await answerProbe(cluster, 9100);
   await editOvn({ genevePort: 6082 });
   await cluster.condition(NETWORK, 'Degraded', 'True');
   await admin.delete(RECORD);
@@ -174,14 +198,15 @@ test('deleting the record forces one change through, and keeps carried values', 
 
 test('a corrupt record is reported, and forces nothing', async (t) => {
   const { data } = await admin.get(RECORD);
+  const { genevePort } = await appliedOvn();
   for (const applied of ['{"clusterNetwork":', '[]', null, '{}', data.applied.replace('8900', '"big"')]) {
     await admin.patch(RECORD, { data: { applied } });
     t.is((await cluster.condition(NETWORK, 'Degraded', 'True', /record/)).reason, 'InvalidAppliedRecord');
     await editOvn({ genevePort: 7000 });
     await admin.delete(OVN_CONFIG);
-    await confShows(/encap-port="?6082/);
+    await confShows(new RegExp(`encap-port="?${genevePort}`));
     t.is((await admin.get(RECORD)).data?.applied ?? null, applied);
-    await editOvn({ genevePort: 6082 });
+    await editOvn({ genevePort });
     await admin.patch(RECORD, { data });
     await healthy();
   }
@@ -189,15 +214,17 @@ test('a corrupt record is reported, and forces nothing', async (t) => {
 
 test('state in a format from the future stops all change', async (t) => {
   const state = configMap('netrule-state-network');
+  const { logLevel } = await cluster.applied();
   await admin.patch(state, { data: { format: '99' } });
   await cluster.edit(NETWORK, { logLevel: 'Trace' });
   await cluster.condition(NETWORK, 'Degraded', 'True', /format is "99"/);
-  t.is((await cluster.applied()).logLevel, 'Debug');
+  t.is((await cluster.applied()).logLevel, logLevel);
   await admin.patch(state, { data: { format: '1' } });
   await healthy();
 });
 
 test('a migration ends only after a fresh probe shows room', async (t) => {
+  await answerProbe(cluster, 9100);
   await cluster.edit(NETWORK, { migration: { mtu: { network: { from: 8900, to: 9000 }, machine: { to: 9100 } } } });
   await confShows(/routable-mtu="?8900/);
 
@@ -274,11 +301,9 @@ test('a config too large to record is refused before anything is applied', async
 });
 
 test('Network.config overwrites the pools, gets status, and is named in a refusal', async (t) => {
-  const { name, ...kind } = NETWORK_CONFIG;
-  await admin.create({ ...kind, metadata: { name }, spec: { ...POOLS, networkType: 'OVNKubernetes' } });
+  await addNetworkConfig();
   const status = async () => (await admin.get(NETWORK_CONFIG)).status;
-  await eventually(async () => (await status()).networkType);
-  t.like(await status(), { ...POOLS, networkType: 'OVNKubernetes', clusterNetworkMTU: 9000 });
+  t.like(await status(), { ...POOLS, networkType: 'OVNKubernetes', clusterNetworkMTU: (await appliedOvn()).mtu });
 
   const wider = [{ cidr: '10.128.0.0/13', hostPrefix: 23 }];
   await admin.patch(NETWORK, { spec: { clusterNetwork: wider } });
@@ -308,6 +333,7 @@ test('Network.config overwrites the pools, gets status, and is named in a refusa
 });
 
 test('Unmanaged is respected, and never reset', async (t) => {
+  await addNetworkConfig();
   await cluster.edit(NETWORK, { managementState: 'Unmanaged', serviceNetwork: ['172.29.0.0/16'] });
   await admin.delete(OVN_CONFIG);
   await idlePasses();
@@ -318,6 +344,8 @@ test('Unmanaged is respected, and never reset', async (t) => {
 });
 
 test('Network.operator is made again from Network.config, and is judged against the old record', async (t) => {
+  await addNetworkConfig();
+  const { genevePort, mtu } = await appliedOvn();
   const { uid } = (await admin.get(NETWORK)).metadata;
   await admin.delete(NETWORK);
   const made = await eventually(async () => {
@@ -325,11 +353,13 @@ test('Network.operator is made again from Network.config, and is judged against 
     return network?.metadata.uid !== uid && network;
   });
   await eventually(async () => (await admin.get(RECORD)).metadata.ownerReferences[0].uid === made.metadata.uid);
-  t.like(await appliedOvn(), { genevePort: 6082, mtu: 9000 });
+  t.like(await appliedOvn(), { genevePort, mtu });
 });
 
 test('a record that is collected with its Network forces nothing, and can still be deleted to force', async (t) => {
   const { apiVersion, kind, spec } = await admin.get(NETWORK);
+  const { genevePort, mtu } = await appliedOvn();
+  await answerProbe(cluster, 9216);
   await cluster.stopOperator();
   // No garbage collector runs here, so the test does its part.
   for (const ref of [NETWORK, RECORD]) await admin.delete(ref);
@@ -337,9 +367,9 @@ test('a record that is collected with its Network forces nothing, and can still 
   await admin.create({ apiVersion, kind, metadata: { name: 'cluster' }, spec });
   operator = await cluster.startOperator();
   await cluster.condition(NETWORK, 'Degraded', 'True', /genevePort/);
-  t.like(await appliedOvn(), { genevePort: 6082, mtu: 9000 });
+  t.like(await appliedOvn(), { genevePort, mtu });
 
   await admin.delete(RECORD);
   await confShows(/encap-port="?6090/);
-  t.is((await appliedOvn()).mtu, 9000);
+  t.is((await appliedOvn()).mtu, mtu);
 });

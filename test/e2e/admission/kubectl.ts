@@ -52,15 +52,28 @@ const packOf = (rule) => {
 };
 const policyWrites = () => cluster.writes().filter(({ objectRef }) => /^validatingadmission/.test(objectRef.resource));
 
-test.serial('by default an unsafe edit is stored with a warning, and its undo has none', async (t) => {
+/** Starts the operator, on a new network if there is none. */
+async function runNetwork(admission) {
   const spec = {
     networkType: 'OVNKubernetes',
     clusterNetwork: [{ cidr: '10.128.0.0/14', hostPrefix: 23 }],
     serviceNetwork: ['172.30.0.0/16'],
   };
-  await admin.create({ apiVersion: NETWORK_CONFIG.apiVersion, kind: 'Network', metadata: { name: 'cluster' }, spec });
-  await start(undefined);
+  const { name, ...kind } = NETWORK_CONFIG;
+  if (!(await admin.get(NETWORK_CONFIG))) await admin.create({ ...kind, metadata: { name }, spec });
+  await start(admission);
   await cluster.exists(RECORD);
+}
+
+/** A test on a running network. The first such test to run starts it, in deny mode. */
+const onNetwork = (title, body) =>
+  test.serial(title, async (t) => {
+    if (!(await admin.get(RECORD))) await runNetwork('deny').then(inForce);
+    await body(t);
+  });
+
+test.serial('by default an unsafe edit is stored with a warning, and its undo has none', async (t) => {
+  await runNetwork(undefined);
   const unsafe = JSON.stringify({ spec: ovn({ genevePort: 6082 }) });
   const trial = () => kubectl('patch', 'network.operator', 'cluster', '--type=merge', '--dry-run=server', '-p', unsafe);
   await eventually(async () => (await trial()).stderr, { intervalMs: 500 });
@@ -70,10 +83,11 @@ test.serial('by default an unsafe edit is stored with a warning, and its undo ha
   t.regex(stderr, /^Warning: .*ovn\.overlay\.genevePort: genevePort cannot change on a running cluster: nodes on/);
   await cluster.condition(NETWORK, 'Degraded', 'True', /genevePort/);
   t.deepEqual(await patch(ovn({ genevePort: 6081 })), QUIET);
-  t.true((await patch(ovn({ genevePort: 6083 }))).ok);
 });
 
 test.serial('deny refuses it, and lets through metadata, status and the undo of what is stored', async (t) => {
+  await runNetwork('warn');
+  t.true((await patch(ovn({ genevePort: 6083 }))).ok);
   await start('deny');
   await inForce();
   const { ok, stderr } = await patch(ovn({ genevePort: 6084 }));
@@ -95,7 +109,7 @@ test.serial('deny refuses it, and lets through metadata, status and the undo of 
   t.deepEqual(await patch(ovn({ genevePort: null })), QUIET);
 });
 
-test.serial('deny holds straight after an accepted edit, and compares with that edit', async (t) => {
+onNetwork('deny holds straight after an accepted edit, and compares with that edit', async (t) => {
   await caughtUp();
   await admin.patch(NETWORK, { spec: { logLevel: 'Debug' } });
   const before = policyWrites().length;
@@ -114,7 +128,7 @@ test.serial('deny holds straight after an accepted edit, and compares with that 
   await start('deny');
 });
 
-test.serial('a waiver lets one edit past one rule, with a warning', async (t) => {
+onNetwork('a waiver lets one edit past one rule, with a warning', async (t) => {
   const waiving = (rule, spec) => {
     const edit = JSON.stringify({ metadata: { annotations: { 'netrule.io/waive': rule } }, spec });
     return kubectl('patch', 'network.operator', 'cluster', '--type=merge', '--dry-run=server', '-p', edit);
@@ -131,7 +145,7 @@ test.serial('a waiver lets one edit past one rule, with a warning', async (t) =>
   await kubectl('annotate', 'network.operator', 'cluster', 'netrule.io/waive-');
 });
 
-test.serial('a staged rollout may ask for an end state that has a route, and for no other', async (t) => {
+onNetwork('a staged rollout may ask for an end state that has a route, and for no other', async (t) => {
   const staged = (spec) =>
     admin
       .patch(NETWORK, { metadata: { annotations: { 'netrule.io/rollout': 'staged' } }, spec }, { dryRun: true })
@@ -142,22 +156,19 @@ test.serial('a staged rollout may ask for an end state that has a route, and for
   t.regex(await staged(ovn({ mtu: 100 })), /mtuRange/);
 });
 
-test.serial(
-  'Network.config is judged against the record that it feeds, and the addons by their own rules',
-  async (t) => {
-    const moved = { serviceNetwork: ['172.31.0.0/16'] };
-    await eventually(() => isDenied(moved, /pools\.change\.servicePool/, NETWORK_CONFIG));
-    t.false(await isDenied({ clusterNetwork: [{ cidr: '10.128.0.0/12', hostPrefix: 23 }] }, /^/, NETWORK_CONFIG));
-    t.false(await isDenied(moved, /^/), 'on Network.operator, the field is overwritten anyway');
+onNetwork('Network.config is judged against the record that it feeds, and the addons by their own rules', async (t) => {
+  const moved = { serviceNetwork: ['172.31.0.0/16'] };
+  await eventually(() => isDenied(moved, /pools\.change\.servicePool/, NETWORK_CONFIG));
+  t.false(await isDenied({ clusterNetwork: [{ cidr: '10.128.0.0/12', hostPrefix: 23 }] }, /^/, NETWORK_CONFIG));
+  t.false(await isDenied(moved, /^/), 'on Network.operator, the field is overwritten anyway');
 
-    const { name, ...kind } = ADDONS;
-    const addons = { ...kind, metadata: { name }, spec: { multusDynamicNetworks: {} } };
-    const refusal = await eventually(() => admin.create(addons, { dryRun: true }).then(() => '', String));
-    t.regex(refusal, /addons\.multusDynamicNetworks\.needsMultus/);
-  },
-);
+  const { name, ...kind } = ADDONS;
+  const addons = { ...kind, metadata: { name }, spec: { multusDynamicNetworks: {} } };
+  const refusal = await eventually(() => admin.create(addons, { dryRun: true }).then(() => '', String));
+  t.regex(refusal, /addons\.multusDynamicNetworks\.needsMultus/);
+});
 
-test.serial('a whole MTU migration passes in deny mode', async (t) => {
+onNetwork('a whole MTU migration passes in deny mode', async (t) => {
   t.regex((await patch(ovn({ mtu: 8900 }))).stderr, /ovn\.overlay\.mtu: mtu cannot change from 1400 to 8900/);
   const migration = (from) => ({ migration: { mtu: { network: { from, to: 8900 }, machine: { to: 9000 } } } });
   t.regex((await patch(migration(1300))).stderr, /startsFromApplied/);
@@ -176,8 +187,10 @@ test.serial('a whole MTU migration passes in deny mode', async (t) => {
   await eventually(() => isDenied(ovn({ mtu: 1400 }), /from 8900 to 1400/));
 });
 
-test.serial('a change is forced with the operator down', async (t) => {
+onNetwork('a change is forced with the operator down', async (t) => {
   await cluster.stopOperator();
+  const { mtu } = await applied();
+  await answerProbe(cluster, 9216);
   t.true(await isDenied(ovn({ genevePort: 6082 }), /genevePort/));
   const record = ['-n', RECORD.namespace, 'configmap', RECORD.name];
   t.deepEqual(await kubectl('delete', 'validatingadmissionpolicybinding', '-l', POLICY_LABEL), QUIET);
@@ -187,20 +200,20 @@ test.serial('a change is forced with the operator down', async (t) => {
 
   await start('deny');
   await eventually(async () => (await applied()).genevePort === 6082);
-  t.is((await applied()).mtu, 8900);
+  t.is((await applied()).mtu, mtu);
   await eventually(() => isDenied(ovn({ genevePort: 6081 }), /genevePort/));
 });
 
-test.serial('the annotation lifts the policy while the operator runs', async (t) => {
+onNetwork('the annotation lifts the policy while the operator runs', async (t) => {
   await admin.patch(RECORD, { metadata: { annotations: { [LIFT_ANNOTATION]: '' } } });
-  await eventually(async () => !(await isDenied(ovn({ genevePort: 6081 }), /^/)));
-  t.deepEqual(await patch(ovn({ genevePort: 6081 })), QUIET);
+  await eventually(async () => !(await isDenied(ovn({ genevePort: 6085 }), /^/)));
+  t.deepEqual(await patch(ovn({ genevePort: 6085 })), QUIET);
   await admin.delete(RECORD);
-  await eventually(async () => (await applied()).genevePort === 6081);
+  await eventually(async () => (await applied()).genevePort === 6085);
   await inForce();
 });
 
-test.serial('a restart rewrites nothing, and a rule pack is published', async (t) => {
+onNetwork('a restart rewrites nothing, and a rule pack is published', async (t) => {
   await caughtUp();
   const before = policyWrites().length;
   await start('deny');
@@ -219,7 +232,7 @@ test.serial('a restart rewrites nothing, and a rule pack is published', async (t
   await eventually(() => isDenied({ logLevel: 'Debug' }, /site\.logLevel: .*the auditors say so/));
 });
 
-test.serial('a policy that the API server refuses gives way to one that objects to nothing', async (t) => {
+onNetwork('a policy that the API server refuses gives way to one that objects to nothing', async (t) => {
   const policy = { ...POLICY, name: 'netrule.networks.operator.openshift.io' };
   const proxy = await startFaultProxy(cluster);
   t.teardown(() => proxy.stop());
@@ -228,7 +241,11 @@ test.serial('a policy that the API server refuses gives way to one that objects 
     { when: ({ method, path }) => method === 'PUT' && path.endsWith(policy.name) },
   );
   await cluster.stopOperator();
-  await admin.delete(configMap('site'));
+  await admin.apply(packOf('ruleset site for Network\nfreeze spec.operatorLogLevel because "so"'), {
+    fieldManager: 'test',
+    force: true,
+  });
+  t.teardown(() => admin.delete(configMap('site')));
   const kubeconfig = await cluster.kubeconfigFor({ serviceAccount: ACCOUNT, server: proxy.url });
   await cluster.startOperator({ kubeconfig, options: { admission: 'deny' } });
   await eventually(async () => !(await isDenied(ovn({ genevePort: 7000 }), /^/)));
@@ -239,7 +256,7 @@ test.serial('a policy that the API server refuses gives way to one that objects 
   await cluster.stopOperator();
 });
 
-test.serial('off removes what was published, and deny works again afterwards', async (t) => {
+onNetwork('off removes what was published, and deny works again afterwards', async (t) => {
   await start('off');
   await eventually(async () => (await published(POLICY)).length + (await published(BINDING)).length === 0);
   await eventually(async () => !(await isDenied({ serviceNetwork: ['172.31.0.0/16'] }, /^/, NETWORK_CONFIG)));
@@ -249,7 +266,7 @@ test.serial('off removes what was published, and deny works again afterwards', a
   t.true(await isDenied(ovn({ genevePort: 7000 }), /genevePort/));
 });
 
-test.serial('neither a long list nor a costly rule silences the other rules, and both are reported', async (t) => {
+onNetwork('neither a long list nor a costly rule silences the other rules, and both are reported', async (t) => {
   const costly = (at) =>
     `require costly${at}: all(a in spec.additionalNetworks: all(b in spec.additionalNetworks: ` +
     `all(c in spec.additionalNetworks: a.name + b.name + c.name != "x${at}"))) message "no"`;
@@ -272,7 +289,7 @@ test.serial('neither a long list nor a costly rule silences the other rules, and
   t.regex(message, /because spec\.additionalNetworks has over 64 items: .*additional\./);
 });
 
-test.serial('deletion draws a warning, and is denied for a protected object even in warn mode', async (t) => {
+onNetwork('deletion draws a warning, and is denied for a protected object even in warn mode', async (t) => {
   await start('warn');
   await eventually(async () => !(await isDenied(ovn({ genevePort: 7000 }), /^/)));
   const remove = (...args) => kubectl('delete', '--dry-run=server', ...args);
