@@ -24,7 +24,7 @@ export const run = () =>
     report('the same: passes', (await operator.passes()) - passes, 'passes', { most: 0 });
 
     const additionalNetworks = numbers(1000).map((at) => ({
-      name: 'a',
+      name: `net-${at}`,
       namespace: `missing-${at}`,
       type: 'SimpleMacvlan',
     }));

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import anyTest from 'ava';
+import memoize from 'lodash/memoize.js';
 import { parse, parseAllDocuments } from 'yaml';
 import { version } from '../../src/rulebook/version.js';
 import { findNode } from '../../tools/control-plane/programs.js';
@@ -30,13 +31,15 @@ test.after.always(async () => {
   rmSync(scratch, { recursive: true });
 });
 
-async function installed(name, source) {
+/** A project that has installed netrule from one of the `SOURCES`. */
+const installed = memoize(async (name) => {
+  const source = await SOURCES[name]();
   const project = join(scratch, name);
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), '{"type":"module"}');
   await run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', source], project);
   return project;
-}
+});
 
 const SOURCES = {
   async tarball() {
@@ -80,11 +83,10 @@ async function operates(t, kubeconfig, options) {
   }
 }
 
-for (const [name, source] of Object.entries(SOURCES)) {
-  let project;
+for (const name of Object.keys(SOURCES)) {
   for (const [label, node] of Object.entries(NODES)) {
     (node ? test : test.skip)(`installed from ${name}, it works on ${label}`, async (t) => {
-      project ??= await installed(name, await source());
+      const project = await installed(name);
       const bin = (command) => join(project, 'node_modules/.bin', command);
       const netrule = (...args) => run(node, [bin('netrule'), ...args], project);
       t.is(await netrule('--version'), `${version()}\n`);
@@ -106,7 +108,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
 }
 
 test('its type declarations compile, and catch a mistake', async (t) => {
-  const project = join(scratch, 'tarball');
+  const project = await installed('tarball');
   const use = (verdict) =>
     `import { evaluate, loadRules } from 'netrule';\nevaluate(await loadRules(), { config: {} }).verdict === '${verdict}';\n`;
   writeFileSync(join(project, 'right.ts'), use('accepted'));
