@@ -1,9 +1,14 @@
 /** What other people's objects, and networks that cannot be applied, cost the operator. */
 import { setTimeout } from 'node:timers/promises';
+import sum from 'lodash/sum.js';
 import { createNamespace } from '../support/cluster.js';
 import { NETWORK } from '../support/operator.js';
 import { eightAtOnce, numbers, onNewCluster } from './cluster.js';
 import { report } from './measure.js';
+
+const THEIR_REQUESTS = ['get', 'list', 'create', 'apply'].flatMap((verb) =>
+  ['namespaces', 'network-attachment-definitions'].map((resource) => `verb="${verb}",resource="${resource}"`),
+);
 
 export const run = () =>
   onNewCluster(async (cluster, start) => {
@@ -30,10 +35,11 @@ export const run = () =>
     }));
     await cluster.edit(NETWORK, { additionalNetworks });
     await setTimeout(3000);
-    const requests = async () =>
-      (await operator.metric('netrule_api_requests_total')) -
-      (await operator.metric('netrule_api_requests_total', 'leases'));
-    const before = await requests();
-    await setTimeout(12_000);
-    report('1,000 missing namespaces, idle for 12 s', (await requests()) - before, 'requests', { most: 0 });
+    const requests = (labels) => operator.metric('netrule_api_requests_total', labels);
+    // The Lease and the watches are renewed, and optional APIs are looked for, with or without those networks.
+    const counts = async () => [await requests(), sum(await Promise.all(THEIR_REQUESTS.map(requests)))];
+    const before = await counts();
+    await setTimeout(30_000);
+    const [all, theirs] = (await counts()).map((count, at) => count - before[at]);
+    report('1,000 missing namespaces, idle for 30 s', theirs, 'requests', { most: 0, note: `of ${all} in all` });
   });
