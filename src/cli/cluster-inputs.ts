@@ -11,6 +11,7 @@ import { WORKING_TREE, type Disk } from '../input/config-files.js';
 import { parseFacts, readFactFile } from '../input/fact-flags.js';
 import { baseOf, readPaths, type ReadOptions, type Skipped, type Unit } from '../input/paths.js';
 import { InputError } from '../input/text.js';
+import { listSkipped } from '../report/skipped.js';
 import type { JsonObject } from '../values/json.js';
 import { showProgress } from './output.js';
 
@@ -83,9 +84,11 @@ export async function readClusterInputs(
       .filter(({ group }) => group !== 'netrule.io')
       .map((resource) => nameOf(rules, resource));
     const unused = skipped.filter(({ why }) => why.includes('kustomization')).map(({ what }) => what);
-    const cause =
-      unused.length > 0 ? `no overlay uses ${unused.slice(0, 5).join(', ')}` : `the kinds are ${kinds.join(', ')}`;
-    throw new InputError(listPaths(paths), `found no config; ${cause}`);
+    const causes =
+      unused.length > 0
+        ? [`no overlay uses ${unused.slice(0, 5).join(', ')}`]
+        : [...listSkipped(skipped), `the kinds are ${kinds.join(', ')}`];
+    throw new InputError(listPaths(paths), ['found no config', ...causes].join('; '));
   }
   if (clusters.length === 0) clusters.push({ path: '.', now: [], before: [] });
 

@@ -54,7 +54,8 @@ function resembles({ kind, apiVersion, spec }: JsonObject, resource: Resource): 
   if (resource.guarded)
     return (
       resource.singleton === undefined &&
-      kind === resource.kind &&
+      typeof kind === 'string' &&
+      kind.toLowerCase() === resource.kind.toLowerCase() &&
       (group === '' || nearest(group, [resource.group]) !== undefined)
     );
   const isGroup = nearest(group, [resource.group]) !== undefined;

@@ -221,7 +221,7 @@ class PathReader {
       unit.configs.push(...configs);
       unit.records.push(...records);
       if (isFactObject(document.value)) unit.objects.push(document.value);
-      else if (configs.length + records.length === 0) this.#skipKind(document.value.kind, disk.shown(path));
+      else if (configs.length + records.length === 0) this.#skipObject(document.value, disk.shown(path));
     }
     if (type === 'argument' && documents.length === 0) this.#skip(path, 'these files hold no object');
     this.units.push(unit);
@@ -230,6 +230,14 @@ class PathReader {
 
   #skip(path: string, why: string): void {
     this.skipped.push({ what: this.options.disk.shown(path), why });
+  }
+
+  /** Rules that are for one name only would have missed a renamed object, so it is named. */
+  #skipObject(object: JsonObject, file: string): void {
+    const name = getPath(object, ['metadata', 'name']);
+    const known = this.options.rules.program.resources.find(({ kind, singleton }) => singleton && kind === object.kind);
+    if (!known?.guarded || typeof name !== 'string') return this.#skipKind(object.kind, file);
+    this.skipped.push({ what: `${known.kind} ${name}`, why: 'no rule is for objects of these names' });
   }
 
   #skipKind(kind: unknown, file: string): void {

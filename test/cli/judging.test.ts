@@ -78,10 +78,14 @@ for (const [line, status, output, input] of [
   });
 }
 
+const manifest = (apiVersion, kind, name) => stringify({ apiVersion, kind, metadata: { name } });
+
 for (const [line, message, input] of [
   ['check', /name a file/],
   ['check missing.yaml', /missing.yaml: there is no such file/],
-  ['check none', /none: found no config/],
+  ['check none', /none: found no config; these files hold no kind that a rule is for: none\/other.yaml; the kinds are/],
+  ['explain -', /no rule is for objects of these names: ConfigMap flannel/, manifest('v1', 'ConfigMap', 'flannel')],
+  ['check good.yaml -', /misspelt; write kind: IPAddressPool/, manifest('metallb.io/v1beta1', 'IpAddressPool', 'a')],
   ['check - --applied -', /only once/],
   ['check -', /<stdin>: it is larger than the limit of 3 MiB/, '#'.repeat(3 * 2 ** 20 + 1)],
   ['check good.yaml --applied -', /<stdin>: found no applied record/],
