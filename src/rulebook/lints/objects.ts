@@ -5,11 +5,13 @@ import type { Deploy, Resource } from '../../language/program.js';
 import type { Site } from '../../language/source.js';
 import { groupOf } from '../../values/api-version.js';
 import { nearest } from '../../values/spelling.js';
+import { podFaults } from './pod-spec.js';
 import { readSchemas, shortGroup, type KnownKind } from './schemas.js';
 import { documentsOf, jsonOf, sketchAt, type Sketch } from './sketch.js';
 
 /** The schemas call a quantity a string, and the API server takes a number for one too. */
 const QUANTITIES = ['limits', 'requests', 'hard', 'overhead', 'sizeLimit', 'divisor', 'capacity'];
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const NOUNS = { string: 'a string', number: 'a number', boolean: 'true or false', list: 'a list', map: 'a mapping' };
 type Shape = keyof typeof NOUNS;
 
@@ -26,7 +28,12 @@ export class ObjectLint {
       this.value(object, known.model, known.kind);
       if (known.namespaced && !namespaced && !sketchAt(object, 'metadata', 'namespace'))
         this.warn(this.near(object.site, 'metadata'), `this ${known.kind} has no metadata.namespace`, 'add it');
-      if (!deploy.patch) this.selector(object);
+      this.namespace(object);
+      if (deploy.patch) continue;
+      this.selector(object);
+      const pod = known.kind === 'Pod' ? sketchAt(object, 'spec') : sketchAt(object, 'spec', 'template', 'spec');
+      for (const { at, key, message, advice } of pod ? podFaults(pod) : [])
+        this.warn(this.near(at.site, key), message, advice);
     }
   }
 
@@ -86,6 +93,16 @@ export class ObjectLint {
         advice,
       );
     }
+  }
+
+  private namespace(object: Sketch): void {
+    const namespace = sketchAt(object, 'metadata', 'namespace');
+    if (namespace?.is === 'value' && typeof namespace.value === 'string' && !DNS_LABEL.test(namespace.value))
+      this.warn(
+        this.near(namespace.site, 'namespace'),
+        'this is not the name of a namespace',
+        'use at most 63 lower-case letters, digits and dashes',
+      );
   }
 
   private selector(object: Sketch): void {
