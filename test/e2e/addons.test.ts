@@ -28,7 +28,8 @@ test.before(async () => {
   ({ admin } = cluster);
   await cluster.startOperator({ env: { OVS_CNI_IMAGE: 'registry.example/ovs:7' } });
   await cluster.kubectl(['apply', '-f', 'manifests/samples/addons.yaml']);
-  await healthy();
+  await cluster.condition(ADDONS, 'Progressing', 'True', /bridge-marker/);
+  await cluster.exists(daemonSet(NAMESPACE, 'ovs-cni-amd64'));
 });
 test.after.always(() => cluster?.stop());
 
@@ -38,7 +39,7 @@ const load = (folder) =>
     execFileSync(process.execPath, [NETRULE, 'pack', folder]).toString(),
   );
 const argsOf = async (ref) => (await cluster.exists(ref)).spec.template.spec.containers[0].args;
-const range = async () => (await admin.get(configMap('kubemacpool-mac-range-config', NAMESPACE))).data;
+const range = async () => (await cluster.exists(configMap('kubemacpool-mac-range-config', NAMESPACE))).data;
 const healthy = (ref = ADDONS) => cluster.condition(ref, 'Degraded', 'False');
 const pullPolicy = async () => (await cluster.applied(ADDONS_RECORD)).imagePullPolicy;
 
