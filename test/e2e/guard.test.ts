@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'ava';
+import once from 'lodash/once.js';
 import { BINDING, POLICY } from '../../src/admission/policy.js';
 import { loadRules } from '../../src/index.js';
 import { refOf } from '../../src/kube/objects.js';
@@ -115,7 +116,22 @@ test.after.always(async () => {
   await plane.stop();
 });
 
-test.serial('a CRD that appears after the guard has started is picked up', async (t) => {
+const badPool = (name) => ({
+  apiVersion: 'crd.projectcalico.org/v1',
+  kind: 'IPPool',
+  metadata: { name },
+  spec: { cidr: '10.1.0.1/16' },
+});
+
+/** Stores a pool that breaks a rule, and returns what the guard reports. */
+async function reportOf(pool) {
+  await store(pool);
+  const live = await admin.get(refOf(pool));
+  return eventually(async () => (await eventsOn(live, 'GuardRefused'))[0]);
+}
+
+/** Starts the guard, and only then installs the CRDs. */
+const guarding = once(async () => {
   await startGuard('deny');
   const real = existsSync(REAL_CRDS) ? readdirSync(REAL_CRDS) : [];
   for (const file of real) await plane.kubectl(['apply', '--server-side', '-f', join(REAL_CRDS, file)]);
@@ -125,34 +141,43 @@ test.serial('a CRD that appears after the guard has started is picked up', async
     if (!real.includes(`${group}_${plural}.yaml`))
       await installOpenCrd(admin, { apiVersion: `${group}/${versions[0]}`, kind }, { namespaced, plural });
   await plane.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
-
-  const pool = {
-    apiVersion: 'crd.projectcalico.org/v1',
-    kind: 'IPPool',
-    metadata: { name: 'late' },
-    spec: { cidr: '10.1.0.1/16' },
-  };
-  await store(pool);
-  const live = await admin.get(refOf(pool));
-  t.regex(await eventually(async () => (await eventsOn(live, 'GuardRefused'))[0]), /hostBits.*host bits set/);
-  t.is(await gauge('CalicoIPPool'), 1);
-  await admin.delete(refOf(pool));
-  await eventually(async () => (await gauge('CalicoIPPool')) === 0);
   // There is one for each guarded resource, and two on deletion.
   await eventually(
     async () => {
       const policies = (await admin.list(POLICY)).filter(({ metadata }) => !metadata.name.endsWith('.warnings'));
-      const guarding = policies.filter(({ spec }) => spec.validations[0].expression !== 'true');
-      return guarding.length >= rules.program.resources.filter(({ guarded }) => guarded).length + 2;
+      const inForce = policies.filter(({ spec }) => spec.validations[0].expression !== 'true');
+      return inForce.length >= rules.program.resources.filter(({ guarded }) => guarded).length + 2;
     },
     { intervalMs: 500 },
   );
-  await eventually(() => refusalOf(pool));
+  await eventually(() => refusalOf(badPool('trial')));
+});
+
+/** Has a Flannel config with the host-gw backend stored, which the guard has seen. */
+async function guardingFlannel() {
+  await guarding();
+  if (await admin.get(refOf(flannel({})))) return;
+  await store(flannel({ Backend: { Type: 'host-gw' } }));
+  await startGuard('deny');
+}
+
+async function protectFlannel() {
+  await guardingFlannel();
+  await admin.patch(refOf(flannel({})), { metadata: { annotations: { 'netrule.io/protect': 'true' } } });
+}
+
+test.serial('a CRD that appears after the guard has started is picked up', async (t) => {
+  await guarding();
+  t.regex(await reportOf(badPool('late')), /hostBits.*host bits set/);
+  t.is(await gauge('CalicoIPPool'), 1);
+  await admin.delete(refOf(badPool('late')));
+  await eventually(async () => (await gauge('CalicoIPPool')) === 0);
 });
 
 test.serial(
   'admission denies nine in ten of the rejected cases and no other, and the guard reports the rest',
   async (t) => {
+    await guarding();
     const missed = [];
     const rejected = CASES.filter(({ expect }) => expect === 'rejected');
     for (const { name, expect, files } of CASES) {
@@ -186,6 +211,7 @@ test.serial(
 );
 
 test.serial('a refusal names its rule, and a waiver counts only for the edit that adds it', async (t) => {
+  await guarding();
   await admin.create(flannel({}));
   const backend = (Type, annotations) => flannel({ Backend: { Type } }, annotations);
   t.regex(await refusalOf(backend('host-gw')), /guarded.flannel.Type: .*cannot reach each other/);
@@ -197,6 +223,7 @@ test.serial('a refusal names its rule, and a waiver counts only for the edit tha
 });
 
 test.serial('a change that went round admission is reported until it is undone', async (t) => {
+  await guardingFlannel();
   const good = await admin.get(refOf(flannel({})));
   await store(flannel({ Network: '10.9.0.0/16', Backend: { Type: 'host-gw' } }));
   t.regex(await eventually(async () => (await eventsOn(good, 'GuardRefused'))[0]), /guarded.flannel.ipv4.Network/);
@@ -206,30 +233,25 @@ test.serial('a change that went round admission is reported until it is undone',
 });
 
 test.serial('check --cluster judges a file against the stored object, and status lists findings', async (t) => {
+  await guardingFlannel();
   const env = { KUBECONFIG: plane.kubeconfig };
   const folder = folderWith(t, { 'new.yaml': flannel({ Network: '10.9.0.0/16', Backend: { Type: 'host-gw' } }) });
   t.regex(runNetrule(folder, 'check new.yaml --cluster', env).stdout, /^rejected: 1 unsafe change/);
   t.is(runNetrule(folder, 'check new.yaml --cluster --waive guarded.flannel.ipv4.Network', env).status, 0);
   t.is(runNetrule(folder, 'status', env).status, 0);
-  const pool = {
-    apiVersion: 'crd.projectcalico.org/v1',
-    kind: 'IPPool',
-    metadata: { name: 'odd' },
-    spec: { cidr: '10.1.0.1/16' },
-  };
-  await store(pool);
+  await store(badPool('odd'));
   const { status, stdout } = runNetrule(folder, 'status', env);
   t.is(status, 1);
   t.regex(stdout, /IPPool odd: error\[guarded.calico.hostBits\]/);
 });
 
 test.serial('a protected object cannot be deleted', async (t) => {
-  const ref = refOf(flannel({}));
-  await admin.patch(ref, { metadata: { annotations: { 'netrule.io/protect': 'true' } } });
-  await t.throwsAsync(admin.delete(ref), { message: /protected from deletion/ });
+  await protectFlannel();
+  await t.throwsAsync(admin.delete(refOf(flannel({}))), { message: /protected from deletion/ });
 });
 
 test.serial('beside the upstream operator, it judges the Network against that operator’s record', async (t) => {
+  await guarding();
   await plane.kubectl([
     'apply',
     '--server-side',
@@ -254,6 +276,7 @@ test.serial('beside the upstream operator, it judges the Network against that op
 });
 
 test.serial('the tutorial guards a new kind, through to a refusal at kubectl apply', async (t) => {
+  await guarding();
   await installOpenCrd(admin, { apiVersion: 'kubeovn.io/v1', kind: 'Subnet' }, { namespaced: false });
   const env = { KUBECONFIG: plane.kubeconfig, PATH: `${dirname(plane.kubectlPath)}:${process.env.PATH}` };
   const afterPack = () =>
@@ -270,7 +293,9 @@ test.serial('the tutorial guards a new kind, through to a refusal at kubectl app
   t.true((await eventually(refusal)).includes(shown.text.split('denied request: ')[1].trim()));
 });
 
-test.serial('it has written only policies, Events and its Lease', (t) => {
+test.serial('it has written only policies, Events and its Lease', async (t) => {
+  await guarding();
+  await reportOf(badPool('audited'));
   const user = `system:serviceaccount:${ACCOUNT.namespace}:${ACCOUNT.name}`;
   const written = plane
     .auditEvents()
@@ -284,6 +309,7 @@ test.serial('it has written only policies, Events and its Lease', (t) => {
 });
 
 test.serial('kubectl delete -k removes it, and its policies with it', async (t) => {
+  await protectFlannel();
   await running.stop();
   await plane.kubectl(['delete', '--kustomize', MANIFESTS, '--wait=false']);
   await eventually(async () => (await admin.list(POLICY)).length + (await admin.list(BINDING)).length === 0);

@@ -141,11 +141,11 @@ for (const [namespace, account] of [
 
 test("an OVN node's token can annotate its own node, but no other, and can change no label", async (t) => {
   const token = await tokenOnNode(NAMESPACE, 'ovn-kubernetes-node', 'node-1');
+  await apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'node-2' } });
+  const another = () => patchStatus(token, { kind: 'Node', name: 'node-2' }, ANNOTATION);
+  await eventually(() => rejects(another(), /node-1 may not change another/).then(() => true));
   await t.notThrowsAsync(patchStatus(token, { kind: 'Node', name: 'node-1' }, ANNOTATION));
   await t.notThrowsAsync(patchStatus(token, { kind: 'Namespace', name: 'default' }, ANNOTATION));
-  await t.throwsAsync(patchStatus(token, { kind: 'Node', name: 'node-2' }, ANNOTATION), {
-    message: /node-1 may not change another/,
-  });
   for (const target of [
     { kind: 'Node', name: 'node-1' },
     { kind: 'Namespace', name: 'default' },

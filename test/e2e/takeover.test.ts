@@ -1,7 +1,8 @@
-/** A cluster that the upstream operators ran is taken over, upgraded, and watched. Each test starts where the last ended. */
+/** A cluster that the upstream operators ran is taken over, upgraded, and watched. Each test names the stage that it needs. */
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import anyTest from 'ava';
+import once from 'lodash/once.js';
 import { CLUSTER_OPERATOR } from '../../src/operator/manage/profiles.js';
 import { Rules } from '../../src/engine/rules.js';
 import { MINUTE } from '../../src/kube/time.js';
@@ -127,6 +128,53 @@ const versionOf = async (ref) => (await admin.get(ref)).metadata.annotations[VER
 const reported = async () => (await admin.get(CLUSTER_OPERATOR)).status.versions?.[0].version;
 const containersOf = async (ref) => (await admin.get(ref)).spec.template.spec.containers.map(({ name }) => name);
 
+/** The next release: a new default for a carried field, a new frozen field, and a rule that the cluster breaks. */
+function nextRules() {
+  const more =
+    '\nfield .newPort: int\ncarry .newPort else 9\nfreeze .newPort\n  because "new"\nrequire strict: .mtu <= 8000\n  message "too large"\n';
+  const files = readBuiltIn().map((file) =>
+    file.name.endsWith('ovn/overlay.rule')
+      ? { ...file, text: file.text.replace('else 6081', 'else 6099') + more }
+      : file,
+  );
+  return new Rules(compile(files).program);
+}
+
+const upgrade = () =>
+  cluster.startOperator({ clock, rules: nextRules(), release: '2.0.0', env: { OVN_IMAGE: 'registry.example/ovn:2' } });
+
+const takenOver = once(async () => {
+  await cluster.startOperator({ clock });
+  await cluster.condition(NETWORK, 'Degraded', 'False');
+  await cluster.condition(ADDONS, 'Degraded', 'False');
+});
+
+const rolledOut = (version) =>
+  eventually(async () => {
+    await cluster.rollOutAll();
+    return (await reported()) === version;
+  }).then(() => cluster.condition(NETWORK, 'Progressing', 'False'));
+
+const running = once(() => takenOver().then(() => rolledOut('1.0.0')));
+
+const pulling = once(async () => {
+  await running();
+  await answerProbe(cluster, 1500);
+  await upgrade();
+  await cluster.exists(PREPULLER);
+});
+
+const oneNodeUpgraded = once(async () => {
+  await pulling();
+  await cluster.rollOutAll();
+  await eventually(async () => (await versionOf(OVN_NODE)) === '2.0.0');
+  await cluster.gone(PREPULLER);
+  await cluster.rollOut(OVN_NODE, { updatedNumberScheduled: 1 });
+  await cluster.condition(CLUSTER_OPERATOR, 'Progressing', 'True', /1 out of 3 updated/);
+});
+
+const upgraded = once(() => oneNodeUpgraded().then(() => rolledOut('2.0.0')));
+
 test('a dry run says what a takeover would do, and writes nothing', async (t) => {
   const env = { KUBECONFIG: cluster.operatorKubeconfig, RELEASE_VERSION: '1.0.0' };
   const { stdout } = await promisify(execFile)(process.execPath, [NETRULE, 'operator', '--dry-run'], { env });
@@ -143,9 +191,7 @@ test('a dry run says what a takeover would do, and writes nothing', async (t) =>
 });
 
 test('the takeover keeps carried values, replaces upstream’s fields, and leaves the rest running', async (t) => {
-  await cluster.startOperator({ clock });
-  await cluster.condition(NETWORK, 'Degraded', 'False');
-  await cluster.condition(ADDONS, 'Degraded', 'False');
+  await takenOver();
   const { mtu, gatewayConfig } = (await cluster.applied()).defaultNetwork.ovnKubernetesConfig;
   t.is(mtu, 8901, 'with no probe');
   t.is(gatewayConfig.ipv4.internalMasqueradeSubnet, '169.254.169.0/29', 'an old cluster keeps the subnet that it runs');
@@ -157,6 +203,7 @@ test('the takeover keeps carried values, replaces upstream’s fields, and leave
 });
 
 test('Available and the version wait for the pods', async (t) => {
+  await takenOver();
   t.is((await cluster.condition(CLUSTER_OPERATOR, 'Available', 'False')).reason, 'Startup');
   await cluster.condition(NETWORK, 'Progressing', 'True', /DaemonSet "\/openshift-ovn-kubernetes\/ovnkube-node"/);
   t.is(await reported(), undefined);
@@ -178,6 +225,7 @@ test('Available and the version wait for the pods', async (t) => {
 });
 
 test('a node’s reboot is no rollout, but a crash loop degrades', async (t) => {
+  await running();
   const pod = { apiVersion: 'v1', kind: 'Pod', namespace: OVN_NODE.namespace, name: 'ovnkube-node-a' };
   const spec = {
     serviceAccountName: 'ovn-kubernetes-node',
@@ -206,6 +254,7 @@ test('a node’s reboot is no rollout, but a crash loop degrades', async (t) => 
 });
 
 test('another controller’s fault shows on the ClusterOperator only', async (t) => {
+  await running();
   const bundle = configMap('trusted-ca-bundle', await createNamespace(admin, 'openshift-config-managed'));
   await admin.create(
     object(
@@ -222,39 +271,19 @@ test('another controller’s fault shows on the ClusterOperator only', async (t)
   await cluster.condition(CLUSTER_OPERATOR, 'Degraded', 'False');
 });
 
-/** The next release: a new default for a carried field, a new frozen field, and a rule that the cluster breaks. */
-function nextRules() {
-  const more =
-    '\nfield .newPort: int\ncarry .newPort else 9\nfreeze .newPort\n  because "new"\nrequire strict: .mtu <= 8000\n  message "too large"\n';
-  const files = readBuiltIn().map((file) =>
-    file.name.endsWith('ovn/overlay.rule')
-      ? { ...file, text: file.text.replace('else 6081', 'else 6099') + more }
-      : file,
-  );
-  return new Rules(compile(files).program);
-}
-
-const upgrade = () =>
-  cluster.startOperator({ clock, rules: nextRules(), release: '2.0.0', env: { OVN_IMAGE: 'registry.example/ovn:2' } });
-
 test('an upgrade keeps values, and pulls, then rolls the nodes, then the control plane', async (t) => {
-  await answerProbe(cluster, 1500);
-  await upgrade();
-  await cluster.exists(PREPULLER);
+  await pulling();
   t.like((await cluster.applied()).defaultNetwork.ovnKubernetesConfig, { genevePort: 6081, mtu: 8901, newPort: 9 });
   await cluster.condition(NETWORK, 'Progressing', 'True', /ovnkube-node" is waiting for its turn/);
   await cluster.condition(NETWORK, 'Degraded', 'False');
   t.deepEqual(await Promise.all([OVN_NODE, CONTROL_PLANE].map(versionOf)), ['1.0.0', '1.0.0']);
 
-  await cluster.rollOutAll();
-  await eventually(async () => (await versionOf(OVN_NODE)) === '2.0.0');
-  await cluster.gone(PREPULLER);
-  await cluster.rollOut(OVN_NODE, { updatedNumberScheduled: 1 });
-  await cluster.condition(CLUSTER_OPERATOR, 'Progressing', 'True', /1 out of 3 updated/);
+  await oneNodeUpgraded();
   t.is(await versionOf(CONTROL_PLANE), '1.0.0');
 });
 
 test('a rollout that stands still for ten minutes is hung, a restart notwithstanding', async (t) => {
+  await oneNodeUpgraded();
   await cluster.stopOperator();
   clock.advance(9 * MINUTE);
   await upgrade();
@@ -266,6 +295,7 @@ test('a rollout that stands still for ten minutes is hung, a restart notwithstan
 });
 
 test('the new version is reported only after both have rolled out', async (t) => {
+  await oneNodeUpgraded();
   await cluster.rollOutAll({ except: [CONTROL_PLANE.name] });
   await eventually(async () => (await versionOf(CONTROL_PLANE)) === '2.0.0');
   await cluster.condition(
@@ -282,6 +312,7 @@ test('the new version is reported only after both have rolled out', async (t) =>
 });
 
 test('reinstalling the operator touches no operand', async (t) => {
+  await upgraded();
   await cluster.stopOperator();
   const before = await admin.get(OVN_NODE);
   await cluster.kubectl(['delete', '-f', 'manifests/operator/deployment.yaml']);
@@ -291,6 +322,7 @@ test('reinstalling the operator touches no operand', async (t) => {
 });
 
 test('a hung Deployment stays hung, although marking it raises its generation', async (t) => {
+  await upgraded();
   await cluster.rollOut(CONTROL_PLANE, { updatedReplicas: 1 });
   await cluster.condition(NETWORK, 'Progressing', 'True', /control-plane" update is rolling out/);
   clock.advance(11 * MINUTE);
@@ -303,6 +335,7 @@ test('a hung Deployment stays hung, although marking it raises its generation', 
 });
 
 test('a controller that cannot start for want of a right is reported', async (t) => {
+  await running();
   await cluster.stopOperator();
   const role = await admin.get({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', name: 'netrule' });
   for (const rule of role.rules) rule.resources = rule.resources?.map((name) => name.replace(/^nodes$/, 'none'));
