@@ -240,6 +240,7 @@ test('a pack adds a whole provider, and Network then takes Multus over', async (
 });
 
 test('the two resources do not fight: a restart writes none of their objects', async (t) => {
+  await cluster.startOperator();
   await runTiny();
   const before = cluster.writes().length;
   await cluster.startOperator();
