@@ -14,7 +14,7 @@ import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
 import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { isPlainFile, oversized } from './limits.js';
-import { checkChangePolicies } from './lints/change-policy.js';
+import { checkChangePolicies, checkMutables } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
 import { reportNeverJudged, reportRivals } from './lints/judged.js';
 import { Origins } from './lints/origins.js';
@@ -206,7 +206,7 @@ function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number
     const fields = statementsOf(checker, 'field').filter(({ block }) => block.resource === resource.name);
     resource.fills = joinOverrides(resource, conditions, checker);
     origins.markFills(resource, fields);
-    origins.checkMutables(resource);
+    checkMutables(resource, origins, conditionsOf, reporter);
     origins.checkParents(resource, fields);
     checkIds(resource, reporter);
     resource.fills = orderFills(resource.fills, conditionsOf, reporter);

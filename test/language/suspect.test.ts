@@ -78,6 +78,12 @@ const MISTAKES = [
     'no-effect',
     'this guard reads neither the field that changed nor what anything was',
   ],
+  [
+    'deploy',
+    'field .name: string\nmutable .name\nfreeze .name because "x"\ndeploy',
+    'no-effect',
+    'this does not lift a.name, which also covers `spec.agent.name`',
+  ],
   ['= 80', '= 0', 'bad-default', 'this default fails a.range'],
   ['deploy', 'fact zone: string\ndeploy', 'no-effect', 'nothing supplies the fact `zone`, so a cluster never has it'],
   [
@@ -89,6 +95,14 @@ const MISTAKES = [
 ];
 
 test('the rules that each mistake starts from are clean', (t) => t.deepEqual(lintWith('', '').diagnostics, []));
+
+for (const narrowed of [
+  'field .name: string\nmutable .name\nfreeze .name when .port == 1 because "x"',
+  'field .tls.name: string\nfield .tls.key: string\nmutable .tls.*\nfreeze .tls.name because "x"',
+  'mutable .port',
+])
+  test(`a mutable may be narrowed: ${JSON.stringify(narrowed)}`, (t) =>
+    t.deepEqual(lintWith('deploy', `${narrowed}\ndeploy`).diagnostics, []));
 
 for (const [written, mistaken, code, message] of MISTAKES)
   test(`${JSON.stringify(written)} as ${JSON.stringify(mistaken)}`, (t) => {

@@ -6,6 +6,7 @@ import type { Policy, Resource } from '../program.js';
 import type { Site } from '../source.js';
 import { fieldsOf, formatPattern, ITEM, type Pattern } from '../types.js';
 import type { ConditionsOf } from './fill-order.js';
+import type { Origins } from './origins.js';
 import { PatternIndex } from './pattern-index.js';
 
 export const covers = ({ place, below }: Policy, pattern: Pattern): boolean =>
@@ -47,6 +48,30 @@ export function checkChangePolicies(
     const message = `\`${formatPattern(fill.place.pattern)}\` is frozen, so a new default would be refused on every running cluster`;
     if (frozen)
       reporter.report('frozen-default', fill.site, message, 'write `carry PATH else VALUE` in place of `default`');
+  }
+}
+
+/** All of a field's policies must pass, so a `mutable` lifts none of them. */
+export function checkMutables(
+  { policies }: Resource,
+  origins: Origins,
+  conditionsOf: ConditionsOf,
+  reporter: Reporter,
+): void {
+  const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
+  for (const mutable of policies.filter((each) => each.kind === 'mutable' && origins.of(each) !== undefined)) {
+    const { pattern } = mutable.place;
+    const isOwn = (policy: Policy) => origins.of(policy) === origins.of(mutable);
+    // Its author may well narrow a `mutable`: by a guard, a condition, or a freeze of one field below it.
+    const contradicts = (policy: Policy) =>
+      policy.kind === 'freeze' &&
+      covers(policy, pattern) &&
+      conditionsOf(policy).every((claim) => conditionsOf(mutable).includes(claim));
+    const strict = index.above(pattern).find((each) => !isOwn(each) || contradicts(each));
+    if (!strict) continue;
+    const message = `this does not lift ${strict.id}, which also covers \`${formatPattern(pattern)}\``;
+    const advice = isOwn(strict) ? 'remove one of the two' : `to lift it, write \`waive ${strict.id} because "…"\``;
+    reporter.report('no-effect', mutable.site, message, advice);
   }
 }
 

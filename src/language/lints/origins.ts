@@ -19,7 +19,7 @@ export class Origins {
     this.origins = new Map(rulesets.map(({ ruleset, source }) => [ruleset, reporter.sources[source]!.origin]));
   }
 
-  private of({ ruleset }: Pick<Rule, 'ruleset'>): string | undefined {
+  of({ ruleset }: Pick<Rule, 'ruleset'>): string | undefined {
     return this.origins.get(ruleset);
   }
 
@@ -37,18 +37,6 @@ export class Origins {
       );
       if (fill.kind === 'normalize') fill.fillsPast = isOwn ? 'written' : 'never';
       else if (!isOwn) fill.fillsPast = 'written';
-    }
-  }
-
-  /** All of a field's policies must pass, so a `mutable` lifts none of them. */
-  checkMutables({ policies }: Resource): void {
-    const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
-    for (const mutable of policies.filter((each) => each.kind === 'mutable' && this.of(each) !== undefined)) {
-      const { pattern } = mutable.place;
-      const strict = index.above(pattern).find((each) => this.of(each) !== this.of(mutable));
-      if (!strict) continue;
-      const message = `this does not lift ${strict.id}, which also covers \`${formatPattern(pattern)}\``;
-      this.reporter.report('no-effect', mutable.site, message, `to lift it, write \`waive ${strict.id} because "…"\``);
     }
   }
 
