@@ -1,5 +1,7 @@
 /** Kubernetes objects as the plain JSON that the API server sends. */
-import sortBy from 'lodash/sortBy.js';
+import max from 'lodash/max.js';
+import uniq from 'lodash/uniq.js';
+import { getPath, type Path } from '../values/json.js';
 
 export { groupOf } from '../values/api-version.js';
 
@@ -69,10 +71,15 @@ export function parseKey(key: string): { namespace?: string; name: string } {
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
-/** The field manager that last wrote to an object, its status aside. A client chooses this name itself. */
-export function lastManager({ metadata: { managedFields = [] } }: KubeObject, except?: string): string | undefined {
-  const edits = managedFields.filter(({ subresource, manager }) => subresource !== 'status' && manager !== except);
-  return sortBy(edits, ({ time = '' }) => time).at(-1)?.manager;
+/**
+ * The field manager that last wrote one of these fields; several if they did in the same second, since the server keeps
+ * no finer time. A field that was removed has none. A client chooses this name itself.
+ */
+export function lastManagers({ metadata: { managedFields = [] } }: KubeObject, fields: readonly Path[]): string[] {
+  const keys = fields.map((path) => path.map((key) => `f:${key}`));
+  const owners = managedFields.filter(({ fieldsV1 }) => keys.some((path) => getPath(fieldsV1, path)));
+  const latest = max(owners.map(({ time }) => time));
+  return uniq(owners.filter(({ time }) => time === latest).flatMap(({ manager }) => manager ?? []));
 }
 
 /** RFC 3339 in whole seconds, which is how the server stores most times. */

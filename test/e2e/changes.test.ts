@@ -56,6 +56,19 @@ test('history names the manager and the fields, and prints the way back', async 
   t.is(netrule('history --to 999').status, 2);
 });
 
+test('history blames neither a later bystander nor, for a removed field, the last editor', async (t) => {
+  await cluster.stopOperator();
+  await admin.patch(NETWORK, { spec: { logLevel: 'Trace' } }, { fieldManager: 'author' });
+  await admin.patch(NETWORK, { metadata: { labels: { team: 'a' } } }, { fieldManager: 'bystander' });
+  await cluster.startOperator();
+  const revisionTo = (level) =>
+    eventually(() => [history().at(-1)].find(({ changes }) => changes.some(({ to }) => to.includes(level))));
+  t.is((await revisionTo('Trace')).manager, 'author');
+
+  await admin.patch(NETWORK, { spec: { logLevel: null } }, { fieldManager: 'remover' });
+  t.is((await revisionTo('Normal')).manager, undefined);
+});
+
 test('diff previews a new version of a loaded pack', async (t) => {
   const pack = (text) => ({
     'site/rules/site.rule': 'ruleset site for Network\ndeploy "site"\n',

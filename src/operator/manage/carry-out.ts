@@ -7,11 +7,11 @@ import { waivedIn, waiversOf } from '../../change/waivers.js';
 import type { Decision } from '../../engine/decision.js';
 import { supplied } from '../../engine/outputs.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
-import { lastManager, refOf } from '../../kube/objects.js';
+import { refOf } from '../../kube/objects.js';
 import { MINUTE } from '../../kube/time.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { changedFields } from '../../report/changed-fields.js';
-import type { JsonObject } from '../../values/json.js';
+import type { JsonObject, Path } from '../../values/json.js';
 import { hasRolledOut, type Workload } from '../facts/workload.js';
 import { History } from '../rollout/history.js';
 import { type Context, DONE, type PassResult } from '../runtime/controller.js';
@@ -30,7 +30,7 @@ import {
 import { RETRY_OPTIONAL_MS } from './optional-objects.js';
 import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
 import { listFailures, type Reports } from './reports.js';
-import { FIELD_MANAGER, publishStatus } from './sources.js';
+import { editorOf, publishStatus } from './sources.js';
 import type { PassInputs, PassPlan } from './target.js';
 
 /** Watches tell of every change. This only bounds the harm of one that was missed. */
@@ -145,9 +145,11 @@ export class Executor {
     forced: boolean,
   ): Promise<void> {
     const step = course?.kind === 'step' && { step: course.step.title, rollback: course.rollback };
-    const copied = lastManager(owner) === FIELD_MANAGER && stored.sources.at(-1);
-    const manager = copied ? lastManager(copied, FIELD_MANAGER) : lastManager(owner);
-    const how = { manager, forced, waived: waivedIn({ findings }), ...step };
+    const how = (changed: Path[]) => {
+      // A step sets fields that nobody wrote, on behalf of whoever asked for its end.
+      const manager = editorOf(owner, stored, step ? [['spec']] : changed);
+      return { manager, forced, waived: waivedIn({ findings }), ...step };
+    };
     await this.#history
       .note(judgement.target.resource, stored.records.applied!, how, ownerReferenceTo(owner))
       .catch((error: unknown) => {

@@ -2,15 +2,16 @@
 import isEqual from 'lodash/isEqual.js';
 import omit from 'lodash/omit.js';
 import pickBy from 'lodash/pickBy.js';
+import uniq from 'lodash/uniq.js';
 import type { Judgement } from '../../change/judge.js';
 import { newReading } from '../../engine/reading.js';
 import type { Rules } from '../../engine/rules.js';
 import type { KubeClient } from '../../kube/client.js';
-import { type KubeObject, lastManager, refOf } from '../../kube/objects.js';
+import { type KubeObject, lastManagers, refOf } from '../../kube/objects.js';
 import { fieldsOf } from '../../language/types.js';
 import { kubectlName } from '../../report/summary.js';
 import { editsBetween } from '../../values/edits.js';
-import { formatPath, getKey, getPath, isObject, type JsonObject, setPath } from '../../values/json.js';
+import { formatPath, getKey, getPath, isObject, type JsonObject, type Path, setPath } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { singletonRef, specIn, type Stored } from './stored.js';
 
@@ -44,13 +45,23 @@ export async function copyDown(
   if (!object) return client.create({ ...kind, metadata: { name }, spec }, options);
   const { resourceVersion } = object.metadata;
   const patched = await client.patch(refOf(object), { metadata: { resourceVersion }, spec }, options);
-  const fields = editsBetween(specIn(object), specIn(patched)).map(({ path }) => formatPath(['spec', ...path]));
+  const paths = editsBetween(specIn(object), specIn(patched), ['spec']).map(({ path }) => path);
+  const fields = paths.map(formatPath);
   const from = judgement.sources.map(({ resource }) => kubectlName(resource)).join(', ');
-  const lastEditedBy = lastManager(object);
+  const lastEditedBy = lastManagers(object, paths).filter((manager) => manager !== FIELD_MANAGER);
   log.info({ fields, from, lastEditedBy }, 'copied down');
-  const message = `${fields.join(', ')} set from ${from}, which is the object to edit; this one was last edited by ${lastEditedBy ?? 'an unknown client'}`;
+  const undone = lastEditedBy.length > 0 ? `; the value here had been written by ${lastEditedBy.join(' or ')}` : '';
+  const message = `${fields.join(', ')} set from ${from}, which is the object to edit${undone}`;
   void events.normal(patched, 'CopiedDown', message);
   return patched;
+}
+
+/** Who wrote these fields. For one that was copied down, that is whoever edited its source. */
+export function editorOf(object: KubeObject, { sources }: Stored, fields: readonly Path[]): string | undefined {
+  const editors = lastManagers(object, fields).flatMap((manager) =>
+    manager === FIELD_MANAGER ? sources.flatMap((source) => lastManagers(source, [['spec']])) : [manager],
+  );
+  return uniq(editors).join(' or ') || undefined;
 }
 
 /** Replaces the fields of status that the supplied fact declares, and no others. The spec keeps its owners. */

@@ -3,16 +3,16 @@ import type { KubeClient } from '../../kube/client.js';
 import { CONFIG_MAP_BYTES, type OwnerReference, timestamp } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import { type ChangedField, changedFields } from '../../report/changed-fields.js';
-import { equal } from '../../values/edits.js';
-import type { JsonObject } from '../../values/json.js';
+import { editsBetween, equal } from '../../values/edits.js';
+import type { JsonObject, Path } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
 import { packedSize, StoredDocument } from './document.js';
 
 const KEPT = 20;
 const MOST_CHANGES = 50;
 
-export interface Circumstance {
-  /** The field manager that last edited the resource. */
+interface Circumstance {
+  /** The field manager that wrote what changed. */
   manager?: string;
   forced?: boolean;
   waived?: string[];
@@ -41,13 +41,19 @@ export class History {
   ) {}
 
   /** Adds a revision unless the last one has this spec, so one that a crash left out is added by the next pass. */
-  async note(resource: Resource, spec: JsonObject, how: Circumstance, owner: OwnerReference): Promise<void> {
+  async note(
+    resource: Resource,
+    spec: JsonObject,
+    circumstanceOf: (changed: Path[]) => Circumstance,
+    owner: OwnerReference,
+  ): Promise<void> {
     if (equal(spec, this.#latest)) return;
     const { client, namespace, clock } = this.context;
     const document = await readHistory(client, namespace, this.profile);
     const last = document.content?.at(-1);
     if (!equal(last?.spec, spec)) {
       const changes = last?.spec ? changedFields(resource, last.spec, spec).slice(0, MOST_CHANGES) : [];
+      const how = circumstanceOf(editsBetween(last?.spec, spec, ['spec']).map(({ path }) => path));
       const added = { revision: (last?.revision ?? 0) + 1, time: timestamp(clock.now()), ...how, changes, spec };
       const revisions: Revision[] = [...(document.content ?? []), added].slice(-KEPT);
       for (const each of revisions) if (packedSize(revisions) > 0.9 * CONFIG_MAP_BYTES) delete each.spec;

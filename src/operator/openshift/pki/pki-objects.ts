@@ -7,7 +7,7 @@ import {
   type ConfigMap,
   keyOf,
   type KubeObject,
-  lastManager,
+  lastManagers,
   SECRET,
   type Secret,
   timestamp,
@@ -91,5 +91,5 @@ export async function store({ client, log }: Context, live: KubeObject | undefin
   const merged = merge({}, live, wanted);
   if (isEqual(merged, live)) return;
   await client.replace(merged);
-  log.info({ id, lastEditedBy: lastManager(live) }, 'applied');
+  log.info({ id, lastEditedBy: lastManagers(live, [['data'], ['metadata']]) }, 'applied');
 }
