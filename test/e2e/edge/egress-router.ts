@@ -15,8 +15,12 @@ const controller = egressRouterController(builtIn);
 const ADDRESSES = [{ ip: '192.0.2.7/24', gateway: '192.0.2.1' }];
 let namespaces = 0;
 
-async function routerScene(t) {
+const serveAttachments = () =>
+  installOpenCrd(admin, ROUTER_ATTACHMENT, { plural: 'network-attachment-definitions', status: false });
+
+async function routerScene(t, { withMultus = true } = {}) {
   await installCrd('EgressRouter');
+  if (withMultus) await serveAttachments();
   const namespace = await createNamespace(admin, `router-${++namespaces}`);
   const [deployment, attachment] = [ROUTER_DEPLOYMENT, ROUTER_ATTACHMENT].map((ref) => ({ ...ref, namespace }));
   return {
@@ -40,7 +44,7 @@ const condition = (router, type, reason) =>
 
 test.serial('egress-router: waits for its APIs, deploys, reports, restarts on a change and repairs', async (t) => {
   const running = await run(t, controller);
-  const { deployment, attachment, create, config, owners } = await routerScene(t);
+  const { deployment, attachment, create, config, owners } = await routerScene(t, { withMultus: false });
   const redirectRules = [
     { destinationIP: '198.51.100.1', port: 80, protocol: 'TCP' },
     { destinationIP: '198.51.100.2', port: 5353, protocol: 'UDP', targetPort: 53 },
@@ -53,7 +57,7 @@ test.serial('egress-router: waits for its APIs, deploys, reports, restarts on a 
   await condition(router, 'Progressing', 'WaitingForMultus');
   t.is(await admin.get(deployment), undefined);
 
-  await installOpenCrd(admin, ROUTER_ATTACHMENT, { plural: 'network-attachment-definitions', status: false });
+  await serveAttachments();
   await condition(router, 'Progressing', 'Deploying');
   t.deepEqual(await config(), {
     cniVersion: '0.4.0',

@@ -14,16 +14,24 @@ const labels = async () => (await admin.get(HOST_NETWORK)).metadata.labels;
 const labelled = (wanted) => eventually(async () => isDeepStrictEqual(await labels(), { ...OTHERS, ...wanted }));
 const publish = (type) => setStatus(DEFAULT_INGRESS, { endpointPublishingStrategy: { type } });
 
+async function labelledByHand() {
+  await createNamespace(admin, HOST_NETWORK.name);
+  await admin.patch(HOST_NETWORK, { metadata: { labels: { ...OTHERS, ...ROUTERS } } });
+}
+
+async function serveIngress() {
+  await installOpenCrd(admin, DEFAULT_INGRESS);
+  await createNamespace(admin, DEFAULT_INGRESS.namespace);
+}
+
 test.serial('ingress: waits for its API, then keeps the labels in step with the status', async (t) => {
   await (await run(t, controller)).stop();
-  const { apiVersion, kind, name } = HOST_NETWORK;
-  await admin.create({ apiVersion, kind, metadata: { name, labels: { ...OTHERS, ...ROUTERS } } });
+  await labelledByHand();
   const running = await run(t, controller);
   t.deepEqual(await labels(), { ...OTHERS, ...ROUTERS }, 'without the API, nothing is known and nothing is removed');
 
-  await installOpenCrd(admin, DEFAULT_INGRESS);
+  await serveIngress();
   await labelled({});
-  await createNamespace(admin, DEFAULT_INGRESS.namespace);
   await temporary(t, DEFAULT_INGRESS, { spec: { endpointPublishingStrategy: { type: 'Private' } } });
   await publish('HostNetwork');
   await labelled(ROUTERS);
@@ -40,6 +48,8 @@ test.serial('ingress: waits for its API, then keeps the labels in step with the 
 });
 
 test.serial('ingress: a status that makes no sense changes nothing, and degrades nothing', async (t) => {
+  await labelledByHand();
+  await serveIngress();
   await temporary(t, DEFAULT_INGRESS);
   await publish('HostNetwork');
   const running = await run(t, controller);
