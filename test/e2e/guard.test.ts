@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test from 'ava';
 import once from 'lodash/once.js';
-import { BINDING, POLICY } from '../../src/admission/policy.js';
+import { admissionOf, BINDING, POLICY } from '../../src/admission/policy.js';
 import { loadRules } from '../../src/index.js';
 import { refOf } from '../../src/kube/objects.js';
 import { guardControllers } from '../../src/operator/controllers.js';
@@ -130,6 +130,23 @@ async function reportOf(pool) {
   return eventually(async () => (await eventsOn(live, 'GuardRefused'))[0]);
 }
 
+/** The API server loads policies in batches, so once a new one is in force, those stored before it are too. */
+async function policiesInForce() {
+  const marker = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace: 'default', name: 'marker' } };
+  const { policy, binding } = admissionOf({
+    name: 'marker',
+    mode: 'deny',
+    operations: ['CREATE'],
+    resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], resourceNames: ['marker'] }],
+    matchConditions: [],
+    variables: [],
+    validations: [{ expression: 'false' }],
+  });
+  for (const object of [policy, binding]) await admin.create(object);
+  await eventually(() => refusalOf(marker), { timeoutMs: 120_000 });
+  for (const object of [binding, policy]) await admin.delete(refOf(object));
+}
+
 /** Starts the guard, and only then installs the CRDs. */
 const guarding = once(async () => {
   await startGuard('deny');
@@ -150,7 +167,7 @@ const guarding = once(async () => {
     },
     { intervalMs: 500 },
   );
-  await eventually(() => refusalOf(badPool('trial')));
+  await policiesInForce();
 });
 
 /** Has a Flannel config with the host-gw backend stored, which the guard has seen. */
@@ -186,15 +203,13 @@ test.serial(
         if (metadata.namespace) await createNamespace(admin, metadata.namespace);
       for (const object of before) await store(object);
       const firstRefusal = async () => (await Promise.all(after.map(refusalOf))).find(Boolean);
-      // A policy holds the other objects that its rules read, so it follows them by a moment.
-      const others =
-        before.some((old) => !after.some(({ metadata }) => metadata.name === old.metadata.name)) || after.length > 1;
+      // A policy holds the other objects that its rules read, and for a moment those are still the last case's.
       if (expect !== 'rejected')
         await t.notThrowsAsync(
           eventually(async () => !(await firstRefusal()), { timeoutMs: 30_000 }),
           name,
         );
-      else if (!(await (others ? eventually(firstRefusal, { timeoutMs: 8000 }).catch(() => {}) : firstRefusal()))) {
+      else if (!(await eventually(firstRefusal, { timeoutMs: 8000 }).catch(() => {}))) {
         missed.push(name);
         for (const object of after) await store(object);
         const live = await Promise.all(after.map((object) => admin.get(refOf(object))));
