@@ -97,7 +97,11 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
       await victim.stop('SIGTERM');
       replicas[replicas.indexOf(victim)] = start();
     },
-    'server restart': () => cluster.restartApiServer(),
+    async 'server restart'() {
+      await cluster.restartApiServer();
+      // It reports ready before it has compiled the admission policies, and takes no write until it has.
+      await eventually(() => admin.patch(NETWORK, {}));
+    },
   };
 
   for (const sample of ['network', 'addons'])
