@@ -1,7 +1,5 @@
-/** Builds `dist/`: the bundles, the checked built-in rules, and the type declarations. */
-import { execFileSync } from 'node:child_process';
+/** Builds `dist/`: the bundles and the checked built-in rules. `npm run build:types` adds the type declarations. */
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { BrokenRules } from '../src/language/diagnostics.js';
@@ -12,7 +10,7 @@ import { CHECKPOINT, encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-pro
 import { kubernetesSchemas } from './kubernetes-schemas.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
-const written = new Set<string>();
+const written = new Set(['types']);
 
 /** Renames into place, so that a netrule that is starting never reads half a file. */
 function write(path: string, content: string): void {
@@ -61,12 +59,5 @@ const { outputFiles } = await build({
   banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
 for (const { path, text } of outputFiles) write(path, text);
-// Release 0.1.0 had its command at this path, which scripts may name.
-write(join(dist, 'netrule.cjs'), "#!/usr/bin/env node\nimport('./netrule.js');\n");
 
 for (const name of readdirSync(dist)) if (!written.has(name)) rmSync(join(dist, name), { recursive: true });
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-execFileSync(process.execPath, [tsc, '--project', 'tools/tsconfig.types.json'], {
-  cwd: PACKAGE_ROOT,
-  stdio: 'inherit',
-});

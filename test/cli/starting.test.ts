@@ -12,7 +12,7 @@ const SAMPLE = join(PACKAGE_ROOT, 'manifests/samples/network.yaml');
 const shell = (line, root = PACKAGE_ROOT, flags = '') =>
   spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', `netrule() { "$NODE" ${flags} "$BIN" "$@"; }; ${line}`], {
     ...{ cwd: PACKAGE_ROOT, encoding: 'utf8', maxBuffer: 2 ** 26 },
-    env: { PATH: process.env.PATH, NODE: process.execPath, BIN: join(root, 'dist/netrule.cjs'), SAMPLE },
+    env: { PATH: process.env.PATH, NODE: process.execPath, BIN: join(root, 'dist/netrule.js'), SAMPLE },
   });
 
 /** Checks the sample, from standard input, with a copy of the package that `change` has been at. */
