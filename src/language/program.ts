@@ -221,6 +221,10 @@ export interface ResourceInfo {
   alsoServedAs?: string[];
   /** Of a guarded resource: a document of this group and kind stands for the object that holds it under `key`. */
   standalone?: { key: string; group: string; kind: string };
+  /** The Helm charts that can render it, each as `REPOSITORY/NAME`, or as `NAME` if it has no known source. */
+  charts?: string[];
+  /** The API groups of its provider. A change to one of their objects is a warning if no rule is for it. */
+  providerGroups?: string[];
   /** For a document with no kind and no `spec`: top-level keys, any of which marks it. */
   recognizedBy?: string[];
   /** A file that has none of these fields is a fragment. */

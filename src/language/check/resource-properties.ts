@@ -10,6 +10,7 @@ const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
   ...['kind', 'group', 'plural', 'singleton', 'record', 'namespace', 'root'].map((name) => [name, 'string'] as const),
   ...['namespaced', 'status', 'crd', 'guarded'].map((name) => [name, 'bool'] as const),
   ...['versions', 'recognizedBy', 'fragmentWithout', 'alsoServedAs'].map((name) => [name, 'list'] as const),
+  ...['charts', 'providerGroups'].map((name) => [name, 'list'] as const),
   ['standalone', 'object'],
 ]);
 const ONLY_GUARDED = ['namespace', 'root', 'alsoServedAs', 'standalone'];
