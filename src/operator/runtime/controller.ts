@@ -22,6 +22,8 @@ export interface Controller {
   concurrency?: number;
   /** Whether it starts ahead of the others. */
   urgent?: boolean;
+  /** Whether it runs on a standby too, for the life of the process. No Lease keeps it from writing beside its twins. */
+  everyReplica?: boolean;
   /**
    * Declares the watches and returns the reconciler, which first runs when they have all synced. It is called again
    * each time this process becomes the leader, so state belongs in its closure.
@@ -59,7 +61,7 @@ export function ownKey({ key }: { key: string }): string[] {
 
 /** What all controllers share. */
 export interface Services {
-  /** Refuses to write once this process is no longer the leader. */
+  /** Refuses to write once this process is no longer the leader, except for an `everyReplica` controller. */
   client: KubeClient;
   log: Logger;
   clock: Clock;
@@ -86,4 +88,6 @@ export interface Context extends Services {
   /** Undoes this controller's `watch` calls that returned this cache. */
   unwatch(cache: object): void;
   enqueue(key: string): void;
+  /** Runs `task` after the last pass, while the client still works. It gets about a second. */
+  onStop(task: () => Promise<unknown>): void;
 }

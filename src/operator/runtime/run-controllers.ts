@@ -97,23 +97,34 @@ export async function runControllers(options: RunOptions): Promise<Running> {
 
   let markStarted!: () => void;
   const started = new Promise<void>((resolve) => (markStarted = resolve));
-  const shared = { log, release, namespace, env, clock, metrics, health };
+  const caches = new SharedCaches(client, { log, watchSeconds: options.timeouts?.watchSeconds });
+  const runtime = { shared: { log, release, namespace, env, clock, metrics, health }, client, caches };
+  const [ofReplica, ofLeader] = partition(options.controllers, 'everyReplica');
+  const replica = startWorkers(ofReplica, runtime, stopping.signal);
 
   async function run(): Promise<void> {
     while (!stopping.signal.aborted) {
       if (election) log.info({ lease: lease.name, identity: lease.identity }, 'standing by for the lease');
       const term = await election?.campaign(stopping.signal);
       if (election && !term) return;
-      await lead({ options, shared, client, term, stopping: stopping.signal, markStarted });
+      openBoards(runtime.shared);
+      const leader = startWorkers(ofLeader, runtime, stopping.signal, term);
+      void Promise.all([leader.started, replica.started]).then(() => term?.ended.aborted || markStarted());
+      await leader.stopped;
+      health.close();
+      metrics.stepDown();
       if (term?.ended.aborted) log.warn({ cause: messageOf(term.ended.reason) }, 'lost the lease');
       // A lease that was lost is left to run out, which gives any write still on its way time to land first.
       else await term?.release();
     }
   }
 
-  const stopped = run().finally(() => {
+  const stopped = run().finally(async () => {
+    requestStop();
+    await replica.stopped;
     process.off('SIGTERM', requestStop).off('SIGINT', requestStop);
     for (const listener of listeners) listener?.close();
+    caches.stop();
     client.close();
     markStarted();
     log.info('stopped');
@@ -134,44 +145,48 @@ export async function runControllers(options: RunOptions): Promise<Running> {
   };
 }
 
-interface Leadership {
-  options: RunOptions;
+interface Runtime {
   shared: Omit<Services, 'client' | 'events' | 'signal'>;
   client: KubeClient;
-  term: LeaseTerm | undefined;
-  stopping: AbortSignal;
-  markStarted: () => void;
+  caches: SharedCaches;
 }
 
-/** Runs the controllers until the term ends or a stop is asked for. Nothing of theirs outlives it. */
-async function lead({ options, shared, client, term, stopping, markStarted }: Leadership): Promise<void> {
-  const { log, clock, metrics, health } = shared;
-  const over = new AbortController();
-  const { signal } = over;
-  setMaxListeners(0, signal);
-  term?.ended.addEventListener('abort', () => over.abort());
-
+/** Opens the health board and the gauges, which only a leader keeps. */
+function openBoards({ metrics, health }: Runtime['shared']): void {
   health.open();
-  const gated = client.with({ gate: term?.gate, signal });
-  const services = { ...shared, client: gated, events: new EventRecorder(gated, clock, log), signal };
-  const caches = new SharedCaches(client, { log, watchSeconds: options.timeouts?.watchSeconds });
-  const workers = options.controllers.map((controller) => new Worker(controller, services, caches));
-  log.info({ controllers: options.controllers.map(({ name }) => name) }, 'starting the controllers');
   metrics.leader.set(1);
   const help = 'Faults that controllers report, by source and reason.';
   metrics.gauge('netrule_controller_faults', help, ['source', 'reason'], function () {
     this.reset();
     for (const { source, reason } of health.entries('Degraded')) this.inc({ source, reason });
   });
-  void startInTurn(workers, signal, stopping).then(() => signal.aborted || markStarted());
+}
 
-  if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
-  await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(GRACE_MS, signal)]);
-  over.abort();
-  for (const worker of workers) worker.close();
-  caches.stop();
-  health.close();
-  metrics.stepDown();
+/** Runs the controllers until the term ends or a stop is asked for. Nothing of theirs outlives `stopped`. */
+function startWorkers(
+  controllers: Controller[],
+  { shared, client, caches }: Runtime,
+  stopping: AbortSignal,
+  term?: LeaseTerm,
+): Pick<Running, 'started' | 'stopped'> {
+  const { log, clock } = shared;
+  const over = new AbortController();
+  const { signal } = over;
+  setMaxListeners(0, signal);
+  term?.ended.addEventListener('abort', () => over.abort());
+
+  const gated = client.with({ gate: term?.gate, signal });
+  const services = { ...shared, client: gated, events: new EventRecorder(gated, clock, log), signal };
+  const workers = controllers.map((controller) => new Worker(controller, services, caches));
+  if (workers.length > 0) log.info({ controllers: controllers.map(({ name }) => name) }, 'starting the controllers');
+
+  async function stopWhenAsked(): Promise<void> {
+    if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
+    await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(GRACE_MS, signal)]);
+    over.abort();
+    for (const worker of workers) worker.close();
+  }
+  return { started: startInTurn(workers, signal, stopping), stopped: stopWhenAsked() };
 }
 
 /** Opening every controller's watches at once would slow the passes that give a new cluster its network. */

@@ -12,6 +12,7 @@ export class Worker {
   readonly #context: Context;
   readonly #queue: WorkQueue;
   readonly #watches = new Set<{ cache: { synced: Promise<void> }; close: Cancel }>();
+  readonly #lastTasks: (() => Promise<unknown>)[] = [];
   #reconcile!: Reconcile;
   #watchCount = 0;
 
@@ -30,6 +31,7 @@ export class Worker {
       watch: (spec, trigger) => this.#watch(spec, trigger),
       unwatch: (cache) => this.#closeWatches((each) => each === cache),
       enqueue: (key) => this.#queue.add(key),
+      onStop: (task) => void this.#lastTasks.push(task),
     };
     services.metrics.queues.set(controller.name, this.#queue);
     services.health.setStarting(controller.name, true);
@@ -54,9 +56,12 @@ export class Worker {
   }
 
   /** Starts no more passes, and resolves when those under way have ended. */
-  drain(): Promise<void> {
-    this.#context.metrics.queues.delete(this.controller.name);
-    return this.#queue.stop();
+  async drain(): Promise<void> {
+    const { metrics, log } = this.#context;
+    metrics.queues.delete(this.controller.name);
+    await this.#queue.stop();
+    for (const task of this.#lastTasks)
+      await task().catch((error) => log.warn({ error: messageOf(error) }, 'could not clean up'));
   }
 
   close(): void {

@@ -97,6 +97,24 @@ test.serial(
   },
 );
 
+test.serial('election: a standby runs only the controllers of every replica, which get to clean up', async (t) => {
+  const { namespace, map, ref } = await scene(t);
+  await (
+    await run(t, { namespace, controllers: [signer('leader')] })
+  ).started;
+  const setup = ({ client, enqueue, onStop }) => {
+    enqueue('once');
+    onStop(() => client.delete(ref('present')));
+    return () => client.create(map('present')).then(() => DONE);
+  };
+  const controllers = [signer('standby'), { name: 'twin', rules: [], everyReplica: true, setup }];
+  const standby = await run(t, { namespace, controllers });
+  await eventually(() => admin.get(ref('present')));
+  await standby.stop();
+  t.is(await admin.get(ref('present')), undefined);
+  t.is((await admin.get(ref('signed'))).data.by, 'leader');
+});
+
 test.serial('election: the lease is renewed between passes that never wait', async (t) => {
   const { namespace } = await scene(t);
   let terms = 0;
