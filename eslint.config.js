@@ -20,11 +20,12 @@ const LAYERS = {
   kube: ['values'],
   'operator/runtime': ['kube', 'rulebook', 'values'],
   'operator/facts': [...SHARED, 'operator/runtime'],
-  'operator/rollout': [...SHARED, 'operator/runtime', 'operator/facts'],
-  'operator/manage': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/rollout'],
+  'operator/traffic': [...SHARED, 'operator/runtime'],
+  'operator/rollout': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/traffic'],
+  'operator/manage': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/traffic', 'operator/rollout'],
   'operator/guard': [...SHARED, 'operator/runtime', 'operator/facts', 'operator/rollout', 'operator/manage'],
   'operator/openshift': [...SHARED, 'operator/runtime'],
-  agents: [...SHARED, 'operator/runtime', 'operator/openshift'],
+  agents: [...SHARED, 'operator/runtime', 'operator/openshift', 'operator/traffic'],
   lsp: [...CORE, 'grammar', 'rulebook', 'report'],
 };
 

@@ -166,6 +166,12 @@ export class KubeClient {
     });
   }
 
+  /** The end of a pod's log, which the API server fetches from the kubelet. */
+  async log(pod: Ref, query: { tailLines: number; sinceSeconds?: number; limitBytes?: number }): Promise<string> {
+    const request = await this.#request({ ...pod, subresource: 'log' }, { method: 'GET', verb: 'get', query });
+    return this.transport.text(request);
+  }
+
   /** If an answer is lost on the way, the retry meets its own object and throws a conflict. */
   async create<T extends KubeObject>(object: T, options: WriteOptions = {}): Promise<T> {
     const { apiVersion, kind, namespace, name } = refOf(object);

@@ -12,6 +12,7 @@ const HEALTH_SOURCES = [
   'pki',
   'egressRouter',
   'workloads',
+  'traffic',
   'signer',
   'connectivity',
   'monitoring',
