@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { holdsState, isNamed, pairClusters, type ClusterUnits } from '../change/clusters.js';
-import type { Inputs } from '../change/group.js';
+import type { Inputs } from '../change/managed.js';
 import { identityOf } from '../change/identity.js';
 import { FACT_KINDS, isFactObject } from '../change/object-facts.js';
 import { nameOf } from '../engine/resources.js';

@@ -2,7 +2,7 @@
 import isEmpty from 'lodash/isEmpty.js';
 import pickBy from 'lodash/pickBy.js';
 import { stringify } from 'yaml';
-import type { Inputs } from '../change/group.js';
+import type { Inputs } from '../change/managed.js';
 import { metadataOf, type KnownObject } from '../change/identity.js';
 import { waiversOf } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';

@@ -1,6 +1,6 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
-import { judgeAll } from '../change/group.js';
+import { judgeAll } from '../change/managed.js';
 import type { Judgement } from '../change/judge.js';
 import { whyNotWaivable } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';

@@ -1,5 +1,5 @@
 /** What `netrule status` reads of a cluster, and how it shows it. */
-import { judgeAll } from '../change/group.js';
+import { judgeAll } from '../change/managed.js';
 import { errorsOf, type Judgement } from '../change/judge.js';
 import { kubectlCommand } from '../change/patches.js';
 import { findPlan } from '../change/route-plan.js';

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { judgeAll } from '../../src/change/group.js';
+import { judgeAll } from '../../src/change/managed.js';
 import { configsIn } from '../../src/input/configs.js';
 import { parseDocuments } from '../../src/input/documents.js';
 import { rulesOf } from '../support/rules.js';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { configsIn, recordsIn } from '../../src/input/configs.js';
 import { parseDocuments } from '../../src/input/documents.js';
-import { judgeAll } from '../../src/change/group.js';
+import { judgeAll } from '../../src/change/managed.js';
 import { evaluate, loadRules } from '../../src/index.js';
 import { mergeObjects } from '../../src/values/json.js';
 

@@ -5,7 +5,7 @@ import { compileResource, type Omission } from '../../admission/validations.js';
 import { deletionPolicies } from '../../admission/deletion.js';
 import { admitted, policiesOf, policyName, type Publication } from '../../admission/policy.js';
 import { printable, printableJson } from '../../values/display.js';
-import { judgeAll } from '../../change/group.js';
+import { judgeAll } from '../../change/managed.js';
 import { toManifestYaml } from '../../report/manifest-yaml.js';
 import type { Resource } from '../../language/program.js';
 import { installationOf } from '../../operator/runtime/installation.js';

@@ -1,6 +1,6 @@
 /** `netrule history`: the configs that were applied last, and the way back to one. */
 import type { Command } from 'commander';
-import { judgeAll } from '../../change/group.js';
+import { judgeAll } from '../../change/managed.js';
 import { judge } from '../../change/judge.js';
 import { kubectlCommand, patched, patchesFor, patchJson } from '../../change/patches.js';
 import { findPlan } from '../../change/route-plan.js';

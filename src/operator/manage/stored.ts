@@ -2,7 +2,7 @@
 import groupBy from 'lodash/groupBy.js';
 import intersection from 'lodash/intersection.js';
 import sortBy from 'lodash/sortBy.js';
-import { type Inputs, judgeAll } from '../../change/group.js';
+import { type Inputs, judgeAll } from '../../change/managed.js';
 import type { KnownObject } from '../../change/identity.js';
 import type { Judgement } from '../../change/judge.js';
 import { apiVersionOf, type Rules } from '../../engine/rules.js';
