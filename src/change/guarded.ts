@@ -1,131 +1,190 @@
-/** Judges objects that others deploy: each against its stored self, and among the objects around it. */
-import groupBy from 'lodash/groupBy.js';
+/** Judges objects that others deploy: each against its baseline, and among the objects around it. */
+import pickBy from 'lodash/pickBy.js';
 import { Neighbours } from '../engine/neighbours.js';
-import { specOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import type { Json, JsonObject } from '../values/json.js';
-import { identityOf, metadataOf, type KnownObject } from './identity.js';
-import { judge, type Judgement } from './judge.js';
+import { equal } from '../values/edits.js';
+import type { JsonObject } from '../values/json.js';
+import type { Cluster, Proposal } from './cluster.js';
+import { identityOf, isFromFile, isJudged, type KnownObject, metadataOf, specIn } from './identity.js';
+import { withTypos } from './input-mistakes.js';
+import { errorsOf, judge, type Judgement, type PartFinding, withFindings } from './judge.js';
+import { withRemovals } from './removal.js';
+import { rulesNamed, withRepairs, withStanding } from './standing.js';
 
-export interface GuardedInputs {
-  /** Objects of other kinds are passed over, here and in `running`. */
-  proposed: readonly JsonObject[];
-  /** What the cluster has stored. One that is not proposed stays as it is. */
-  running: readonly JsonObject[];
-  facts?: JsonObject;
-  /** Rules to waive, beside those that each object's annotation adds. */
-  waive?: readonly string[];
-  force?: boolean;
+/** One object on both sides of a change. */
+export interface Change {
+  /** Absent if it is removed. */
+  now?: KnownObject;
+  /** Absent if it is added. */
+  was?: KnownObject;
+  /** The version that it is compared with. That is `was`, unless `was` is stored and has been refused. */
+  baseline?: KnownObject;
 }
 
-export interface GuardedJudgement extends Judgement {
-  resource: Resource;
-  /** As it was given. */
-  object: JsonObject;
-  stored?: JsonObject;
+interface Options extends Pick<Proposal, 'waive' | 'force'> {
+  changes: Change[];
+  facts: { before: JsonObject; now: JsonObject };
+  /** The cluster holds the changes already. Otherwise they are proposed. */
+  isStored?: boolean;
+  /** Judges the objects that no change concerns too. */
+  all?: boolean;
 }
 
-/** An object in the namespace where it would end up. */
-interface Placed extends KnownObject {
-  given: JsonObject;
+/** The cluster on one side of the change. */
+interface Side {
+  neighbours: Neighbours;
+  facts: JsonObject;
 }
 
-/** A judgement for each proposed object, in order, and then for each running one that the proposal makes invalid. */
-export function judgeGuarded(rules: Rules, inputs: GuardedInputs): GuardedJudgement[] {
-  const [proposed, running] = placeAll(rules, inputs);
-  const stored = new Map(running.map((object) => [identityOf(object), object]));
-  const replaced = new Set(proposed.map(identityOf));
-  const kept = [...stored].filter(([identity]) => !replaced.has(identity)).map(([, object]) => object);
-  const among = (objects: Placed[]) =>
-    new Neighbours(
-      rules,
-      objects.map(({ value }) => value),
-    );
-  const neighbours = { now: among([...proposed, ...kept]), before: among([...stored.values()]) };
+/** Each suspect costs a judgement, and an index of the cluster without its change. */
+const MOST_SUSPECTS = 20;
 
-  const judgeOne = (object: Placed): GuardedJudgement => {
-    const { resource, given } = object;
-    const before = stored.get(identityOf(object));
-    const specIn = ({ value }: Placed) => (specOf(resource, value) ?? {}) as JsonObject;
+const objectOf = ({ now, was }: Change) => (now ?? was)!;
+const isReal = ({ now, was }: Change) => !now || !was || !equal(now.value, was.value);
+const isNews = ({ severity, standing }: PartFinding) => severity !== 'note' && !standing;
+
+/** A judgement for each of the changes, in order, and then for the other objects that they concern. */
+export const judgeGuarded = (cluster: Cluster, options: Options): Judgement[] =>
+  new Comparison(cluster, options).judgements();
+
+class Comparison {
+  readonly #real: Change[];
+  readonly #before: Side;
+  readonly #now: Side;
+  readonly #reverted = new Map<Change, Side>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly options: Options,
+  ) {
+    const { changes, facts, isStored } = options;
+    const { neighbours } = cluster;
+    this.#real = changes.filter(isReal);
+    const other = this.#moved(this.#real.map(({ now, was }) => (isStored ? [now, was] : [was, now])));
+    this.#before = { neighbours: isStored ? other : neighbours, facts: facts.before };
+    this.#now = { neighbours: isStored ? neighbours : other, facts: facts.now };
+  }
+
+  #moved(moves: [KnownObject | undefined, KnownObject | undefined][]): Neighbours {
+    const objects = new Map(this.cluster.stored);
+    for (const [from, to] of moves) {
+      if (to) objects.set(identityOf(to), to);
+      else objects.delete(identityOf(from!));
+    }
+    const values = [...objects.values()].map(({ value }) => value);
+    return moves.length === 0 ? this.cluster.neighbours : new Neighbours(this.cluster.rules, values);
+  }
+
+  judgements(): Judgement[] {
+    const { changes, isStored } = this.options;
+    // A managed resource has its own judge, which cannot see that it has gone.
+    const own = changes.filter((change) => isJudged(objectOf(change).resource) || this.#isManagedRemoval(change));
+    const others = this.#concerned().map((object) => ({ now: object, was: object, baseline: object }));
+    const judged = new Map([...own, ...others].map((change) => [change, this.#judge(change)]));
+
+    // Two objects that clash each break a rule. It is said once, of the one that changed.
+    const says = (cause: Change, { severity }: PartFinding) =>
+      judged.get(cause)?.decision.findings.some((each) => each.severity === severity && this.#isClash(cause, each));
+    const isEcho = (finding: PartFinding) => finding.causes?.every((cause) => says(cause, finding));
+    const all = [...judged].map(([change, judgement]) => {
+      const { findings } = judgement.decision;
+      const kept = findings.filter((finding) => isReal(change) || !isEcho(finding));
+      return withFindings(judgement, kept);
+    });
+    return all.filter(({ decision }, at) => at < own.length || isStored || decision.findings.some(isNews));
+  }
+
+  #isManagedRemoval = ({ now, was }: Change) => !now && was!.resource.record !== undefined;
+
+  #isClash = (change: Change, finding: PartFinding) =>
+    isNews(finding) && kindsReadBy(objectOf(change).resource, finding).length > 0;
+
+  /** The objects that do not change, and whose rules read something that does. */
+  #concerned(): KnownObject[] {
+    const { changes, facts, all } = this.options;
+    const kinds = new Set(this.#real.map((change) => objectOf(change).resource.name));
+    const isMoved = (name: string) => facts.before[name] !== facts.now[name];
+    const isConcerned = ({ checks }: Resource) =>
+      all || checks.some(({ reads }) => reads.objects?.some((name) => kinds.has(name)) || reads.facts.some(isMoved));
+    const readers = [...this.cluster.byResource].filter(([resource]) => isJudged(resource) && isConcerned(resource));
+    const changed = new Set(changes.map((change) => identityOf(objectOf(change))));
+    return readers.flatMap(([, objects]) => objects).filter((object) => !changed.has(identityOf(object)));
+  }
+
+  #judge(change: Change): Judgement {
+    const { now, baseline } = change;
+    const { rules, neighbours } = this.cluster;
+    let judgement = withRemovals(rules, this.#once(change, this.#now));
+    if (!judgement.decision.findings.some(isNews)) return judgement;
+    if (now && baseline) {
+      const unchanged = { now: baseline, baseline };
+      const asItWas = this.#once(unchanged, this.#before, this.#before);
+      const stored = { ...this.#before, neighbours };
+      judgement = withStanding(judgement, asItWas);
+      if (errorsOf(judgement.decision).some(({ change }) => change))
+        judgement = withRepairs(judgement, this.#once(unchanged, stored, stored));
+    }
+    const blamed = judgement.decision.findings.map((finding) => {
+      const causes = isNews(finding) ? this.#causesOf(change, finding) : [];
+      return causes.length > 0 ? { ...finding, causes } : finding;
+    });
+    return withFindings(judgement, blamed);
+  }
+
+  #once({ now, baseline, was }: Change, { neighbours, facts }: Side, before = this.#before): Judgement {
+    const { rules } = this.cluster;
+    const object = now ?? baseline ?? was!;
+    const previous = now ? baseline : object;
+    const { resource } = object;
+    // Facts are read again for each object, so a large one that no rule needs is left out.
+    const isRead = (_: unknown, name: string) =>
+      [resource.fills, resource.checks, resource.policies].flat().some(({ reads }) => reads.facts.includes(name));
     const judgement = judge(rules, {
-      target: { resource, metadata: metadataOf(object), spec: specIn(object), layers: [] },
+      target: { resource, metadata: metadataOf(object), spec: specIn(object), layers: [object].filter(isFromFile) },
       sources: [],
-      applied: before && {
-        file: 'the stored object',
-        spec: specIn(before),
-        metadata: metadataOf(before),
-        forced: inputs.force,
+      object,
+      removed: !now,
+      applied: previous && {
+        file: isFromFile(previous) ? previous.file : 'the last accepted version',
+        spec: specIn(previous) as JsonObject,
+        metadata: metadataOf(previous),
+        object: previous,
+        forced: this.options.force,
       },
-      facts: factsFor(resource, inputs.facts),
+      facts: pickBy(facts, isRead),
       given: {},
-      waive: inputs.waive,
-      neighbours,
+      waive: this.options.waive,
+      neighbours: { now: neighbours, before: before.neighbours },
     });
-    return { ...judgement, resource, object: given, stored: before?.given };
-  };
+    return now ? withTypos(rules, judgement) : judgement;
+  }
 
-  // A clash between siblings is reported on the one that is proposed, so only the readers of other kinds are left.
-  const changed = new Set(proposed.map(({ resource }) => resource.name));
-  const readers = rules.program.resources.filter(({ name, checks }) =>
-    checks.some(({ reads }) => reads.objects?.some((other) => other !== name && changed.has(other))),
-  );
-  const affected = kept.filter(({ resource }) => readers.includes(resource)).map(judgeOne);
-  const judged = proposed.map(judgeOne);
-  const isClash = ({ resource, decision }: GuardedJudgement) =>
-    decision.findings.some(({ severity, rule }) => severity === 'error' && readsOtherKinds(resource, rule));
-  return [...judged, ...affected.filter(isClash)];
+  /** The changes to other objects without which this finding would not be there. */
+  #causesOf(change: Change, finding: PartFinding): Change[] {
+    const kinds = kindsReadBy(objectOf(change).resource, finding);
+    if (kinds.length === 0) return [];
+    const isSuspect = (each: Change) => each !== change && kinds.includes(objectOf(each).resource.name);
+    const suspects = this.#real.filter(isSuspect).slice(0, MOST_SUSPECTS);
+    const isInnocent = !isReal(change);
+    if (isInnocent && suspects.length <= 1) return suspects;
+    const isSame = ({ rule, path }: PartFinding) => rule === finding.rule && path === finding.path;
+    const causes = suspects.filter(
+      (suspect) => !this.#once(change, this.#without(suspect)).decision.findings.some(isSame),
+    );
+    // Where each of several changes is enough by itself, taking back one of them shows nothing.
+    return causes.length === 0 && isInnocent ? suspects : causes;
+  }
+
+  #without(change: Change): Side {
+    if (!this.#reverted.has(change)) {
+      const rest = this.options.isStored ? [] : this.#real.filter((each) => each !== change);
+      const moves = rest.map(({ now, was }): [KnownObject | undefined, KnownObject | undefined] => [was, now]);
+      const neighbours = this.#moved(this.options.isStored ? [[change.now, change.was]] : moves);
+      this.#reverted.set(change, { ...this.#now, neighbours });
+    }
+    return this.#reverted.get(change)!;
+  }
 }
 
-const readsOtherKinds = ({ name, checks }: Resource, id: string) =>
-  checks.some((check) => check.id === id && check.reads.objects?.some((other) => other !== name));
-
-/** Facts are read again for each object, so a large one that no rule needs is left out. */
-function factsFor({ checks, policies }: Resource, facts: JsonObject = {}): JsonObject {
-  const isRead = (name: string) => [...checks, ...policies].some(({ reads }) => reads.facts.includes(name));
-  return Object.fromEntries(Object.entries(facts).filter(([name]) => isRead(name)));
-}
-
-/**
- * A manifest may leave its namespace to `kubectl apply -n`. It then belongs where its namesake is, or else where all
- * the others of its kind are. A namespace on a cluster-scoped object means nothing.
- */
-function placeAll(rules: Rules, { proposed, running }: GuardedInputs): [Placed[], Placed[]] {
-  const [now, before] = [proposed, running].map((objects) =>
-    objects.flatMap((value) => {
-      const resource = rules.resourceOf(value);
-      return resource?.guarded ? [{ resource, value }] : [];
-    }),
-  ) as [KnownObject[], KnownObject[]];
-  const nameKey = (object: KnownObject) => JSON.stringify([object.resource.name, metadataOf(object).name]);
-  const byKind = namespacesBy([...now, ...before], ({ resource }) => resource.name);
-
-  const place = (objects: KnownObject[], otherSide: KnownObject[]) => {
-    const byName = namespacesBy(otherSide, nameKey);
-    const namespaceOf = (object: KnownObject): Json | undefined => {
-      const { resource } = object;
-      const { name, namespace } = metadataOf(object);
-      if (!resource.namespaced) return undefined;
-      if (namespace || resource.namespace) return namespace || resource.namespace;
-      const namesakes = byName.get(nameKey(object)) ?? [];
-      if (namesakes.includes('default')) return 'default';
-      if (namesakes.length > 1)
-        throw new Error(
-          `${resource.kind} ${JSON.stringify(name)} has no namespace, and there is one of that name in several; give metadata.namespace`,
-        );
-      const [only, second] = byKind.get(resource.name) ?? [];
-      return namesakes[0] ?? (second === undefined ? only : undefined);
-    };
-    return objects.map((object): Placed => {
-      const metadata = { ...metadataOf(object), namespace: namespaceOf(object) };
-      return { resource: object.resource, value: { ...object.value, metadata }, given: object.value };
-    });
-  };
-  return [place(now, before), place(before, now)];
-}
-
-function namespacesBy(objects: KnownObject[], keyOf: (object: KnownObject) => string): Map<string, Json[]> {
-  const namespacesOf = (group: KnownObject[]) => [
-    ...new Set(group.map((each) => metadataOf(each).namespace || []).flat()),
-  ];
-  return new Map(Object.entries(groupBy(objects, keyOf)).map(([key, group]) => [key, namespacesOf(group)]));
-}
+const kindsReadBy = (resource: Resource, finding: PartFinding): string[] =>
+  rulesNamed(resource, finding).flatMap(({ reads }) => reads.objects ?? []);

@@ -1,7 +1,9 @@
 /** Objects are told apart by group, kind, namespace and name. A resource stands for the first two. */
 import groupBy from 'lodash/groupBy.js';
+import { specOf } from '../engine/rules.js';
+import type { Config } from '../input/configs.js';
 import type { Resource } from '../language/program.js';
-import { getPath, isObject, type JsonObject } from '../values/json.js';
+import { getPath, isObject, type Json, type JsonObject } from '../values/json.js';
 
 /** An object of a kind that the rules declare. */
 export interface KnownObject {
@@ -11,6 +13,13 @@ export interface KnownObject {
 
 export const metadataOf = ({ value: { metadata } }: KnownObject): JsonObject => (isObject(metadata) ? metadata : {});
 
+export const specIn = ({ resource, value }: KnownObject): Json => (specOf(resource, value) ?? {}) as Json;
+
+export const isFromFile = (object: KnownObject): object is Config => 'file' in object;
+
+/** Whether each object of the kind gets a verdict of its own against its baseline. */
+export const isJudged = ({ guarded }: Resource): boolean => guarded === true;
+
 /** A singleton's fragments may leave its name out. */
 const nameOf = (object: KnownObject) => metadataOf(object).name ?? object.resource.singleton;
 
@@ -19,8 +28,13 @@ const namespaceOf = ({ resource, value }: KnownObject) =>
 
 const nameKey = (object: KnownObject) => JSON.stringify([object.resource.name, nameOf(object)]);
 
+const identities = new WeakMap<KnownObject, string>();
+
 /** The same for every version of one object. */
-export const identityOf = (object: KnownObject): string => `${nameKey(object)} ${JSON.stringify(namespaceOf(object))}`;
+export function identityOf(object: KnownObject): string {
+  if (!identities.has(object)) identities.set(object, `${nameKey(object)} ${JSON.stringify(namespaceOf(object))}`);
+  return identities.get(object)!;
+}
 
 /** A cluster ignores a singleton of another name. */
 export const isStray = (object: KnownObject): boolean =>

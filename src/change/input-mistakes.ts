@@ -7,28 +7,27 @@ import { formatPath, getPath, isObject, type Json, type Path } from '../values/j
 import { nearest } from '../values/spelling.js';
 import { type Config } from '../input/configs.js';
 import { declaredType, mayShow, nameOf, specPathOf } from '../engine/resources.js';
-import { errorsOf, type Judgement, type PartFinding } from './judge.js';
+import { errorsOf, type Judgement, type PartFinding, withFindings } from './judge.js';
 import { showValue } from '../values/display.js';
 
 const PLACEHOLDER = /^(\$[A-Za-z_]\w*|\$\{[^{}]{1,80}\}|\{\{[^{}]{1,80}\}\}|<[\w -]{1,80}>)$/;
 
-export function withSlips(rules: Rules, judgement: Judgement): Judgement {
+export function withTypos(rules: Rules, judgement: Judgement): Judgement {
   const { target, sources, decision } = judgement;
   const layers = [target, ...sources].flatMap((part) => part.layers);
   const isReported = ({ rule, path }: PartFinding) =>
     rule === 'input.placeholder' &&
     errorsOf(decision).some((each) => each.rule === 'schema.type' && each.path === path);
   const findings = [
-    ...layers.flatMap((config) => slipsIn(rules, config)).filter((slip) => !isReported(slip)),
+    ...layers.flatMap((config) => typosIn(rules, config)).filter((typo) => !isReported(typo)),
     ...decision.findings,
     ...overridden(rules, judgement),
   ];
-  const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
-  return { ...judgement, decision: { ...decision, verdict, findings } };
+  return withFindings(judgement, findings);
 }
 
-function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding[] {
-  const slip = (rule: string, path: Path, message: string, help: string): PartFinding => {
+function typosIn(rules: Rules, { resource, value, octals }: Config): PartFinding[] {
+  const typo = (rule: string, path: Path, message: string, help: string): PartFinding => {
     const source = rules.locate(resource.site);
     return { severity: 'error', rule, path: formatPath(path), message, help, source, resource: resource.name };
   };
@@ -36,13 +35,13 @@ function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding
     .filter((path) => mayShow(resource, path))
     .map((path) => {
       const message = `a leading zero makes this an octal number, ${showValue(getPath(value, path))}`;
-      return slip('input.octal', path, message, 'remove the zero');
+      return typo('input.octal', path, message, 'remove the zero');
     });
   // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
   const unfilled = [...textsIn(value, [])]
     .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
     .map(([path, text]) =>
-      slip(
+      typo(
         'input.placeholder',
         path,
         `${text} is a placeholder that was never filled in`,
@@ -56,9 +55,9 @@ function slipsIn(rules: Rules, { resource, value, octals }: Config): PartFinding
     Object.keys(getPath(value, parent) ?? {}).flatMap((key) => {
       const path = [...parent, key];
       if (fieldOf(resource.schema, key))
-        return slip('input.misplaced', path, `${key} is outside spec, where it has no effect`, 'indent it under spec');
+        return typo('input.misplaced', path, `${key} is outside spec, where it has no effect`, 'indent it under spec');
       if (formatPath(path) === 'spec' || !nearest(key, ['spec'])) return [];
-      return slip('input.misplaced', path, `${formatPath(path)} has no effect`, 'write spec, with no indentation');
+      return typo('input.misplaced', path, `${formatPath(path)} has no effect`, 'write spec, with no indentation');
     }),
   );
   return [...zeros, ...unfilled, ...outside];

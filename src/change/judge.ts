@@ -1,4 +1,5 @@
-/** The one judge, for the command line and the operator: sources first, then the object that they copy into. */
+/** Judges one object: its sources first, and then the object that they copy into. */
+import { ALREADY_APPLIED } from '../engine/checks.js';
 import type { Decision, Finding, Input, Observer } from '../engine/decision.js';
 import { evaluate, restore } from '../engine/evaluate.js';
 import { copyInto, supplied } from '../engine/outputs.js';
@@ -18,6 +19,9 @@ import {
 import { type AppliedRecord, type Config } from '../input/configs.js';
 import { mayShow, specPathOf } from '../engine/resources.js';
 import { equal } from '../values/edits.js';
+import type { Change } from './guarded.js';
+import type { KnownObject } from './identity.js';
+import type { Step } from './staging.js';
 import { addedWaivers, waiversOf, withIdleWaivers } from './waivers.js';
 import { documentOf } from './written.js';
 
@@ -37,6 +41,8 @@ export interface Part {
 export interface Applied extends Omit<AppliedRecord, 'resource'> {
   /** Where it is an earlier version of the config: the spec that a fragment is laid over. */
   written?: JsonObject;
+  /** Of a guarded object: the whole of its baseline. */
+  object?: KnownObject;
 }
 
 /** One config to be judged. */
@@ -44,6 +50,9 @@ export interface Case {
   target: Part;
   /** The objects that copy into it. A later one wins. */
   sources: Part[];
+  /** Of a guarded object, or one that is removed: the whole of it. */
+  object?: KnownObject;
+  removed?: boolean;
   applied?: Applied;
   /** What is known of the cluster. A source's `supply` overrides it. */
   facts: JsonObject;
@@ -59,6 +68,10 @@ export interface Case {
 export interface PartFinding extends Finding {
   /** The resource that `path` is in. */
   resource: string;
+  /** The baseline has it too, so it fails nothing. */
+  standing?: boolean;
+  /** The changes to other objects that brought it about. */
+  causes?: Change[];
 }
 
 export type PartDecision = Omit<Decision, 'findings'> & { findings: PartFinding[] };
@@ -75,6 +88,10 @@ export interface Judgement extends Case {
   copies: { copy: Copy; source: Part }[];
   /** The facts that the target was judged with. */
   known: JsonObject;
+  /** The steps in which the operator carries the change out, if it is staged. */
+  steps?: Step[];
+  /** What the operator waits for before it applies the change. */
+  gate?: string;
 }
 
 export const isFragment = ({ fragmentWithout }: Resource, spec: Json | undefined): boolean =>
@@ -84,6 +101,22 @@ export const isFragment = ({ fragmentWithout }: Resource, spec: Json | undefined
 
 export const errorsOf = <F extends Finding>({ findings }: { findings: F[] }): F[] =>
   findings.filter(({ severity }) => severity === 'error');
+
+const decided = (decision: Decision, findings: PartFinding[]): PartDecision => ({
+  ...decision,
+  verdict: errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted',
+  findings,
+});
+
+export const withFindings = (judgement: Judgement, findings: PartFinding[]): Judgement => ({
+  ...judgement,
+  decision: decided(judgement.decision, findings),
+});
+
+export function outcomeOf({ decision, steps, gate }: Judgement): 'accepted' | 'staged' | 'held' | 'refused' {
+  if (decision.verdict === 'rejected') return 'refused';
+  return steps ? 'staged' : gate === undefined ? 'accepted' : 'held';
+}
 
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
   const { target, sources, applied, given, stale, neighbours } = subject;
@@ -102,8 +135,7 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     const findings = [...decision.findings, ...changes.filter(({ change }) => change)].map((finding) =>
       own(resource, finding, input.config),
     );
-    const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
-    return decisions.set(part, { ...decision, verdict, findings }).get(part)!;
+    return decisions.set(part, decided(decision, findings)).get(part)!;
   };
 
   let known = { ...subject.facts, ...given };
@@ -142,8 +174,16 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     decision.findings,
   );
   const findings = [...ofSources, ...decision.findings.filter((finding) => !isEcho(finding, subject, ofSources))];
-  const verdict = errorsOf({ findings }).length > 0 ? 'rejected' : 'accepted';
-  return { ...subject, decision: { ...decision, verdict, findings }, decisions, merged, copies, known };
+  return {
+    ...subject,
+    decision: decided(decision, findings),
+    decisions,
+    merged,
+    copies,
+    known,
+    steps: undefined,
+    gate: undefined,
+  };
 }
 
 /** The target's own decision. A cluster goes by it: an invalid source holds up only its own fields. */
@@ -161,7 +201,7 @@ function own(resource: Resource, finding: Finding, config: Json): PartFinding {
   const path = parsePath(finding.path);
   const hides = finding.rule === 'schema.type' && !mayShow(resource, path, getPath(config, path));
   const message = hides ? finding.message.replace(/, not .*/s, '') : finding.message;
-  return { ...finding, message, resource: resource.name };
+  return { ...finding, message, resource: resource.name, ...(finding.help === ALREADY_APPLIED && { standing: true }) };
 }
 
 /** A finding's path, below what rules call `spec`. Undefined where it lies outside. */

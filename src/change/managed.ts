@@ -1,53 +1,38 @@
-/** Sorts objects into the configs that they make in a cluster, pairs each with its earlier self, and judges it. */
+/** Sorts the objects that netrule deploys into the configs that they make, pairs each with its baseline, and judges it. */
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
-import pick from 'lodash/pick.js';
-import { specOf, type Rules } from '../engine/rules.js';
-import type { AppliedRecord, Config } from '../input/configs.js';
+import type { Rules } from '../engine/rules.js';
+import type { AppliedRecord } from '../input/configs.js';
 import type { Resource } from '../language/program.js';
-import { applyPatch } from '../values/edits.js';
+import { applyPatch, equal } from '../values/edits.js';
 import { isObject, type Json, type JsonObject } from '../values/json.js';
+import type { Cluster, Proposal } from './cluster.js';
 import { withChoiceAssumed } from './fragment.js';
-import { judgeGuarded } from './guarded.js';
-import { identityOf, isStray, metadataOf, ObjectIndex, type KnownObject } from './identity.js';
-import { withSlips } from './input-mistakes.js';
+import { identityOf, isFromFile, isStray, metadataOf, ObjectIndex, specIn, type KnownObject } from './identity.js';
+import { withTypos } from './input-mistakes.js';
 import { factsFrom, isFragment, judge, type Applied, type Case, type Judgement, type Part } from './judge.js';
-import { factsOfObjects, joinFacts } from './object-facts.js';
+import { withAdded } from './object-facts.js';
 import { withRenderFaults } from './render-faults.js';
+import { withStaging } from './staging.js';
+import { withStanding } from './standing.js';
 import { waiversOf } from './waivers.js';
 import { withoutDefaults } from './written.js';
 
-export interface Inputs {
-  /** What is to be judged. With none, the live objects are. */
-  configs: Config[];
-  records?: AppliedRecord[];
-  /** An earlier version of the configs. It stands in for a record that is not given. */
-  earlier?: Config[];
-  /** The cluster's own objects. A file replaces one, and a fragment is laid over it. */
-  live?: (KnownObject | Config)[];
-  /** The cluster's facts, by resource. */
-  observed?: Record<string, JsonObject>;
-  /** Nodes and other objects that give facts. */
-  objects?: JsonObject[];
-  /** The facts that the user gave. */
-  given?: JsonObject;
-  /** Judges as if the applied record had been deleted. */
-  force?: boolean;
-  /** The ids of the rules that the user waived. */
-  waive?: readonly string[];
+export interface Managed {
+  judgements: Judgement[];
+  /** The facts that the configs give to other kinds. */
+  supplied: JsonObject;
 }
 
 /** The documents of one object and of its sources: those that are proposed, and those that are in the cluster. */
 interface Group {
   target: Resource;
-  proposed: Config[];
+  proposed: KnownObject[];
   live: KnownObject[];
   earlier?: KnownObject[];
 }
 
-const specIn = ({ resource, value }: KnownObject) => (specOf(resource, value) ?? {}) as Json;
 const isWhole = (object: KnownObject) => !isFragment(object.resource, specIn(object));
-const isFromFile = (object: KnownObject): object is Config => 'file' in object;
 const of = (resource: Resource) => (each: { resource: Resource }) => each.resource === resource;
 const feeds =
   (target: Resource) =>
@@ -57,36 +42,17 @@ const feeds =
 /** One that only copies into another is judged as a part of that. */
 const isTarget = ({ copies, record, guarded }: Resource) => !guarded && (copies.length === 0 || record !== undefined);
 
-export const judgeAll = (rules: Rules, inputs: Inputs): Judgement[] => [
-  ...judgeManaged(rules, inputs),
-  ...judgeGuardedIn(rules, inputs),
-];
-
-/** With no files, each live object is judged as an edit that changes nothing, so its faults are warnings. */
-function judgeGuardedIn(rules: Rules, { configs, live = [], earlier = [], given, force, waive }: Inputs): Judgement[] {
-  const files = new Map([...configs, ...earlier, ...live.filter(isFromFile)].map((config) => [config.value, config]));
-  const valuesOf = (objects: KnownObject[]) => objects.map(({ value }) => value);
-  const [proposed, running] = [valuesOf(configs.length > 0 ? configs : live), valuesOf([...live, ...earlier])];
-  return judgeGuarded(rules, { proposed, running, facts: given, force, waive }).map(
-    ({ object, stored, ...judgement }) => {
-      const { target, applied } = judgement;
-      const layer = files.get(object);
-      if (layer) target.layers.push(layer);
-      if (applied) applied.file = files.get(stored!)?.file ?? applied.file;
-      return withSlips(rules, judgement);
-    },
+/** With nothing proposed, the live objects are judged. */
+export function judgeManaged(cluster: Cluster, proposal: Proposal): Managed {
+  const { rules, records } = cluster;
+  const { objects = [], given = {}, force, waive } = proposal;
+  const [configs = [], live = [], earlier = []] = [objects, cluster.live, cluster.earlier].map((each) =>
+    each.filter(({ resource }) => !resource.guarded),
   );
-}
-
-function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
-  const { configs, live = [], earlier = [], records = [], observed = {}, given = {} } = inputs;
-  const ofObjects = factsOfObjects(inputs.objects ?? []);
-  let passedOn: JsonObject = {};
-  return targetsOf(rules, [...configs, ...live]).flatMap((target) => {
-    const context = {
-      facts: { ...observed[target.name], ...withObserved(ofObjects, observed[target.name]), ...passedOn },
-      given,
-    };
+  let supplied: JsonObject = {};
+  const judgements = targetsOf(rules, [...configs, ...live]).flatMap((target) => {
+    const observed = { ...cluster.facts, ...cluster.ownFacts[target.name] };
+    const context = { facts: { ...withAdded(observed, proposal.facts), ...supplied }, given };
     const proposed = proposedGroups(target, configs, live);
     const groups = proposed.length > 0 ? proposed : liveGroups(target, live);
     const record = records.findLast(of(target));
@@ -95,24 +61,27 @@ function judgeManaged(rules: Rules, inputs: Inputs): Judgement[] {
     const judged = groups.map((group) => {
       const before = earlierOf(group.proposed);
       const found = record ?? appliedFrom(rules, group, before, context);
-      const applied = found && inputs.force ? { ...found, forced: true } : found;
-      const judgement = judge(
-        rules,
-        caseOf(rules, { ...group, earlier: before }, { ...context, applied, waive: inputs.waive }),
-      );
-      const checked = withSlips(rules, applied ? judgement : withChoiceAssumed(rules, judgement));
+      const applied = found && force ? { ...found, forced: true } : found;
+      const judgeGroup = (each: Group, facts = context.facts) => {
+        const subject = caseOf(rules, { ...each, earlier: before }, { ...context, facts, applied, waive });
+        return withTypos(rules, withChoiceAssumed(rules, judge(rules, subject)));
+      };
+      let judgement = withStaging(rules, judgeGroup(group));
+      const hasFindings = judgement.decision.findings.length > 0;
+      if (hasFindings && group.proposed.length > 0 && before.length + group.live.length > 0) {
+        const asItWas = judgeGroup({ ...group, proposed: before }, { ...observed, ...supplied });
+        // The operator refuses an edit that leaves an error in place, so that stands only while nothing is edited.
+        judgement = withStanding(judgement, asItWas, { errors: !record && equal(asItWas.merged, judgement.merged) });
+      }
       // The operator, which has no files, renders for itself.
-      return [...group.proposed, ...group.live].some(isFromFile) ? withRenderFaults(rules, checked) : checked;
+      return [...group.proposed, ...group.live].some(isFromFile) ? withRenderFaults(rules, judgement) : judgement;
     });
-    if (judged.length === 1) passedOn = { ...passedOn, ...factsFrom(rules, judged[0]!) };
+    if (judged.length === 1) supplied = { ...supplied, ...factsFrom(rules, judged[0]!) };
     // Beside files, a live object that they do not touch is judged only for the facts that it gives.
-    return configs.length === 0 || proposed.length > 0 ? judged : [];
+    return objects.length === 0 || proposed.length > 0 ? judged : [];
   });
+  return { judgements, supplied };
 }
-
-/** Nodes from a file add to the cluster's own. */
-const withObserved = (facts: JsonObject, observed: JsonObject = {}) =>
-  joinFacts([pick(observed, Object.keys(facts)), facts]);
 
 /** The resources that the objects end up in, each after those whose facts it reads. */
 function targetsOf(rules: Rules, objects: KnownObject[]): Resource[] {
@@ -139,7 +108,7 @@ function byObject<T extends KnownObject>(target: Resource, objects: T[]): T[][] 
 }
 
 /** Two whole versions of one object cannot be in a cluster together, so each is judged in its turn. */
-function alternativesIn(documents: Config[]): Config[][] {
+function alternativesIn(documents: KnownObject[]): KnownObject[][] {
   const whole = documents.filter(isWhole);
   const repeated = Object.values(groupBy(whole, ({ resource }) => resource.name)).filter(({ length }) => length > 1);
   if (repeated.length === 0) return [documents];
@@ -164,7 +133,7 @@ function finderIn<T extends KnownObject>(target: Resource, objects: T[]): (docum
   ];
 }
 
-function proposedGroups(target: Resource, configs: Config[], live: KnownObject[]): Group[] {
+function proposedGroups(target: Resource, configs: KnownObject[], live: KnownObject[]): Group[] {
   const liveOf = finderIn(target, live);
   return byObject(target, configs)
     .flatMap(alternativesIn)
@@ -199,7 +168,7 @@ function caseOf(
     const whole = wholes[0] ?? stored;
     const layers = whole ? [whole, ...fragments] : fragments;
     const [metadata = {}, ...patches] = layers.map(metadataOf);
-    const lay = (spec: Json, fragment: Config) => applyPatch(spec, specIn(fragment) as JsonObject);
+    const lay = (spec: Json, fragment: KnownObject) => applyPatch(spec, specIn(fragment) as JsonObject);
     return {
       resource,
       metadata: patches.reduce((below, above) => applyPatch(below, above), metadata),
@@ -222,14 +191,14 @@ function caseOf(
 function appliedFrom(
   rules: Rules,
   { target, proposed }: Group,
-  before: Config[],
+  before: KnownObject[],
   context: Pick<Case, 'facts' | 'given'>,
 ): Applied | undefined {
   if (target.record === undefined || before.length === 0) return undefined;
   if (alternativesIn(before).length > 1)
     throw new Error(`--applied holds more than one version of ${target.kind}; give the one that is applied`);
 
-  const merge = (documents: Config[]) => {
+  const merge = (documents: KnownObject[]) => {
     const { merged, known } = judge(rules, caseOf(rules, { target, proposed: documents, live: [] }, context));
     return { spec: isObject(merged) ? merged : {}, facts: known };
   };
@@ -240,7 +209,7 @@ function appliedFrom(
   const kept = before.filter((config) => isWhole(config) || !proposed.some(of(config.resource)));
   const metadata = waiversOf(before.map((config) => ({ metadata: metadataOf(config) })));
   return {
-    file: before[0]!.file,
+    file: before.find(isFromFile)!.file,
     metadata,
     ...merge([...shared, ...before]),
     written: merge([...shared, ...kept]).spec,

@@ -1,4 +1,5 @@
 /** The facts that follow from a cluster's own objects, whether these come from watches or from files. */
+import pick from 'lodash/pick.js';
 import sortBy from 'lodash/sortBy.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { parse } from 'yaml';
@@ -116,3 +117,9 @@ export function joinFacts(shares: readonly JsonObject[]): JsonObject {
 
 export const factsOfObjects = (objects: readonly JsonObject[]): JsonObject =>
   joinFacts(objects.map((object) => factKindOf(object)?.transform(object) ?? {}));
+
+/** Nodes from a file add to the cluster's own. */
+export const withAdded = (facts: JsonObject, added: JsonObject = {}): JsonObject => ({
+  ...facts,
+  ...joinFacts([pick(facts, Object.keys(added)), added]),
+});

@@ -1,7 +1,7 @@
 /** The operator refuses a config that it cannot render, so no command may call one accepted. */
 import type { Rules } from '../engine/rules.js';
 import { renderDeploys, RenderError } from '../render/render-deploys.js';
-import { isFragment, type Judgement, type PartFinding } from './judge.js';
+import { isFragment, type Judgement, type PartFinding, withFindings } from './judge.js';
 
 /** Tests show that the built-in templates render whatever the built-in rules accept, so those alone are not tried. */
 export function withRenderFaults(rules: Rules, judgement: Judgement): Judgement {
@@ -24,6 +24,6 @@ export function withRenderFaults(rules: Rules, judgement: Judgement): Judgement 
       source: error.source ?? rules.locate(resource.site),
       resource: resource.name,
     };
-    return { ...judgement, decision: { ...decision, verdict: 'rejected', findings: [...decision.findings, finding] } };
+    return withFindings(judgement, [...decision.findings, finding]);
   }
 }

@@ -4,10 +4,16 @@ import { supplied } from '../engine/outputs.js';
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { equal } from '../values/edits.js';
-import type { JsonObject } from '../values/json.js';
-import type { Gate, RouteState } from './gates.js';
+import { getPath, type JsonObject } from '../values/json.js';
+import { checkGate, type Gate, type RouteState, waitOf } from './gates.js';
+import { errorsOf, type Judgement, targetDecision, withFindings } from './judge.js';
+import { writtenSpec } from './patches.js';
 import { RouteSearch } from './routes.js';
+import { waivedIn } from './waivers.js';
 import { documentOf } from './written.js';
+
+/** On a managed resource: `staged` lets the operator follow a route to a config that is refused in one step. */
+export const ROLLOUT_ANNOTATION = 'netrule.io/rollout';
 
 export interface Step {
   title: string;
@@ -35,3 +41,42 @@ export function stepsTo(rules: Rules, resource: Resource, spec: JsonObject, stat
 /** The fact of this name that a recorded config supplies. */
 export const suppliedBy = (rules: Rules, resource: Resource, applied: JsonObject, facts: JsonObject, name: string) =>
   supplied(rules, restore(rules, resource, applied, facts))[name];
+
+/** The change that a judgement makes to a running config, if it makes one. */
+function routeStateOf(judgement: Judgement): RouteState | undefined {
+  const { applied, known, decision } = judgement;
+  const { verdict, expressed } = targetDecision(judgement);
+  if (!applied || applied.forced || (verdict === 'accepted' && equal(expressed, applied.spec))) return undefined;
+  return { applied: applied.spec, facts: known, waive: waivedIn(decision) };
+}
+
+/** The gates that hold an accepted edit back. Nobody confirms a wait in prose, so only those with an `until` count. */
+export function gatesBefore(rules: Rules, judgement: Judgement): Gate[] {
+  const { resource } = judgement.target;
+  const state =
+    resource.routes.length > 0 && targetDecision(judgement).verdict === 'accepted' && routeStateOf(judgement);
+  const [step] = (state && stepsTo(rules, resource, writtenSpec(judgement), state)) || [];
+  return step?.before.filter((gate) => waitOf(resource, gate)?.until) ?? [];
+}
+
+/** Says how the operator would carry the change out: in steps if the resource asks for that, or once a gate opens. */
+export function withStaging(rules: Rules, judgement: Judgement): Judgement {
+  const { target, decision, merged, known } = judgement;
+  const state = target.resource.routes.length > 0 && routeStateOf(judgement);
+  if (!state || errorsOf(decision).some(({ change }) => !change)) return judgement;
+  if (getPath(target.metadata, ['annotations', ROLLOUT_ANNOTATION]) !== 'staged') {
+    const gates = gatesBefore(rules, judgement).map((gate) => checkGate(rules, target.resource, gate, known));
+    return { ...judgement, gate: gates.find(({ until }) => !until?.open)?.text };
+  }
+  const steps = stepsTo(rules, target.resource, merged as JsonObject, state);
+  if (!steps?.length || (decision.verdict === 'accepted' && steps.every(isPlain))) return judgement;
+  // A route answers the target's own refusals, and not those of a source.
+  const rest = decision.findings.filter(
+    ({ severity, resource }) => severity !== 'error' || resource !== target.resource.name,
+  );
+  const staged = withFindings(judgement, rest);
+  return staged.decision.verdict === 'accepted' ? { ...staged, steps } : judgement;
+}
+
+/** Whether a step only applies its config. */
+export const isPlain = ({ drain, before, after }: Step): boolean => !drain && before.length + after.length === 0;

@@ -7,6 +7,9 @@ import { nearest } from '../values/spelling.js';
 
 export const WAIVE_ANNOTATION = 'netrule.io/waive';
 
+/** The id of the judge's own finding on what has been removed. */
+export const REMOVED = 'change.removed';
+
 /** The rule ids that an object's annotation lists. */
 export function listedWaivers(metadata: unknown): string[] {
   const text = getPath(metadata, ['annotations', WAIVE_ANNOTATION]);
@@ -29,7 +32,7 @@ const waivable = ({ policies }: Resource): Policy[] => policies.filter(({ kind }
 /** Why none of these resources has a rule of this id to waive, if none has. */
 export function whyNotWaivable(resources: readonly Resource[], id: string): string | undefined {
   const ids = resources.flatMap(waivable).map((policy) => policy.id);
-  if (ids.includes(id)) return undefined;
+  if (ids.includes(id) || id === REMOVED) return undefined;
   if (resources.some(({ checks }) => checks.some((check) => check.id === id)))
     return `${id} checks the config itself, and only a rule on changes can be waived`;
   const near = nearest(id, ids) ?? ids.find((each) => each.endsWith(`.${id}`));

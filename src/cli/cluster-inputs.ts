@@ -1,9 +1,9 @@
 /** From the files and flags of a command to the inputs of each cluster that they describe. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import partition from 'lodash/partition.js';
 import { holdsState, isNamed, pairClusters, type ClusterUnits } from '../change/clusters.js';
-import type { Inputs } from '../change/managed.js';
-import { identityOf } from '../change/identity.js';
+import type { Files, Versions } from '../change/from-files.js';
 import { FACT_KINDS, isFactObject } from '../change/object-facts.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
@@ -26,7 +26,7 @@ export interface ClusterInputs {
   /** Given for an overlay, and wherever there are several. */
   name?: string;
   isOverlay: boolean;
-  inputs: Inputs;
+  inputs: Versions;
   /** Why it cannot be judged. */
   failure?: string;
   /** The earlier clusters that are gone, if this one is new: it may be one of them under another name. */
@@ -106,10 +106,6 @@ export async function readClusterInputs(
   note('changes, since these have no earlier version and count as new', pathsOf(clusters.filter(isNew)));
   note('changes, since these dumps hold no applied record', pathsOf(clusters.filter(lacksRecord)));
   note('these clusters are only in the earlier version', pathsOf(gone));
-  note(
-    'these objects are only in the earlier version',
-    clusters.flatMap((cluster) => removedFrom(rules, cluster, againstGit !== undefined)),
-  );
   const factsFor = ({ path }: ClusterUnits) =>
     factFile?.clusters.filter(([name]) => isNamed(resolve(path), name)) ?? [];
   const used = new Set(clusters.flatMap(factsFor));
@@ -127,7 +123,7 @@ export async function readClusterInputs(
       return {
         name: isOverlay || clusters.length > 1 ? WORKING_TREE.shown(cluster.path) : undefined,
         isOverlay,
-        inputs: { ...inputsOf(cluster), given: { ...factFile?.common, ...own, ...given } },
+        inputs: { ...versionsOf(cluster, againstGit !== undefined), given: { ...factFile?.common, ...own, ...given } },
         failure: [...cluster.now, ...cluster.before].find(({ failure }) => failure)?.failure,
         mayReplace: isNew(cluster) ? pathsOf(gone) : [],
       };
@@ -140,35 +136,15 @@ const isDump = ({ type }: Unit) => type === 'dump';
 const lacksRecord = ({ now, before }: ClusterUnits) =>
   now.every(isDump) && now.length > 0 && before.length === 0 && now.every(({ records }) => records.length === 0);
 
-/** A dump is the cluster itself: its objects are the live ones, wherever it is given. */
-function inputsOf({ now, before }: ClusterUnits): Inputs {
-  const configsOf = (units: Unit[]) => units.flatMap(({ configs }) => configs);
-  const [configs, earlier] = [now, before].map((units) => configsOf(units.filter((unit) => !isDump(unit)))) as [
-    Unit['configs'],
-    Unit['configs'],
-  ];
-  const live = configsOf(now.some(isDump) ? now.filter(isDump) : before.filter(isDump));
-  const dumped = before.some(isDump) ? configsOf(before.filter(isDump)) : configs.length > 0 ? live : [];
-  const isOverruled = ({ resource }: Unit['records'][number]) => earlier.some((config) => config.resource === resource);
-  return {
-    configs,
-    live,
-    earlier: earlier.length > 0 ? earlier : dumped,
-    records: [
-      ...now.flatMap(({ records }) => records).filter((record) => !isOverruled(record)),
-      ...before.flatMap(({ records }) => records),
-    ],
-    objects: [...before, ...now].flatMap(({ objects }) => objects),
-  };
+function filesOf(units: Unit[]): Files {
+  const [dumped, configs] = partition(units, isDump).map((some) => some.flatMap((unit) => unit.configs));
+  const [records, objects] = [units.flatMap((unit) => unit.records), units.flatMap((unit) => unit.objects)];
+  return { configs, dumped, records, objects };
 }
 
 /** A file that is named with --applied may hold a whole cluster, of which only a part is being changed. */
-function removedFrom(rules: Rules, { now, before }: ClusterUnits, isSameFiles: boolean): string[] {
-  if (now.some(({ failure }) => failure)) return [];
-  const kept = new Set(now.flatMap(({ configs }) => configs).map(identityOf));
-  return before
-    .filter((unit) => !isDump(unit) && (isSameFiles || unit.type !== 'argument'))
-    .flatMap(({ configs }) => configs)
-    .filter((config) => !kept.has(identityOf(config)))
-    .map(({ resource, file }) => `${nameOf(rules, resource)} in ${file}`);
-}
+const versionsOf = ({ now, before }: ClusterUnits, isSameFiles: boolean): Versions => ({
+  now: filesOf(now),
+  before: filesOf(before),
+  whole: isSameFiles || [...now, ...before].every(({ type }) => type !== 'argument'),
+});

@@ -1,10 +1,12 @@
 /** `--cluster`: the live configs, records, facts and rule packs, read as the operator reads them. Nothing is written. */
 import isEmpty from 'lodash/isEmpty.js';
+import pick from 'lodash/pick.js';
 import pickBy from 'lodash/pickBy.js';
 import { stringify } from 'yaml';
-import type { Inputs } from '../change/managed.js';
+import type { ClusterState } from '../change/cluster.js';
 import { metadataOf, type KnownObject } from '../change/identity.js';
-import { waiversOf } from '../change/waivers.js';
+import { ROLLOUT_ANNOTATION } from '../change/staging.js';
+import { WAIVE_ANNOTATION } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import type { Config } from '../input/configs.js';
@@ -13,28 +15,32 @@ import { type KubeClient, READ_ONLY } from '../kube/client.js';
 import { keyOf, type Metadata } from '../kube/objects.js';
 import { readGuarded } from '../operator/guard/guarded-objects.js';
 import { missingPacks } from '../operator/manage/pack-keeper.js';
-import { exists, inputsOf, judgeStored, readManaged } from '../operator/manage/stored.js';
+import { exists, stateOf, judgeStored, readManaged } from '../operator/manage/stored.js';
 import type { Installation } from '../operator/runtime/installation.js';
 import type { Environment } from '../render/render-deploys.js';
 import { printable } from '../values/display.js';
 import { withCluster } from './connection.js';
 import { stderr } from './output.js';
 
-export type ClusterState = { rules: Rules; environment: Environment } & Omit<Inputs, 'configs'>;
+export interface Snapshot {
+  rules: Rules;
+  environment: Environment;
+  state: ClusterState;
+}
 
 interface ClusterOptions {
   context?: string;
   rules?: readonly string[];
 }
 
-export const readCluster = (options: ClusterOptions): Promise<ClusterState> =>
+export const readCluster = (options: ClusterOptions): Promise<Snapshot> =>
   withCluster(options, (client, installation) => readState(client, installation, options.rules));
 
 export async function readState(
   connection: KubeClient,
   installation: Installation,
   extra?: readonly string[],
-): Promise<ClusterState> {
+): Promise<Snapshot> {
   const client = connection.with({ gate: READ_ONLY, attempts: 2 });
   const { rules, resources } = await readManaged(client, installation, extra);
   const [fault] = resources.flatMap(({ stored: { records } }) => records.stateFault ?? records.recordFault ?? []);
@@ -46,8 +52,8 @@ export async function readState(
   const guarded = await readGuarded(client, rules);
   for (const resource of guarded.forbidden) stderr.write(`not judged: you may not list ${nameOf(rules, resource)}\n`);
   const others = guarded.objects.map((value) => ({ resource: rules.resourceOf(value)!, value }));
-  const { records, observed } = inputsOf(rules, resources);
-  const { live } = inputsOf(
+  const { records, ownFacts } = stateOf(rules, resources);
+  const { live } = stateOf(
     rules,
     resources.filter(({ stored }) => exists(stored)),
   );
@@ -55,13 +61,13 @@ export async function readState(
   const appliedWith = new Map(
     resources.map(({ stored, facts }) => [stored.profile.resource, judgeStored(rules, stored, facts).known]),
   );
-  return {
-    rules,
-    observed,
-    environment: installation.env,
+  const state = {
+    ownFacts,
+    facts: resources[0]!.facts,
     live: [...live, ...others].map((object) => configOf(rules, object)),
     records: records.map((record) => ({ ...record, facts: appliedWith.get(record.resource.name) })),
   };
+  return { rules, environment: installation.env, state };
 }
 
 /** A live object is written out and read back, so that a finding has a line to underline. */
@@ -74,7 +80,7 @@ function configOf(rules: Rules, object: KnownObject): Config {
   const { root = 'spec', guarded, kind } = resource;
   const metadata = guarded
     ? { name, namespace, labels, annotations }
-    : { name, ...waiversOf([{ metadata: { annotations } }]) };
+    : { name, annotations: pick(annotations, [WAIVE_ANNOTATION, ROLLOUT_ANNOTATION]) };
   const shown = {
     apiVersion: value.apiVersion,
     kind,

@@ -1,6 +1,7 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
-import { judgeAll } from '../change/managed.js';
+import { judgeCluster } from '../change/cluster.js';
+import { fromFiles } from '../change/from-files.js';
 import type { Judgement } from '../change/judge.js';
 import { whyNotWaivable } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';
@@ -76,9 +77,9 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
     throw new Error('standard input (-) can be read only once');
   if (againstGit !== undefined && paths.includes('-')) throw new Error('--against-git needs paths, and - has none');
 
-  const { rules, environment, ...world } = cluster
+  const { rules, environment, state } = cluster
     ? await (await import('./cluster.js')).readCluster(options)
-    : { rules: await loadRules({ extra: options.rules }), environment: process.env };
+    : { rules: await loadRules({ extra: options.rules }), environment: process.env, state: undefined };
   const waive = options.waive?.flatMap((ids) => ids.split(','));
   const [idle] = waive?.flatMap((id) => whyNotWaivable(rules.program.resources, id) ?? []) ?? [];
   if (idle) throw new Error(`--waive: ${idle}`);
@@ -86,7 +87,8 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
   const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {
-    const judged = failure ? [] : judgeAll(rules, { ...inputs, ...world, force, waive });
+    const { cluster, proposal } = fromFiles(rules, inputs, state);
+    const judged = failure ? [] : judgeCluster(cluster, { ...proposal, force, waive });
     const judgements = judged.map((each) => ({ ...each, cluster: name }));
     if (judgements[0] && mayReplace.length > 0) warnOfRename(rules, judgements[0], mayReplace);
     return { name, isOverlay, failure, judgements };
@@ -95,7 +97,11 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   if (!clusters.some(({ failure }) => failure)) {
     if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
     // A new object is no mistake where others of its kind were applied, or where it is judged among its neighbours.
-    const kinds = new Set(read.flatMap(({ inputs }) => inputs.earlier ?? []).map(({ resource }) => resource));
+    const kinds = new Set(
+      read
+        .flatMap(({ inputs }) => [...(inputs.before?.configs ?? []), ...(inputs.before?.dumped ?? [])])
+        .map(({ resource }) => resource),
+    );
     if (
       applied.length > 0 &&
       hasEarlier &&

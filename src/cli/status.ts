@@ -1,10 +1,10 @@
 /** What `netrule status` reads of a cluster, and how it shows it. */
-import { judgeAll } from '../change/managed.js';
+import { Cluster, judgeCluster } from '../change/cluster.js';
 import { errorsOf, type Judgement } from '../change/judge.js';
 import { kubectlCommand } from '../change/patches.js';
 import { findPlan } from '../change/route-plan.js';
 import { findUndo } from '../change/undo.js';
-import { judgeGuarded } from '../change/guarded.js';
+import { isFault } from '../change/standing.js';
 import type { Rules } from '../engine/rules.js';
 import type { KubeClient } from '../kube/client.js';
 import { type Condition, isTrue } from '../kube/conditions.js';
@@ -44,24 +44,21 @@ export interface ClusterStatus {
 }
 
 export async function readStatus(client: KubeClient, installation: Installation): Promise<ClusterStatus> {
-  const { rules, live = [], ...inputs } = await readState(client, installation);
-  const judgements = judgeAll(rules, {
-    ...inputs,
-    configs: [],
-    live: live.filter(({ resource }) => !resource.guarded),
-  });
+  const { rules, state: stored } = await readState(client, installation);
+  const judgements = judgeCluster(new Cluster(rules, stored));
   const resources: ResourceStatus[] = [];
   for (const profile of PROFILES) {
     const judgement = judgements.find(({ target }) => target.resource.name === profile.resource);
     if (judgement) resources.push(await statusOf(client, installation, profile, rules, judgement));
   }
-  const proposed = live.flatMap(({ resource, value }) => (resource.guarded ? [value] : []));
-  const guarded = judgeGuarded(rules, { proposed, running: [] }).flatMap(({ resource, target, decision }) =>
+  const proposed = judgements.filter(({ target }) => target.resource.guarded);
+  const guarded = proposed.flatMap(({ target: { resource, metadata }, decision }) =>
     decision.findings
       .filter(({ severity }) => severity !== 'note')
-      .map(({ severity, rule, message, help }) => ({
-        object: `${resource.kind} ${keyOf(target.metadata as Pick<Metadata, 'name'>)}`,
-        ...{ severity, rule, message, help },
+      .map((finding) => ({
+        object: `${resource.kind} ${keyOf(metadata as Pick<Metadata, 'name'>)}`,
+        severity: isFault(resource, finding) ? 'error' : 'warning',
+        ...{ rule: finding.rule, message: finding.message, help: finding.help },
       })),
   );
   const isFailing = ({ conditions, refused }: ResourceStatus) =>

@@ -1,4 +1,6 @@
 /** Findings in one line each, as conditions and Events carry them. */
+import type { Change } from '../change/guarded.js';
+import { type KnownObject, metadataOf } from '../change/identity.js';
 import { belowSpec, ownerOf, type Judgement, type PartFinding } from '../change/judge.js';
 import type { Decision, Finding } from '../engine/decision.js';
 import { formatIn } from '../engine/prepared.js';
@@ -39,3 +41,12 @@ export function describeFinding(judgement: Judgement, finding: PartFinding): str
   const { part: owner, path } = ownerOf(judgement, field);
   return `${kubectlName(owner.resource)}: ${summarize({ ...finding, path: formatIn(owner.resource, path) })}`;
 }
+
+/** `IPAddressPool metallb-system/lan`. */
+export function describeObject(object: KnownObject): string {
+  const { namespace, name } = metadataOf(object);
+  return `${object.resource.kind} ${[namespace, name].filter((part) => typeof part === 'string').join('/')}`.trim();
+}
+
+export const describeCause = ({ now, was }: Change): string =>
+  `${describeObject((now ?? was)!)} was ${now && was ? 'changed' : now ? 'added' : 'removed'}`;

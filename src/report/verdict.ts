@@ -8,9 +8,17 @@ import { type Annotation, type Note } from './annotation.js';
 import type { Config } from '../input/configs.js';
 import { mayShow, nameOf, specPathOf } from '../engine/resources.js';
 import { findEntry, quoteLine, spanOf, type LineSpan } from '../input/positions.js';
-import { belowSpec, errorsOf, ownerOf, type Judgement, type Part, type PartFinding } from '../change/judge.js';
+import {
+  belowSpec,
+  errorsOf,
+  outcomeOf,
+  ownerOf,
+  type Judgement,
+  type Part,
+  type PartFinding,
+} from '../change/judge.js';
 import type { Paint } from './snippet.js';
-import { MOST_LISTED } from './summary.js';
+import { describeCause, MOST_LISTED } from './summary.js';
 import { locationOf, plural, printable, showValue } from '../values/display.js';
 
 interface Location extends Partial<LineSpan> {
@@ -88,11 +96,14 @@ export function verdictLine(rules: Rules, judgement: Judgement, paint: Paint, na
   const counts: [number, string][] = [
     [unsafe, 'unsafe change'],
     [errors.length - unsafe, 'error'],
-    [findings.filter(({ severity }) => severity === 'warning').length, 'warning'],
+    [findings.filter(({ severity, standing }) => severity === 'warning' && !standing).length, 'warning'],
+    [findings.filter(({ standing }) => standing).length, 'standing finding'],
+    [judgement.steps?.length ?? 0, 'step'],
   ];
   const tally = counts.filter(([count]) => count > 0).map(([count, noun]) => plural(count, noun));
   const which = named || judgement.cluster ? ` (${titleOf(rules, judgement)})` : '';
-  return `${paint(errors.length > 0 ? 'error' : 'good', verdict)}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${which}`;
+  const word = errors.length > 0 ? paint('error', verdict) : paint('good', outcomeOf(judgement));
+  return `${word}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}${which}`;
 }
 
 export function titleOf(rules: Rules, judgement: Judgement): string {
@@ -129,16 +140,19 @@ export function someFindings(judgement: Judgement): { shown: PartFinding[]; rest
 export function listFindings(judgement: Judgement, paint: Paint): string[] {
   const { shown, rest } = someFindings(judgement);
   const lines = shown.flatMap((finding) => {
-    const { severity, rule, path, message, help, change, value, previous } = finding;
+    const { severity, rule, path, message, help, change, value, previous, standing, causes = [] } = finding;
     const values = change ? `, from ${showValue(previous)} to ${showValue(value)}` : '';
     const where = printable(locationOf(locateFinding(judgement, finding)));
     return [
-      `${where}: ${paint(severity, `${severity}[${rule}]`)}: ${printable(message)}`,
+      `${where}: ${paint(severity, `${severity}[${rule}]`)}: ${standing ? '(standing) ' : ''}${printable(message)}`,
       printable(`  field: ${path}${values}`),
+      ...causes.map((cause) => printable(`  cause: ${describeCause(cause)}`)),
       ...(help ? [printable(`  help:  ${help}`)] : []),
     ];
   });
-  return [...lines, ...rest];
+  const steps = judgement.steps?.map(({ title }, at) => printable(`  step ${at + 1}: ${title}`)) ?? [];
+  const gate = judgement.gate === undefined ? [] : [printable(`  the operator first waits for ${judgement.gate}`)];
+  return [...steps, ...gate, ...lines, ...rest];
 }
 
 /** The verdicts with their findings. Of many configs, only the first that have findings are listed, and all are counted. */
@@ -171,10 +185,13 @@ export function decisionJson(judgement: Judgement): Record<string, unknown> & { 
   const { verdict, findings, expressed, resource, origins, needs } = judgement.decision;
   const placed = findings.map((finding) => {
     const { file, line, column, endColumn } = locateFinding(judgement, finding);
-    return { ...finding, location: { file, line, column, endColumn } };
+    return { ...finding, causes: finding.causes?.map(describeCause), location: { file, line, column, endColumn } };
   });
   return {
     verdict,
+    outcome: outcomeOf(judgement),
+    steps: judgement.steps?.map(({ title }) => title),
+    gate: judgement.gate,
     findings: placed,
     expressed,
     resource,

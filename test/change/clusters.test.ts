@@ -152,14 +152,12 @@ test('a file that pairs with none of the earlier clusters is not judged as new',
 });
 
 test('a cluster or an object that is removed is named', async (t) => {
-  const { skipped } = await judge(t, {
+  const { skipped, judgements } = await judge(t, {
     ...{ 'old/east/n.yaml': network(), 'old/east/addons.yaml': addons({}), 'old/west/n.yaml': network() },
     'new/east/n.yaml': network(),
   });
-  t.regex(
-    skipped,
-    /clusters are only in the earlier version: old\/west\n.*: NetworkAddonsConfig in old\/east\/addons.yaml/,
-  );
+  t.regex(skipped, /clusters are only in the earlier version: old\/west/);
+  t.like(judgements.at(-1).decision, { resource: 'NetworkAddonsConfig', findings: [{ rule: 'change.removed' }] });
 });
 
 const filler = (kind) =>

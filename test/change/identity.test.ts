@@ -1,7 +1,7 @@
 import test from 'ava';
-import { judgeAll } from '../../src/change/managed.js';
 import { configsIn } from '../../src/input/configs.js';
 import { parseDocuments } from '../../src/input/documents.js';
+import { judgeVersions } from '../support/judging.js';
 import { rulesOf } from '../support/rules.js';
 
 const rules = rulesOf(`ruleset pool for Pool
@@ -24,7 +24,9 @@ const configsOf = (objects) =>
   configsIn(rules, parseDocuments('pools.yaml', objects.map((each) => JSON.stringify(each)).join('\n---\n')));
 
 const verdicts = (now, before) =>
-  judgeAll(rules, { configs: configsOf(now), earlier: configsOf(before) }).map(({ decision }) => decision.verdict);
+  judgeVersions(rules, { now: { configs: configsOf(now) }, before: { configs: configsOf(before) } }).map(
+    ({ decision }) => decision.verdict,
+  );
 
 test('an object is not judged against another of its kind', (t) => {
   t.deepEqual(verdicts([pool('x/b', 2)], [pool('x/a', 1)]), ['accepted']);
@@ -44,7 +46,10 @@ test('a manifest with no namespace is the object of that name', (t) => {
 
 test('a record, which names no object, is not used for several', (t) => {
   const records = [{ resource: rules.resource('Pool'), file: 'record.json', spec: { cidr: '10.1.0.0/16' } }];
-  t.throws(() => judgeAll(rules, { configs: configsOf([pool('x/a', 1), pool('x/b', 2)]), records }), {
-    message: /record.json is the record of one Pool, and 2 were given/,
-  });
+  t.throws(
+    () => judgeVersions(rules, { now: { configs: configsOf([pool('x/a', 1), pool('x/b', 2)]) }, before: { records } }),
+    {
+      message: /record.json is the record of one Pool, and 2 were given/,
+    },
+  );
 });

@@ -1,7 +1,8 @@
 import { stringify } from 'yaml';
 import { configsIn, recordsIn } from '../../src/input/configs.js';
 import { parseDocuments } from '../../src/input/documents.js';
-import { judgeAll } from '../../src/change/managed.js';
+import { judgeCluster } from '../../src/change/cluster.js';
+import { fromFiles } from '../../src/change/from-files.js';
 import { evaluate, loadRules } from '../../src/index.js';
 import { mergeObjects } from '../../src/values/json.js';
 
@@ -28,14 +29,19 @@ const parse = (name, files) =>
     parseDocuments(`${name}${at || ''}.yaml`, typeof file === 'string' ? file : stringify(file, { version: '1.1' })),
   );
 
+export function judgeVersions(by, versions) {
+  const { cluster, proposal } = fromFiles(by, versions);
+  return judgeCluster(cluster, proposal);
+}
+
 /** Judges files, each a text or an object, as the command line does. */
-export function judgeEach(files, { applied = [], facts = FACTS, by = rules } = {}) {
+export function judgeEach(files, { applied = [], facts = FACTS, by = rules, whole = false } = {}) {
   const before = parse('applied', [applied].flat());
-  return judgeAll(by, {
-    configs: configsIn(by, parse('network', files)),
-    records: before.flatMap((document) => recordsIn(by, document)),
-    earlier: configsIn(by, before),
+  return judgeVersions(by, {
+    now: { configs: configsIn(by, parse('network', files)) },
+    before: { configs: configsIn(by, before), records: before.flatMap((document) => recordsIn(by, document)) },
     given: facts,
+    whole,
   });
 }
 

@@ -5,7 +5,7 @@ import { compileResource, type Omission } from '../../admission/validations.js';
 import { deletionPolicies } from '../../admission/deletion.js';
 import { admitted, policiesOf, policyName, type Publication } from '../../admission/policy.js';
 import { printable, printableJson } from '../../values/display.js';
-import { judgeAll } from '../../change/managed.js';
+import { Cluster, judgeCluster } from '../../change/cluster.js';
 import { toManifestYaml } from '../../report/manifest-yaml.js';
 import type { Resource } from '../../language/program.js';
 import { installationOf } from '../../operator/runtime/installation.js';
@@ -40,7 +40,9 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
   const facts = parseFacts(rules, options.fact);
   const applied = await readApplied(rules, options.applied ?? []);
   const [records, earlier] = [applied.flatMap((each) => each.records), applied.flatMap((each) => each.configs)];
-  const decisions = judgeAll(rules, { configs: earlier, given: facts }).map(({ decision }) => decision);
+  const decisions = judgeCluster(new Cluster(rules), { objects: earlier, given: facts }).map(
+    ({ decision }) => decision,
+  );
   const appliedTo = (resource: Resource) => {
     if (resource.record === undefined) return undefined;
     const record = records.findLast((each) => each.resource === resource);

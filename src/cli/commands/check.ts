@@ -1,6 +1,7 @@
 /** `netrule check`: the verdict. It starts often, so it loads nothing that explains, renders or connects. */
 import type { Command } from 'commander';
 import type { Annotation } from '../../report/annotation.js';
+import { failsStrictly } from '../../change/standing.js';
 import { toGithub, toSarif } from '../../report/formats.js';
 import { drawSkipped } from '../../report/skipped.js';
 import { painter } from '../../report/snippet.js';
@@ -82,7 +83,7 @@ async function run(files: string[], options: Options): Promise<void> {
   if (format !== 'text' && format !== 'markdown') print(notJudged, stderr);
   for (const { failure } of unbuilt) print(`error: ${printable(failure)}`, stderr);
 
-  const warned = judgements.some(({ decision }) => decision.findings.some(({ severity }) => severity === 'warning'));
+  const warned = judgements.some(({ decision }) => decision.findings.some(failsStrictly));
   if (unbuilt.length > 0) process.exitCode = EXIT.failed;
   else finish(judgements.some(isRejected) || (warned && strict === true));
 }

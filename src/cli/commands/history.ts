@@ -1,6 +1,6 @@
 /** `netrule history`: the configs that were applied last, and the way back to one. */
 import type { Command } from 'commander';
-import { judgeAll } from '../../change/managed.js';
+import { Cluster } from '../../change/cluster.js';
 import { judge } from '../../change/judge.js';
 import { kubectlCommand, patched, patchesFor, patchJson } from '../../change/patches.js';
 import { findPlan } from '../../change/route-plan.js';
@@ -10,7 +10,7 @@ import { drawPlan, planJson } from '../../report/plan-report.js';
 import { painter } from '../../report/snippet.js';
 import { printable, printableJson } from '../../values/display.js';
 import { editsBetween } from '../../values/edits.js';
-import type { ClusterState } from '../cluster.js';
+import type { Snapshot } from '../cluster.js';
 import { finish, print } from '../judging.js';
 import { contextOption, examples, formatOption, resourceOption } from '../options.js';
 import { stdout } from '../output.js';
@@ -76,10 +76,10 @@ function drawHistory(revisions: Revision[]): string {
 function printWayTo(
   spec: NonNullable<Revision['spec']>,
   resource: string,
-  { rules, ...inputs }: ClusterState,
+  { rules, state }: Snapshot,
   format: Options['format'],
 ): void {
-  const live = judgeAll(rules, { ...inputs, configs: [] }).find(({ target }) => target.resource.name === resource);
+  const live = new Cluster(rules, state).managed.judgements.find(({ target }) => target.resource.name === resource);
   if (!live) throw new Error(`the cluster has no ${resource}`);
   const patches = patchesFor(live, editsBetween(live.decision.expressed, spec));
   const plan = findPlan(rules, judge(rules, patched(live, patches)));

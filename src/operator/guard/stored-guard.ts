@@ -1,6 +1,7 @@
 /** Judges guarded objects as they are stored, for what admission did not or could not stop. It reports, and writes nothing else. */
 import countBy from 'lodash/countBy.js';
-import { type GuardedJudgement, judgeGuarded } from '../../change/guarded.js';
+import { Cluster, judgeCluster } from '../../change/cluster.js';
+import type { Judgement as GuardedJudgement } from '../../change/judge.js';
 import { rightsToWatch } from '../../change/rights.js';
 import type { Finding } from '../../engine/decision.js';
 import type { Rules } from '../../engine/rules.js';
@@ -68,10 +69,12 @@ class Guard {
     const running = objects.flatMap((object) =>
       isProposed.has(object) ? (standingOf(object)?.accepted ?? []) : object,
     );
-    const judgements = judgeGuarded(rules, { proposed, running, facts: this.states.facts });
+    const known = (value: Guarded) => ({ resource: rules.resourceOf(value)!, value });
+    const cluster = new Cluster(rules, { live: running.map(known), facts: this.states.facts });
+    const judgements = proposed.length > 0 ? judgeCluster(cluster, { objects: proposed.map(known) }) : [];
     // What netrule deploys was judged as a part of its own resource.
     const isOthers = ({ object, decision }: GuardedJudgement) =>
-      decision.findings.length > 0 && !this.states.deploys(refOf(object as Guarded));
+      decision.findings.length > 0 && !this.states.deploys(refOf(object!.value as Guarded));
     const reported = new Set(judgements.filter(isOthers));
     for (const judgement of judgements) this.#note(judgement, reported.has(judgement));
     this.#report([...reported], rules);
@@ -79,12 +82,12 @@ class Guard {
   }
 
   #note(judgement: GuardedJudgement, isReported: boolean): void {
-    const object = judgement.object as Guarded;
+    const object = judgement.object!.value as Guarded;
     const uid = object.metadata.uid!;
     const isAccepted = judgement.decision.verdict === 'accepted';
     const accepted = isAccepted ? object : this.#standings.get(uid)?.accepted;
     const isRefused = !isAccepted && isReported;
-    this.#standings.set(uid, { judged: object, accepted, resource: judgement.resource.name, isRefused });
+    this.#standings.set(uid, { judged: object, accepted, resource: judgement.target.resource.name, isRefused });
   }
 
   #report(judgements: GuardedJudgement[], rules: Rules): void {
@@ -98,7 +101,7 @@ class Guard {
     );
     for (const { object, finding } of findings.slice(0, MOST_EVENTS))
       void events.warning(
-        object as Guarded,
+        object!.value as Guarded,
         reasonOf(finding),
         summarize({ ...finding, value: undefined, previous: undefined, change: false }),
       );

@@ -2,7 +2,7 @@
 import groupBy from 'lodash/groupBy.js';
 import intersection from 'lodash/intersection.js';
 import sortBy from 'lodash/sortBy.js';
-import { type Inputs, judgeAll } from '../../change/managed.js';
+import { Cluster, type ClusterState } from '../../change/cluster.js';
 import type { KnownObject } from '../../change/identity.js';
 import type { Judgement } from '../../change/judge.js';
 import { apiVersionOf, type Rules } from '../../engine/rules.js';
@@ -82,10 +82,10 @@ export function trustedObjects({ program }: Rules, { profile, records }: Stored)
 export const exists = ({ object, sources }: Stored): boolean => object !== undefined || sources.length > 0;
 
 /** Resources and the facts that were observed for them, as the judge takes them. */
-export function inputsOf(
+export function stateOf(
   rules: Rules,
   resources: { stored: Stored; facts: JsonObject }[],
-): Required<Pick<Inputs, 'live' | 'records' | 'observed'>> {
+): Required<Pick<ClusterState, 'live' | 'records' | 'ownFacts'>> {
   const observed = resources.map(({ stored: { profile, sources }, facts }) => {
     const { sourceStatus } = profile.facts;
     return [
@@ -102,13 +102,13 @@ export function inputsOf(
   return {
     live: resources.flatMap(({ stored }) => liveObjectsOf(rules, stored)),
     records,
-    observed: Object.fromEntries(observed),
+    ownFacts: Object.fromEntries(observed),
   };
 }
 
 export function judgeStored(rules: Rules, stored: Stored, facts: JsonObject): Judgement {
   const resources = [...stored.peers.filter(exists), stored].map((each) => ({ stored: each, facts }));
-  const judgements = judgeAll(rules, { configs: [], ...inputsOf(rules, resources) });
+  const { judgements } = new Cluster(rules, stateOf(rules, resources)).managed;
   return judgements.find(({ target }) => target.resource.name === stored.profile.resource)!;
 }
 

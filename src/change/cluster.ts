@@ -1,0 +1,119 @@
+/** A whole cluster, and the one function that judges a change to it. Every command and controller gets its verdict here. */
+import groupBy from 'lodash/groupBy.js';
+import { Neighbours } from '../engine/neighbours.js';
+import type { Rules } from '../engine/rules.js';
+import type { AppliedRecord, Config } from '../input/configs.js';
+import type { Resource } from '../language/program.js';
+import type { JsonObject } from '../values/json.js';
+import { type Change, judgeGuarded } from './guarded.js';
+import { identityOf, type KnownObject } from './identity.js';
+import type { Judgement } from './judge.js';
+import { judgeManaged, type Managed } from './managed.js';
+import { withAdded } from './object-facts.js';
+import { type Baseline, settle, type Settled } from './settle.js';
+
+export interface ClusterState {
+  /** The objects as the API server stores them, or as a dump shows them. */
+  live?: readonly KnownObject[];
+  /** An earlier version of the files. It stands for what is stored and was accepted. */
+  earlier?: readonly Config[];
+  /** The baselines of managed resources. */
+  records?: readonly AppliedRecord[];
+  /** The baselines of the other objects, by identity. An object with no entry was found running, and is its own. */
+  baselines?: ReadonlyMap<string, Baseline>;
+  facts?: JsonObject;
+  /** The facts that differ from one managed resource to the next, by its name. */
+  ownFacts?: Record<string, JsonObject>;
+}
+
+export interface Proposal {
+  objects?: readonly KnownObject[];
+  removed?: readonly KnownObject[];
+  /** The facts that the proposed Nodes and the like give. They add to the cluster's. */
+  facts?: JsonObject;
+  /** The facts that the user gave, which override all others. */
+  given?: JsonObject;
+  /** The ids of the rules that the user waived. */
+  waive?: readonly string[];
+  /** Judges as if the applied record had been deleted. */
+  force?: boolean;
+}
+
+/** It never changes, so each index is built once, when it is first needed. */
+export class Cluster {
+  readonly live: readonly KnownObject[];
+  readonly earlier: readonly Config[];
+  readonly records: readonly AppliedRecord[];
+  readonly baselines: ReadonlyMap<string, Baseline>;
+  readonly facts: JsonObject;
+  readonly ownFacts: Record<string, JsonObject>;
+  #stored?: Map<string, KnownObject>;
+  #byResource?: Map<Resource, KnownObject[]>;
+  #neighbours?: Neighbours;
+  #managed?: Managed;
+  #settled?: Settled;
+
+  constructor(
+    readonly rules: Rules,
+    { live = [], earlier = [], records = [], baselines = new Map(), facts = {}, ownFacts = {} }: ClusterState = {},
+  ) {
+    this.live = live;
+    this.earlier = earlier;
+    this.records = records;
+    this.baselines = baselines;
+    this.facts = facts;
+    this.ownFacts = ownFacts;
+  }
+
+  /** Every object, by identity. */
+  get stored(): ReadonlyMap<string, KnownObject> {
+    return (this.#stored ??= new Map([...this.live, ...this.earlier].map((object) => [identityOf(object), object])));
+  }
+
+  get byResource(): ReadonlyMap<Resource, readonly KnownObject[]> {
+    const groups = () => Object.values(groupBy([...this.stored.values()], 'resource.name'));
+    return (this.#byResource ??= new Map(groups().map((group) => [group[0]!.resource, group])));
+  }
+
+  get neighbours(): Neighbours {
+    const values = () => [...this.stored.values()].map(({ value }) => value);
+    return (this.#neighbours ??= new Neighbours(this.rules, values()));
+  }
+
+  /** The live managed resources as they are judged, and the facts that they supply to other kinds. */
+  get managed(): Managed {
+    return (this.#managed ??= judgeManaged(this, {}));
+  }
+
+  /** What has changed since the baselines, judged; and the baselines that stay in force because of it. */
+  get settled(): Settled {
+    return (this.#settled ??= settle(this, { ...this.facts, ...this.managed.supplied }));
+  }
+}
+
+/** Judges a proposal against the cluster. Without one, it judges every stored object against its baseline. */
+export function judgeCluster(cluster: Cluster, proposal: Proposal = {}): Judgement[] {
+  const { objects = [], removed = [], given } = proposal;
+  if (objects.length + removed.length === 0) {
+    const { judgements, supplied } = judgeManaged(cluster, proposal);
+    const facts = { ...cluster.facts, ...supplied, ...given };
+    return [...judgements, ...settle(cluster, facts, { ...proposal, all: true }).judgements];
+  }
+
+  const isManaged = objects.some(({ resource }) => !resource.guarded);
+  const managed = isManaged ? judgeManaged(cluster, proposal) : { ...cluster.managed, judgements: [] };
+  const changeOf = (object: KnownObject, now: KnownObject | undefined): Change => {
+    const was = cluster.stored.get(identityOf(object));
+    const held = cluster.baselines.size > 0 ? cluster.settled.held.get(identityOf(object)) : undefined;
+    return { now, was, baseline: held ? held.accepted : was };
+  };
+  const guarded = judgeGuarded(cluster, {
+    ...proposal,
+    changes: [...objects.map((each) => changeOf(each, each)), ...removed.map((each) => changeOf(each, undefined))],
+    facts: {
+      before: { ...cluster.facts, ...cluster.managed.supplied, ...given },
+      now: { ...withAdded(cluster.facts, proposal.facts), ...managed.supplied, ...given },
+    },
+  });
+  return [...managed.judgements, ...guarded];
+}
