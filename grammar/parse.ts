@@ -66,7 +66,7 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
   const onNewLine = found.tokenType === EOF || indentOf(text, found.startOffset) !== undefined;
   const wantsStatement = expected === 'a statement' || (expected === '`}`' && onNewLine && tokenMatcher(found, t.Name));
   if (wantsStatement && onNewLine) {
-    const advice = `a statement starts with one of: ${t.STATEMENT_WORDS.join(', ')}`;
+    const advice = `a statement starts with one of: ${[...t.STATEMENT_WORDS, ...t.SOFT_STATEMENT_WORDS].join(', ')}`;
     return new SyntaxFault(`\`${found.image}\` does not start a statement`, spanOf(found), advice);
   }
   if (onNewLine && previous) {

@@ -61,7 +61,9 @@ export class RuleParser extends TypeParser {
         ...[this.resource, this.field, this.fact, this.definition, this.function, this.fill, this.carry, this.check]
           .concat([
             this.freeze,
+            this.disruptive,
             this.guard,
+            this.claim,
             this.mutable,
             this.waiver,
             this.deploy,
@@ -110,9 +112,11 @@ export class RuleParser extends TypeParser {
   private bounds: GrammarRule<Bounds> = this.RULE('bounds', () => {
     const start = this.CONSUME(k.in).startOffset;
     const range = this.SUBRULE(this.expression);
-    const name = this.OPTION(() => this.CONSUME(k.named) && this.name(this.CONSUME(t.Word)));
+    const name = this.OPTION(() => this.SUBRULE(this.named));
     return this.ACTION(() => this.spanned(start, { range, name }));
   });
+
+  private named = this.RULE('named', () => this.CONSUME(k.named) && this.name(this.CONSUME(t.Word)));
 
   private modifier: GrammarRule<Modifier> = this.RULE('modifier', () => {
     const start = this.here();
@@ -183,6 +187,20 @@ export class RuleParser extends TypeParser {
   private freeze = this.RULE('freeze', (): StatementBody => {
     this.CONSUME(k.freeze);
     return { kind: 'freeze', path: this.SUBRULE(this.path) };
+  });
+
+  private disruptive = this.RULE('disruptive', (): StatementBody => {
+    this.CONSUME(k.disruptive);
+    const path = this.SUBRULE(this.path);
+    return { kind: 'disruptive', path, name: this.OPTION(() => this.SUBRULE(this.named)) };
+  });
+
+  private claim = this.RULE('claim', (): StatementBody => {
+    this.CONSUME(k.claim);
+    const role = this.name(this.CONSUME(t.Name));
+    const value = this.SUBRULE(this.assigned);
+    const details = this.OPTION(() => this.CONSUME(k.with) && this.SUBRULE(this.expression));
+    return { kind: 'claim', role, value, details };
   });
 
   private guard = this.RULE('guard', (): StatementBody => {

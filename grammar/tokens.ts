@@ -47,7 +47,13 @@ export const SOFT_WORDS = [
   'override',
   'patch',
   'named',
+  'disruptive',
+  'claim',
+  'with',
 ] as const;
+
+/** The soft words that start a statement. */
+export const SOFT_STATEMENT_WORDS = ['disruptive', 'claim', 'override', 'waive', 'forbid', 'patch'] as const;
 
 type Keyword = (typeof STATEMENT_WORDS | typeof RESERVED_WORDS | typeof SOFT_WORDS)[number];
 

@@ -107,6 +107,8 @@ export type StatementBody =
   | { kind: 'default' | 'carry' | 'normalize' | 'override'; path: Expr; value: Expr }
   | { kind: 'require' | 'warn'; name: Name; condition: Expr }
   | { kind: 'freeze'; path: Expr }
+  | { kind: 'disruptive'; path: Expr; name?: Name }
+  | { kind: 'claim'; role: Name; value: Expr; details?: Expr }
   | { kind: 'guard'; name: Name; path: Expr; condition: Expr }
   | { kind: 'forbid' | 'waive'; rule: Name }
   | { kind: 'mutable'; path: Expr; below: boolean }

@@ -18,10 +18,14 @@ const UNCHANGED: Outcome = { status: 'skipped', because: 'unchanged' };
 
 export const CHECKING: Task<Check> = { visit: check, compares: false };
 export const COMPARING: Task<Policy> = { visit: checkChange, compares: true };
+export const REMOVING: Task<Check | Policy> = { visit: checkRemoval, compares: false };
 
 const uncompared = ({ resource }: Pass) => (resource.guarded ? BAD_INPUT : ERRORED);
 
-export const ALREADY_APPLIED = 'the applied config has this fault too, so it blocks nothing; fix it when you can';
+export const ALREADY_APPLIED = {
+  standing: true,
+  help: 'the applied config has this fault too, so it blocks nothing; fix it when you can',
+};
 
 function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
@@ -32,10 +36,22 @@ function check(pass: Pass, prepared: Prepared<Check>): Outcome {
     pass.reportFailure('note', prepared, '', { help: waivedBy(pass, rule.waiver) });
     return FAILED;
   }
-  const excused = rule.kind === 'require' && failsAlready(pass, prepared);
-  const help = excused ? { help: ALREADY_APPLIED } : {};
-  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', help);
+  const standing = failsAlready(pass, prepared);
+  const excused = standing && rule.kind === 'require';
+  const more = excused ? ALREADY_APPLIED : standing ? { standing } : {};
+  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', more);
   return excused ? { status: 'excused' } : FAILED;
+}
+
+function checkRemoval(pass: Pass, prepared: Prepared<Check | Policy>): Outcome {
+  const { rule } = prepared;
+  if (pass.run(rule.condition!)) return HELD;
+  if (pass.assumptions(rule).length > 0) return waiting(pass, prepared);
+  pass.reportFailure(rule.kind === 'warn' ? 'warning' : 'error', prepared, '', {
+    change: true,
+    ...waiverOf(pass, rule),
+  });
+  return FAILED;
 }
 
 /** Nothing is rejected on an assumption. The decision's `needs` make the operator measure first. */
@@ -51,11 +67,13 @@ function waiting(pass: Pass, prepared: Prepared<Check | Policy>): Outcome {
   return { status: 'waiting' };
 }
 
-/** Whether the applied record fails this `require` too, on the same values, so that a stricter rule stops no running cluster. */
+/** Whether the applied record fails this rule too, on the same values, so that a stricter rule stops no running cluster. */
 function failsAlready(pass: Pass, { rule, steps }: Prepared<Check>): boolean {
   const { frame, record, resource } = pass;
   const { previous } = frame.now;
-  if (!previous || !record || rule.reads.history || rule.reads.facts.length > 0) return false;
+  // A record may have been applied under other facts. A guarded object's stored self lives among today's.
+  if (!previous || !record || rule.reads.history || (rule.reads.facts.length > 0 && !resource.guarded)) return false;
+  if (rule.kind === 'warn' && record.invalid.length > 0) return false;
   const unchanged = rule.reads.fields.every(({ place, how }) => {
     if (how === 'items') return true;
     const [now, before] = [valueIn(frame, frame.now, place), valueIn(frame, previous, place)];
@@ -86,7 +104,7 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
   const path = pass.pathOf(prepared);
   if (!pass.findings.some((finding) => finding.severity === 'error' && !finding.change && finding.path === path)) {
     const name = rule.place.pattern.findLast((key) => key !== ITEM) ?? 'spec';
-    const waiver = rule.waiver || pass.waive.includes(rule.id) ? waiverOf(pass, rule) : {};
+    const waiver = waiverOf(pass, rule);
     pass.reportFailure('error', prepared, `${name} cannot change on a running cluster`, { change: true, ...waiver });
   }
   return FAILED;
@@ -95,7 +113,11 @@ function checkChange(pass: Pass, prepared: Prepared<Policy>): Outcome {
 const waivedBy = ({ rules }: Pass, { site, reason }: Justified) =>
   `waived at ${locationOf(rules.locate(site))}, because ${reason}`;
 
-function waiverOf(pass: Pass, { id, unwaivable, waiver }: Policy): Partial<Finding> {
+function waiverOf(
+  pass: Pass,
+  { id, unwaivable, waiver }: Pick<Policy, 'id' | 'unwaivable' | 'waiver'>,
+): Partial<Finding> {
+  if (!waiver && !pass.waive.includes(id)) return {};
   if (!unwaivable) return { severity: 'warning', waived: true, ...(waiver && { help: waivedBy(pass, waiver) }) };
   return { help: `${id} cannot be waived: ${unwaivable.reason} (${locationOf(pass.rules.locate(unwaivable.site))})` };
 }

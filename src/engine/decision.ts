@@ -13,6 +13,8 @@ export interface Input {
   written?: boolean;
   /** Of a guarded object, in place of `applied`: the whole object, as the cluster has it stored. */
   stored?: unknown;
+  /** `config` is being removed, so only the rules on removal are judged. */
+  removed?: boolean;
   /** The cluster's guarded objects, with the change and before it. Without them, the object is alone. */
   neighbours?: { now: Neighbours; before: Neighbours };
   facts?: Record<string, unknown>;
@@ -40,6 +42,8 @@ export interface Finding {
   change?: boolean;
   /** Whether it is a warning only because its rule was waived. */
   waived?: boolean;
+  /** Whether the baseline has this fault too. */
+  standing?: boolean;
   /** The field's value in the expressed config, and in the applied record. */
   value?: Json;
   previous?: Json;

@@ -2,7 +2,7 @@
 import type { Resource } from '../language/program.js';
 import { ITEM, typeAt, type Pattern } from '../language/types.js';
 import { formatPath, getKey, getPath, isObject, type Json, type JsonObject } from '../values/json.js';
-import { CHECKING, COMPARING } from './checks.js';
+import { CHECKING, COMPARING, REMOVING } from './checks.js';
 import type { Decision, Finding, Input, Observer, Outcome } from './decision.js';
 import { express, metadataOf } from './express.js';
 import type { Pass } from './pass.js';
@@ -38,6 +38,12 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
     metadata,
     neighbours: neighbours?.now,
   });
+  if (input.removed) {
+    // What is wrong with the object itself goes away with it.
+    pass.findings.length = 0;
+    if (!force) runPhase(pass, phases.removals, REMOVING);
+    return decide(pass, pass.findings);
+  }
   runPhase(pass, phases.checks, CHECKING);
   if (record && !force) runPhase(pass, phases.policies, COMPARING);
   else if (observe) {

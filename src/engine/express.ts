@@ -43,7 +43,7 @@ export function express(rules: Rules, phases: Phases, spec: unknown, facts: Json
     // What others deploy, or what lies inside a string, may have been running with this fault all along.
     const isOld =
       (resource.guarded || problem.inView) && record?.findings.some((each) => isRepeat(each, finding, problem));
-    pass.findings.push(isOld ? { ...finding, severity: 'warning', help: ALREADY_APPLIED } : finding);
+    pass.findings.push(isOld ? { ...finding, severity: 'warning', ...ALREADY_APPLIED } : finding);
   }
   runPhase(pass, phases.fills, FILLING);
   return pass;

@@ -13,6 +13,7 @@ export interface Phases {
   fills: Prepared<Fill>[];
   checks: Prepared<Check>[];
   policies: Prepared<Policy>[];
+  removals: Prepared<Check | Policy>[];
 }
 
 export function phasesOf(resource: Resource, program: Program): Phases {
@@ -25,8 +26,9 @@ export function phasesOf(resource: Resource, program: Program): Phases {
       ...[...fieldsOf(resource.schema)].flatMap(([at, { type }]) => viewsIn(type, at)),
     ],
     fills: prepare(resource.fills),
-    checks: prepare(resource.checks),
-    policies: prepare(resource.policies.filter(({ kind }) => kind !== 'mutable')),
+    checks: prepare(resource.checks.filter(({ removal }) => !removal)),
+    policies: prepare(resource.policies.filter(({ kind, removal }) => kind !== 'mutable' && !removal)),
+    removals: prepare([...resource.checks, ...resource.policies].filter(({ removal }) => removal)),
   };
 }
 

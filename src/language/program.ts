@@ -123,6 +123,8 @@ export interface Check extends Rule, Wording {
   kind: 'require' | 'warn';
   place: Place;
   condition: Term;
+  /** It is judged when its object is removed, and only then. */
+  removal?: boolean;
   /** The `waive` statement that names it. */
   waiver?: Justified;
 }
@@ -131,6 +133,8 @@ export interface Policy extends Rule, Wording {
   kind: 'freeze' | 'guard' | 'mutable';
   place: Place;
   condition?: Term;
+  /** It is judged when its object is removed, and only then. */
+  removal?: boolean;
   /** Whether it covers the fields below its own. */
   below: boolean;
   /** The `forbid waiving` statement that names it. */

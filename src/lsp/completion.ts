@@ -1,7 +1,7 @@
 /** What may be typed at a place: fields, facts, names and functions. */
 import uniqBy from 'lodash/uniqBy.js';
 import { type CompletionItem, CompletionItemKind as Kind } from 'vscode-languageserver';
-import { STATEMENT_WORDS } from '../../grammar/tokens.js';
+import { SOFT_STATEMENT_WORDS, STATEMENT_WORDS } from '../../grammar/tokens.js';
 import { LOOPS } from '../../grammar/tree.js';
 import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS } from '../language/functions.js';
 import { formatType, type Type } from '../language/types.js';
@@ -50,7 +50,15 @@ export function completionsAt(cursor: Cursor): CompletionItem[] {
     return type?.kind === 'object' ? type.fields.map(typed(Kind.Field)) : words(Kind.Variable, new Set(qualified));
   }
   if (/(^|\n)[ \t]*\w*$/.test(before) && blocks.length > 0)
-    return words(Kind.Keyword, [...STATEMENT_WORDS, 'when', 'on', 'message', 'help', 'because']);
+    return words(Kind.Keyword, [
+      ...STATEMENT_WORDS,
+      ...SOFT_STATEMENT_WORDS,
+      'when',
+      'on',
+      'message',
+      'help',
+      'because',
+    ]);
   const functions = (Object.keys(FUNCTIONS) as (keyof typeof FUNCTIONS)[]).map((label) => ({
     label,
     kind: Kind.Function,

@@ -22,5 +22,22 @@ export const diagnosticsOf = (files: Parameters<typeof filesOf>[0]) => compile(f
 
 export const rulesOf = (files: Parameters<typeof filesOf>[0]) => new Rules(programOf(filesOf(files)));
 
+/** A guarded kind. A text with no header is for it. */
+export const gadgetRules = (text: string, more = {}) =>
+  rulesOf({
+    'gadget.rule': `ruleset gadget for Gadget
+      resource Gadget {guarded: true, group: "test.example", versions: ["v1"], namespaced: true}
+      ${text}`,
+    ...more,
+  });
+
+export const gadget = (name: string, spec: object, more = {}) => ({
+  apiVersion: 'test.example/v1',
+  kind: 'Gadget',
+  metadata: { name, namespace: 'lab' },
+  spec,
+  ...more,
+});
+
 export const decide = (rules: Rules, spec: unknown, input = {}) =>
   evaluate(rules, { config: { apiVersion: 'test.example/v1', kind: 'Widget', spec }, ...input });

@@ -33,6 +33,7 @@ const closed = (properties: object) => ({ type: 'object', properties, additional
 const CASE: Record<(typeof CASE_KEYS)[number], object> = {
   applied: map('Values by path, laid over the base, for the config that was applied before.'),
   config: map('Values by path, laid over the base.'),
+  removed: { description: 'Whether the object is removed.', type: 'boolean' },
   metadata: map('The metadata of a guarded object.'),
   others: { description: 'The other objects in the cluster.', type: ['array', 'object'] },
   facts: map('Facts, laid over those of the file.'),

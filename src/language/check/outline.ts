@@ -7,7 +7,7 @@ import { LIMITS } from '../limits.js';
 import type { Justified, Place } from '../program.js';
 import type { Site } from '../source.js';
 import { ITEM, viewOf } from '../types.js';
-import { boundsCheck } from './bounds.js';
+import { boundsCheck } from './shorthands.js';
 
 /** A ruleset's body, an `each` block, or one inclusion of a mixin. */
 export interface Block {

@@ -9,10 +9,11 @@ import { assignable, BOOL, formatType, ITEM, nameAfter, STRING, type Type } from
 import type { Checker, Setting } from './checker.js';
 import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
-import { clauseOf, justificationOf, siteIn, type Located } from './outline.js';
-import { factNamed } from './paths.js';
+import { clauseOf, justificationOf, lookUp, placeOf, siteIn, type Located } from './outline.js';
+import { factNamed, namedIn } from './paths.js';
 import { checkRoute } from './route-steps.js';
 import { knowing, type Checked, type Scope } from './scope.js';
+import { disruptionCheck } from './shorthands.js';
 import type { Templates } from './templates.js';
 
 const WORDED: ClauseWord[] = ['when', 'message', 'help', 'because'];
@@ -23,6 +24,7 @@ const ALLOWED_CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
   require: [...WORDED, 'on'],
   warn: [...WORDED, 'on'],
   guard: WORDED,
+  disruptive: WORDED,
   forbid: ['because'],
   waive: ['because'],
   override: ['when', 'because'],
@@ -34,6 +36,7 @@ const NEEDS: Partial<Record<Statement['kind'], ClauseWord>> = {
   warn: 'message',
   guard: 'message',
   freeze: 'because',
+  disruptive: 'because',
   forbid: 'because',
   waive: 'because',
   override: 'because',
@@ -107,6 +110,7 @@ export class StatementChecker {
         this.fill(each),
       )
       .with({ kind: 'require' }, { kind: 'warn' }, (each) => this.check(each))
+      .with({ kind: 'disruptive' }, (each) => this.disruptive(each))
       .with({ kind: 'freeze' }, { kind: 'guard' }, { kind: 'mutable' }, (each) => this.policy(each))
       .with({ kind: 'image' }, { kind: 'supply' }, (each) => this.named(each))
       .with({ kind: 'deploy' }, { kind: 'patch' }, (each) => this.deploy(each))
@@ -184,9 +188,9 @@ export class StatementChecker {
     });
   }
 
-  private wording(scope: Scope): Wording {
+  private wording(statement: Statement, scope: Scope): Wording {
     const text = (word: ClauseWord) => {
-      const written = clauseOf(this.located.statement, word);
+      const written = clauseOf(statement, word);
       return written && demand(written, scope, STRING).term;
     };
     return { message: text('message'), help: text('help'), because: text('because') };
@@ -195,30 +199,65 @@ export class StatementChecker {
   private check(statement: StatementOf<'require' | 'warn'>): void {
     const { scope, within } = this.setting;
     const { term: condition, ifFalse } = demand(statement.condition, scope, BOOL);
-    const wording = this.wording(knowing(scope, ifFalse));
+    const wording = this.wording(statement, knowing(scope, ifFalse));
     const on = clauseOf(statement, 'on');
+    const removal = on && this.isRemoval(on);
     const first = () => readsOf(this.checker.definitions, [condition]).fields[0]?.place;
     const innermost = within.findLast((each) => 'each' in each);
     const around = innermost
       ? { pattern: [...innermost.each.pattern, ITEM], cursor: innermost.cursor }
       : scope.block.at?.place;
-    const place = (on ? this.target(on)?.place : first()) ?? around ?? { pattern: [] };
+    const place = (on && !removal ? this.target(on)?.place : first()) ?? around ?? { pattern: [] };
     this.add(this.resource.checks, statement.name.text, [condition], {
       kind: statement.kind,
       place,
       condition,
       ...wording,
+      ...(removal && { removal }),
+    });
+  }
+
+  private disruptive(statement: StatementOf<'disruptive'>): void {
+    const { block } = this.located;
+    const item = lookUp(block, ({ each }) => each?.item.text);
+    if (this.target(statement.path))
+      this.check(disruptionCheck(statement, placeOf(statement.path, block)?.pattern, item));
+  }
+
+  /** `removal` is no keyword, so an author's own name comes first. */
+  private isRemoval(on: Expr): boolean {
+    const { scope } = this.setting;
+    if (on.kind !== 'name' || on.name !== 'removal' || placeOf(on, scope.block) || namedIn(on.name, scope))
+      return false;
+    if (!this.resource.guarded) {
+      const message = 'only a guarded resource has rules on removal';
+      this.checker.reporter.report('misplaced', siteIn(scope, on), message, 'name a field');
+    }
+    return true;
+  }
+
+  private removalGuard(statement: StatementOf<'guard'>): void {
+    const { scope } = this.setting;
+    const { term: condition, ifFalse } = demand(statement.condition, scope, BOOL);
+    this.add(this.resource.policies, statement.name.text, [condition], {
+      kind: 'guard',
+      place: { pattern: [] },
+      below: false,
+      condition,
+      removal: true,
+      ...this.wording(statement, knowing(scope, ifFalse)),
     });
   }
 
   private policy(statement: StatementOf<'freeze' | 'guard' | 'mutable'>): void {
+    if (statement.kind === 'guard' && this.isRemoval(statement.path)) return this.removalGuard(statement);
     const target = this.target(statement.path);
     if (!target) return;
     const { kind } = statement;
     const { place, term } = target;
     const scope = this.comparing(this.setting.scope);
     const guard = statement.kind === 'guard' ? demand(statement.condition, scope, BOOL) : undefined;
-    const wording = this.wording(knowing(scope, guard?.ifFalse ?? []));
+    const wording = this.wording(statement, knowing(scope, guard?.ifFalse ?? []));
     const changed: Term = { op: 'changed', of: term, site: term.site, type: 'bool' };
     const name = statement.kind === 'guard' ? statement.name.text : nameAfter(place.pattern);
     if (guard) this.warnIfBlind(place, guard.term, wording);

@@ -106,6 +106,11 @@ export class FileLayout extends ExpressionLayout {
       ])
       .with({ kind: 'mutable', below: true }, ({ path }) => [path.kind === 'here' ? '' : this.expression(path), '.*'])
       .with({ kind: 'freeze' }, { kind: 'mutable' }, ({ path }) => this.expression(path))
+      .with({ kind: 'disruptive' }, ({ path, name }) => [this.expression(path), name ? ` named ${name.text}` : ''])
+      .with({ kind: 'claim' }, (each) => [
+        [each.role.text, value('=', each.value)],
+        each.details ? indent([this.newLine(each.details.start), this.introduced('with', each.details)]) : '',
+      ])
       .with({ kind: 'forbid' }, ({ rule }) => `waiving ${rule.text}`)
       .with({ kind: 'waive' }, ({ rule }) => rule.text)
       .with({ kind: 'deploy' }, { kind: 'patch' }, ({ folder }) => quoted(folder.text))

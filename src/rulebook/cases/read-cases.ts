@@ -46,6 +46,7 @@ export const FILE_KEYS = ['ruleset', 'extends', 'base', 'facts', 'cases'] as con
 export const CASE_KEYS = [
   'applied',
   'config',
+  'removed',
   'metadata',
   'others',
   'facts',
@@ -141,6 +142,7 @@ class CaseReader {
     const input = {
       config: resource.recognizedBy ? spec : documentOf(resource, spec, given.metadata?.value),
       applied: given.applied && encoded(this.edited(base, given.applied), resource.schema),
+      removed: given.removed?.value === true,
       neighbours: given.others && this.neighbours(given.others),
       facts: this.facts(facts, given.facts),
     };
