@@ -1,5 +1,4 @@
 /** Judges one object: its sources first, and then the object that they copy into. */
-import { ALREADY_APPLIED } from '../engine/checks.js';
 import type { Decision, Finding, Input, Observer } from '../engine/decision.js';
 import { evaluate, restore } from '../engine/evaluate.js';
 import { copyInto, supplied } from '../engine/outputs.js';
@@ -201,7 +200,7 @@ function own(resource: Resource, finding: Finding, config: Json): PartFinding {
   const path = parsePath(finding.path);
   const hides = finding.rule === 'schema.type' && !mayShow(resource, path, getPath(config, path));
   const message = hides ? finding.message.replace(/, not .*/s, '') : finding.message;
-  return { ...finding, message, resource: resource.name, ...(finding.help === ALREADY_APPLIED && { standing: true }) };
+  return { ...finding, message, resource: resource.name };
 }
 
 /** A finding's path, below what rules call `spec`. Undefined where it lies outside. */
