@@ -12,7 +12,7 @@ const LAYERS = {
   language: ['grammar', 'values'],
   engine: ['language', 'values'],
   render: CORE,
-  admission: CORE,
+  admission: [...CORE, 'change', 'report'],
   rulebook: [...CORE, 'render'],
   input: [...CORE, 'rulebook'],
   change: [...CORE, 'render', 'input'],

@@ -1,66 +1,105 @@
 /** The policies on deletion: one denies it for a protected object in either mode, and one warns about any other. */
+import uniq from 'lodash/uniq.js';
+import uniqWith from 'lodash/uniqWith.js';
+import isEqual from 'lodash/isEqual.js';
 import type { Resource } from '../language/program.js';
-import { admissionOf, notTheOperator, quote, resourceRulesOf, type Admission, type Publication } from './policy.js';
+import { annotationsOf, quote, textsOf, valueAt, type Validation } from './cel.js';
+import { admissionOf, isAbout, notTheOperator, resourceRulesOf, type Admission, type Publication } from './policy.js';
 
 export const PROTECT_ANNOTATION = 'netrule.io/protect';
 
-const IS_PROTECTED = `dyn(oldObject).metadata.?annotations[?${quote(PROTECT_ANNOTATION)}].orValue("") == "true"`;
+export interface Deletable {
+  resource: Resource;
+  /** Whether its object is protected without asking, because the pod network runs from it. */
+  vital?: boolean;
+  /** Whether one of its objects is protected. The objects of a deleted CRD go without passing admission. */
+  shielded?: boolean;
+}
+
+const DEFINITIONS = 'customresourcedefinitions';
+const METADATA = 'oldObject.metadata';
+const ANNOTATIONS = annotationsOf('oldObject');
+const ASKED = valueAt(ANNOTATIONS, [PROTECT_ANNOTATION]);
+const IS_PACKED = `${textsOf(ANNOTATIONS, PROTECT_ANNOTATION)}.contains(${quote(`"${PROTECT_ANNOTATION}":"true"`)})`;
+const IS_PROTECTED = `(${ASKED} == "true" || ${ASKED} == "" && ${IS_PACKED})`;
+const NOT_RELEASED = `${ASKED} != "false"`;
+const CASCADES = 'dyn(request).?options.?propagationPolicy.orValue("") != "Orphan"';
+const RELEASE = `To delete it, first annotate it with ${PROTECT_ANNOTATION}=false`;
 const ADVICE = `To have deletion denied, annotate it with ${PROTECT_ANNOTATION}=true`;
 
-const definitionName = ({ plural, group }: Resource) => `${plural}.${group}`;
+const definitionOf = ({ plural, group }: Resource) => `${plural}.${group}`;
+const isDefinitionOf = (resource: Resource) =>
+  `request.resource.resource == "${DEFINITIONS}" && ${METADATA}.name == ${quote(definitionOf(resource))}`;
+const isTheOne = (resource: Resource) =>
+  `request.resource.group == ${quote(resource.group)} && ${isAbout({ ...resource, guarded: true }, METADATA)}`;
 
-function warningsFor(resource: Resource) {
-  const { kind, group, plural, singleton, namespace, record, guarded } = resource;
-  if (record === undefined && !guarded) return [];
-  const isIt = [
-    `request.resource.group == ${quote(group)}`,
-    `request.resource.resource == ${quote(plural)}`,
-    ...(singleton ? [`oldObject.metadata.name == ${quote(singleton)}`] : []),
-    ...(namespace ? [`request.namespace == ${quote(namespace)}`] : []),
-    ...(guarded ? [] : ['dyn(request).?options.?propagationPolicy.orValue("") != "Orphan"']),
-  ];
-  if (guarded)
-    return [
-      { expression: `!(${isIt.join(' && ')})`, message: `the running network may depend on this ${kind}. ${ADVICE}` },
-    ];
-  const effect = 'all that is deployed for it, which running pods depend on';
+const objection = (conditions: string[], message: string): Validation => ({
+  expression: `!(${conditions.join(' && ')})`,
+  message,
+});
+
+function denialsFor({ resource, vital, shielded }: Deletable): Validation[] {
+  const { kind, group } = resource;
+  const running = `this ${kind} is protected from deletion, because the pod network runs from it`;
+  const holding = `this CRD is protected from deletion, because a protected ${kind} would go with it`;
   return [
-    { expression: `!(${isIt.join(' && ')})`, message: `deleting this ${kind} also deletes ${effect}. ${ADVICE}` },
-    {
-      expression: `oldObject.metadata.name != ${quote(definitionName(resource))}`,
-      message: `deleting this CRD also deletes the ${kind} and ${effect}. ${ADVICE}`,
-    },
+    ...(vital ? [objection([isTheOne(resource), CASCADES, NOT_RELEASED], `${running}. ${RELEASE}`)] : []),
+    ...(shielded && group ? [objection([isDefinitionOf(resource), NOT_RELEASED], `${holding}. ${RELEASE}`)] : []),
   ];
 }
 
-export function deletionPolicies(resources: Resource[], publication: Publication): Admission[] {
-  // The objects of a deleted CRD go without passing admission.
-  const definitions = {
-    apiGroups: ['apiextensions.k8s.io'],
-    apiVersions: ['v1'],
-    resources: ['customresourcedefinitions'],
-    resourceNames: [...new Set(resources.filter(({ group }) => group).map(definitionName))],
-  };
+/** Whether one of many objects may go depends on the others, so that is left to the engine. */
+function warningsFor({ resource }: Deletable): Validation[] {
+  const { kind, group, singleton, record, guarded } = resource;
+  if (record === undefined && !guarded) return [];
+  const deployed = 'all that is deployed for it, which running pods depend on';
+  const ofObject = guarded
+    ? objection([isTheOne(resource)], `the running network may depend on this ${kind}. ${ADVICE}`)
+    : objection([isTheOne(resource), CASCADES], `deleting this ${kind} also deletes ${deployed}. ${ADVICE}`);
+  const lost = guarded ? `every ${kind}, which the running network may depend on` : `the ${kind} and ${deployed}`;
+  return [
+    ...(singleton ? [ofObject] : []),
+    ...(group ? [objection([isDefinitionOf(resource)], `deleting this CRD also deletes ${lost}. ${ADVICE}`)] : []),
+  ];
+}
+
+export function deletionPolicies(deletables: Deletable[], publication: Publication): Admission[] {
+  const resources = deletables.map(({ resource }) => resource);
+  const definitions = { apiGroups: ['apiextensions.k8s.io'], apiVersions: ['v1'], resources: [DEFINITIONS] };
+  const names = uniq(resources.filter(({ group }) => group).map(definitionOf));
+  const isOurs = [
+    ...resources.map((each) => isAbout(each, METADATA)),
+    `request.resource.resource == "${DEFINITIONS}" && ${METADATA}.name in ${quote(names)}`,
+  ];
+  // The rules name no object, since a request that deletes a collection would then pass them by.
   const common = {
     operations: ['DELETE'],
-    resourceRules: [...resources.flatMap(resourceRulesOf), definitions],
-    matchConditions: notTheOperator(publication),
-    variables: [],
+    resourceRules: uniqWith([...resources.flatMap(resourceRulesOf), definitions], isEqual),
+    matchConditions: [
+      { name: 'of-the-network', expression: uniq(isOurs).join(' || ') },
+      ...notTheOperator(publication),
+    ],
   };
-  const message = `it is protected from deletion. To delete it, first remove the annotation ${PROTECT_ANNOTATION}`;
+  // The name is all that the conditions of a Terminating namespace have to show.
+  const subject = `request.kind.kind + " " + (has(${METADATA}.namespace) ? ${METADATA}.namespace + "/" : "") + ${METADATA}.name`;
+  const protection = ` is protected from deletion. ${RELEASE}`;
+  const ofProtected = {
+    ...objection([IS_PROTECTED], `it${protection}`),
+    messageExpression: `${subject} + ${quote(protection)}`,
+  };
   return [
     admissionOf({
       ...common,
       name: `${publication.name}.protection`,
       mode: 'deny',
-      validations: [{ expression: `!(${IS_PROTECTED})`, message }],
+      validations: [ofProtected, ...deletables.flatMap(denialsFor)],
     }),
     admissionOf({
       ...common,
       name: `${publication.name}.deletion`,
       mode: 'warn',
-      matchConditions: [...common.matchConditions, { name: 'not-protected', expression: `!(${IS_PROTECTED})` }],
-      validations: resources.flatMap(warningsFor),
+      matchConditions: [...common.matchConditions, { name: 'not-protected', expression: `!${IS_PROTECTED}` }],
+      validations: uniqWith(deletables.flatMap(warningsFor), isEqual),
     }),
-  ];
+  ].filter(({ policy }) => (policy.spec as { validations: unknown[] }).validations.length > 0);
 }

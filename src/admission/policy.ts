@@ -1,5 +1,5 @@
 /**
- * The ValidatingAdmissionPolicies for a resource, and their bindings. They take no parameters: a ConfigMap as one makes
+ * The ValidatingAdmissionPolicy for a resource, and its binding. It takes no parameters: a ConfigMap as one makes
  * the API server watch all ConfigMaps, and it cannot start that watch a second time.
  */
 import groupBy from 'lodash/groupBy.js';
@@ -7,8 +7,8 @@ import kebabCase from 'lodash/kebabCase.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { groupOf } from '../values/api-version.js';
-import type { CompiledPolicy, Validations } from './validations.js';
-import { recordHolder } from './copies.js';
+import { quote, validationOf, variablesFor, type Validation } from './cel.js';
+import type { Hold } from './floor.js';
 
 export const MODES = ['warn', 'deny', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -29,6 +29,8 @@ export interface Publication {
   name: string;
   /** The operator's own writes always pass. Run from a kubeconfig, it is known only by its field managers. */
   operator?: { users: string[]; fieldManagers: string[] };
+  /** The resources, by name, whose object is protected from deletion once it has been applied. */
+  vital?: string[];
 }
 
 export interface AdmissionObject {
@@ -51,18 +53,31 @@ export interface ResourceRule {
   resourceNames?: string[];
 }
 
-interface PolicyParts extends Validations {
+export interface MatchCondition {
+  name: string;
+  expression: string;
+}
+
+interface PolicyParts {
   name: string;
   mode: Publication['mode'];
   operations: string[];
   resourceRules: ResourceRule[];
-  matchConditions: { name: string; expression: string }[];
+  matchConditions: MatchCondition[];
+  variables?: { name: string; expression: string }[];
+  validations: Validation[];
 }
 
-/** The resources that get a policy: those that are guarded, or lead to an applied record. */
+/** The resource whose applied record decides about this one: itself, or the one that it is copied into. */
+export function recordHolder(rules: Rules, resource: Resource): Resource | undefined {
+  const targets = resource.copies.flatMap((copy) => rules.resource(copy.resource) ?? []);
+  return [resource, ...targets].find(({ record }) => record !== undefined);
+}
+
+/** The resources that admission judges: those that are guarded, or lead to an applied record. */
 export const admitted = (rules: Rules): Resource[] =>
   rules.program.resources.filter(
-    (resource) => resource.guarded || (!resource.recognizedBy && recordHolder(rules, resource)),
+    (resource) => !resource.recognizedBy && (resource.guarded || recordHolder(rules, resource)),
   );
 
 /** Several guarded resources can be of one kind. */
@@ -71,34 +86,27 @@ export const policyName = (
   { name }: Pick<Publication, 'name'>,
 ): string => (guarded ? [name, kebabCase(own)] : [name, plural, group]).filter(Boolean).join('.');
 
-export const quote = (text: string): string => JSON.stringify(text);
-
-/** A guarded object that has a fixed name is matched by it, so that no other of its kind is slowed. */
 export const resourceRulesOf = (resource: Resource): ResourceRule[] =>
   Object.entries(groupBy(apiVersionsOf(resource), groupOf)).map(([group, versions]) => ({
     apiGroups: [group],
     apiVersions: versions.map((each) => each.split('/').at(-1)!),
     resources: [resource.plural],
-    ...(resource.guarded && resource.singleton && { resourceNames: [resource.singleton] }),
   }));
 
-export const notTheOperator = ({ operator }: Publication): PolicyParts['matchConditions'] =>
-  operator
-    ? [{ name: 'not-the-operator', expression: `!(request.userInfo.username in ${JSON.stringify(operator.users)})` }]
-    : [];
-
-function matchConditionsOf({ root = 'spec', namespace }: Resource, publication: Publication) {
-  const { fieldManagers = [] } = publication.operator ?? {};
-  const manager = 'dyn(request).?options.?fieldManager.orValue("")';
-  const specOf = (object: string) => `dyn(${object})[?${quote(root)}].orValue(dyn(null))`;
+/** Whether a request is about an object of this resource. A request that deletes a collection names no object. */
+export function isAbout({ plural, singleton, namespace, guarded }: Resource, metadata: string): string {
   return [
-    ...notTheOperator(publication),
-    ...(fieldManagers.length > 0
-      ? [{ name: 'not-its-field-manager', expression: `!(${manager} in ${JSON.stringify(fieldManagers)})` }]
-      : []),
-    ...(namespace ? [{ name: 'in-its-namespace', expression: `request.namespace == ${quote(namespace)}` }] : []),
-    { name: 'spec-changes', expression: `oldObject == null || ${specOf('object')} != ${specOf('oldObject')}` },
-  ];
+    `request.resource.resource == ${quote(plural)}`,
+    ...(guarded && singleton ? [`${metadata}.name == ${quote(singleton)}`] : []),
+    ...(namespace ? [`${metadata}.namespace == ${quote(namespace)}`] : []),
+  ].join(' && ');
+}
+
+export function notTheOperator({ operator }: Publication): MatchCondition[] {
+  if (!operator) return [];
+  const manager = 'dyn(request).?options.?fieldManager.orValue("")';
+  const isOperator = `request.userInfo.username in ${quote(operator.users)} || ${manager} in ${quote(operator.fieldManagers)}`;
+  return [{ name: 'not-the-operator', expression: `!(${isOperator})` }];
 }
 
 /** Every field that the API server would default is written out, so what is stored equals what was sent. */
@@ -114,24 +122,42 @@ export function admissionOf(parts: PolicyParts): Admission {
       resourceRules: resourceRules.map((rule) => ({ ...rule, operations, scope: '*' })),
     },
     ...(matchConditions.length > 0 && { matchConditions }),
-    ...(variables.length > 0 && { variables }),
-    // A policy must have a validation.
-    validations: validations.length > 0 ? validations : [{ expression: 'true' }],
+    ...(variables && { variables }),
+    validations,
   };
   const binding = { policyName: name, validationActions: [mode === 'deny' ? 'Deny' : 'Warn'] };
   return { policy: { ...POLICY, metadata, spec: policy }, binding: { ...BINDING, metadata, spec: binding } };
 }
 
-/** The policy that refuses, and the one that only ever warns. */
-export function policiesOf(resource: Resource, compiled: CompiledPolicy, publication: Publication): Admission[] {
-  const name = policyName(resource, publication);
-  const common = {
-    operations: ['CREATE', 'UPDATE'],
-    resourceRules: resourceRulesOf(resource),
-    matchConditions: matchConditionsOf(resource, publication),
+/** What the policy of one resource is made of. */
+export interface ResourceFloor {
+  resource: Resource;
+  holds: Hold[];
+  /** The namespace of the one object whose baseline the holds are for. */
+  namespace?: string;
+  /** The uids of the objects that it must leave alone, since the next edit may be a repair or an undo. */
+  except?: string[];
+}
+
+export function policyOf({ resource, holds, namespace, except }: ResourceFloor, publication: Publication): Admission {
+  const { singleton, root = 'spec' } = resource;
+  const conditions = {
+    'in-its-namespace': namespace && `request.namespace == ${quote(namespace)}`,
+    'not-at-fault': except?.length && `!(oldObject.metadata.uid in ${quote(except)})`,
   };
-  return [
-    admissionOf({ ...common, ...compiled, name, mode: publication.mode }),
-    admissionOf({ ...common, ...compiled.warnings, name: `${name}.warnings`, mode: 'warn' }),
-  ];
+  return admissionOf({
+    name: policyName(resource, publication),
+    mode: publication.mode,
+    operations: ['UPDATE'],
+    resourceRules: resourceRulesOf(resource).map((rule) => ({
+      ...rule,
+      ...(singleton && { resourceNames: [singleton] }),
+    })),
+    matchConditions: [
+      ...notTheOperator(publication),
+      ...Object.entries(conditions).flatMap(([name, expression]) => (expression ? [{ name, expression }] : [])),
+    ],
+    validations: holds.map(validationOf),
+    variables: variablesFor([root]),
+  });
 }

@@ -1,8 +1,9 @@
-/** Waivers that an object asks for by annotation. One counts only for the edit that adds it. */
+/** Waivers that an object asks for by annotation. Each lets one change through, and is then used up. */
 import type { Finding } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
 import type { Policy, Resource } from '../language/program.js';
-import { formatPath, getPath } from '../values/json.js';
+import { parseEmbedded } from '../values/embedded.js';
+import { formatPath, getKey, getPath, isObject } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 
 export const WAIVE_ANNOTATION = 'netrule.io/waive';
@@ -10,21 +11,51 @@ export const WAIVE_ANNOTATION = 'netrule.io/waive';
 /** The id of the judge's own finding on what has been removed. */
 export const REMOVED = 'change.removed';
 
-/** The rule ids that an object's annotation lists. */
-export function listedWaivers(metadata: unknown): string[] {
-  const text = getPath(metadata, ['annotations', WAIVE_ANNOTATION]);
-  return typeof text === 'string' ? text.split(/[\s,]+/).filter(Boolean) : [];
+/** An API server that keeps its objects in a CRD may pack their metadata, as JSON, into an annotation that ends so. */
+export const PACKED_METADATA = '/metadata';
+
+/** The value of one of netrule's annotations, packed or not. */
+export function annotationOf(metadata: unknown, name: string): string | undefined {
+  const annotations = getKey(metadata, 'annotations');
+  if (!isObject(annotations)) return undefined;
+  const packed = Object.entries(annotations)
+    .filter(([key, text]) => key.endsWith(PACKED_METADATA) && typeof text === 'string')
+    .map(([, text]) => getPath(parseEmbedded('json', text as string).value, ['annotations', name]));
+  return [getKey(annotations, name), ...packed].find((value) => typeof value === 'string');
 }
 
-export function addedWaivers(metadata: unknown, earlier: unknown): string[] {
-  const used = listedWaivers(earlier);
+/** The source of a pattern for one id in a list of waivers. The admission policies split the list by it too. */
+export const WAIVER_PATTERN = '[^\\s,"\\\\]+';
+
+/** The rule ids that an object's annotation lists. */
+export const listedWaivers = (metadata: unknown): string[] =>
+  annotationOf(metadata, WAIVE_ANNOTATION)?.match(new RegExp(WAIVER_PATTERN, 'g')) ?? [];
+
+/** The waivers that are still good. `baseline` is metadata that lists those that are used up. */
+export function addedWaivers(metadata: unknown, baseline: unknown): string[] {
+  const used = listedWaivers(baseline);
   return listedWaivers(metadata).filter((id) => !used.includes(id));
 }
 
+/**
+ * The waivers that are used up once a change is accepted, as the annotations of the next baseline. One that has waived
+ * nothing yet stays good, so it can be annotated ahead of a change that cannot carry it.
+ */
+export function usedWaivers(
+  metadata: unknown,
+  baseline: unknown,
+  decision: { findings: Finding[] },
+): Record<string, string> {
+  const used = [...listedWaivers(baseline), ...waivedIn(decision)];
+  return annotationFor(listedWaivers(metadata).filter((id) => used.includes(id)));
+}
+
+const annotationFor = (ids: string[]): Record<string, string> =>
+  ids.length > 0 ? { [WAIVE_ANNOTATION]: [...new Set(ids)].join(',') } : {};
+
 /** The annotation that stands for those of several objects, such as a config and its sources. */
 export function waiversOf(objects: readonly { metadata: unknown }[]): { annotations: Record<string, string> } {
-  const ids = [...new Set(objects.flatMap(({ metadata }) => listedWaivers(metadata)))];
-  return { annotations: ids.length > 0 ? { [WAIVE_ANNOTATION]: ids.join(',') } : {} };
+  return { annotations: annotationFor(objects.flatMap(({ metadata }) => listedWaivers(metadata))) };
 }
 
 const waivable = ({ policies }: Resource): Policy[] => policies.filter(({ kind }) => kind !== 'mutable');

@@ -1,29 +1,29 @@
 /** Keeps the admission policies current. Its failures to do so do not degrade the cluster. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import groupBy from 'lodash/groupBy.js';
-import isEqual from 'lodash/isEqual.js';
-import sortBy from 'lodash/sortBy.js';
-import { deletionPolicies } from '../../admission/deletion.js';
-import { isAboutLength } from '../../admission/long-lists.js';
-import { admitted, type Mode, policiesOf, policyName, type Publication } from '../../admission/policy.js';
-import { type CompiledPolicy, compileResource, SILENT } from '../../admission/validations.js';
+import { policiesFor } from '../../admission/cluster-floor.js';
+import {
+  type Admission,
+  admitted,
+  LIFT_ANNOTATION,
+  type Mode,
+  type Publication,
+  recordHolder,
+} from '../../admission/policy.js';
+import { Cluster } from '../../change/cluster.js';
 import { hasCode } from '../../kube/errors.js';
-import { SECOND } from '../../kube/time.js';
-import type { Resource } from '../../language/program.js';
+import { keyOf, type Ref } from '../../kube/objects.js';
+import type { WatchCache } from '../../kube/watch-cache.js';
+import type { JsonObject } from '../../values/json.js';
 import type { AppliedStateStore } from '../manage/applied-state.js';
-import { OUR_MANAGERS } from '../manage/profiles.js';
+import { OUR_MANAGERS, PROFILES } from '../manage/profiles.js';
 import { FIELD_MANAGER } from '../manage/sources.js';
+import { singletonRef } from '../manage/stored.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
 import { type Installation, OPERATOR_NAMESPACE } from '../runtime/installation.js';
+import { GuardedWatches } from './guarded-objects.js';
 import { PolicyStore, policyStoreRules } from './policy-store.js';
-import { type PolicyInput, Situations } from './situations.js';
 
 const KEY = 'policies';
 const NAME = 'netrule';
-
-/** A policy costs the API server about a second, so it waits for a burst of changes to end, but not for ever. */
-const SETTLE_MS = SECOND;
-const LONGEST_WAIT_MS = 10 * SECOND;
 
 /** The guard's policies and ClusterRole have their own name, so that it can run beside the operator. */
 export const GUARD_NAME = 'netrule-guard';
@@ -43,6 +43,7 @@ export const publicationOf = (
   operator: guardOnly
     ? { users: UPSTREAM_USERS, fieldManagers: [] }
     : { users: [`system:serviceaccount:${namespace}:${NAME}`], fieldManagers: [FIELD_MANAGER, ...OUR_MANAGERS] },
+  vital: guardOnly ? [] : PROFILES.filter(({ outlivesDeletion }) => outlivesDeletion).map(({ resource }) => resource),
 });
 
 export interface AdmissionOptions {
@@ -69,18 +70,11 @@ export function admissionController(
   };
 }
 
-/** Where one resource's policy stands. */
-interface Progress {
-  input: PolicyInput;
-  /** When it is to be compiled, and the latest that further changes can put that off to. */
-  due: number;
-  deadline: number;
-  compiled?: CompiledPolicy;
-}
-
 class Publisher {
-  readonly #situations: Situations;
-  readonly #progress = new Map<string, Progress>();
+  readonly #guarded: GuardedWatches;
+  readonly #watched = new Map<string, WatchCache>();
+  /** The policies that the API server has refused, which need not be offered again. */
+  readonly #refused = new Set<string>();
   #saidUnserved = false;
 
   constructor(
@@ -89,7 +83,7 @@ class Publisher {
     private readonly store: PolicyStore,
     private readonly publication: Publication,
   ) {
-    this.#situations = new Situations(context, states, publication.mode, KEY);
+    this.#guarded = new GuardedWatches(context, KEY);
   }
 
   async pass(): Promise<PassResult> {
@@ -103,72 +97,65 @@ class Publisher {
       return DONE;
     }
     // Until then, the packs may not have been read.
-    if (!states.facts) return DONE;
-    // Those that can take the whole network down come first.
-    const resources = sortBy(admitted(states.rules), ({ guarded }) => guarded === true);
-    const onDeletion = deletionPolicies(resources, publication);
-    await store.write(onDeletion);
-    const waiting: Progress[] = [];
-    for (const resource of resources) {
-      const progress = await this.#advance(resource);
-      if (progress?.compiled) await this.#publish(resource, progress);
-      else if (progress) waiting.push(progress);
-    }
-    const wanted = [...onDeletion, ...resources.flatMap((resource) => policiesOf(resource, SILENT, publication))];
-    await store.keepOnly(wanted.map(({ policy }) => policy.metadata.name));
-    if (waiting.length === 0) return DONE;
-    return { kind: 'requeue', afterMs: Math.max(1, Math.min(...waiting.map(({ due }) => due)) - context.clock.now()) };
+    if (!states.facts || PROFILES.some(({ resource }) => !states.get(resource))) return DONE;
+    const { cluster, served, judged } = await this.#read();
+    const published: string[] = [];
+    for (const admission of policiesFor(cluster, { publication, served, judged }))
+      if (await this.#publish(admission)) published.push(admission.policy.metadata.name);
+    await store.keepOnly(published);
+    return DONE;
   }
 
-  /** Compiles a resource's policy once what it is made from has stood still. */
-  async #advance(resource: Resource): Promise<Progress | undefined> {
-    const input = await this.#situations.of(resource);
-    if (!input) return undefined;
-    const { rules, situations } = input;
-    const now = this.context.clock.now();
-    let progress = this.#progress.get(resource.name);
-    if (!progress || progress.input.rules !== rules || !isEqual(progress.input.situations, situations)) {
-      const deadline = progress && !progress.compiled ? progress.deadline : now + LONGEST_WAIT_MS;
-      progress = { input, due: Math.min(now + SETTLE_MS, deadline), deadline };
-      this.#progress.set(resource.name, progress);
+  async #read() {
+    const { rules, facts } = this.states;
+    const [served, judged, objects, records] = [[], [], [], []] as [
+      ReturnType<typeof admitted>,
+      ReturnType<typeof admitted>,
+      JsonObject[],
+      Cluster['records'][number][],
+    ];
+    for (const resource of admitted(rules)) {
+      const state = this.states.get(recordHolder(rules, resource)?.name ?? '');
+      const cache = resource.guarded || !state ? undefined : await this.#cache(singletonRef(resource));
+      if (!(resource.guarded ? await this.#guarded.serves(resource) : cache?.served)) continue;
+      served.push(resource);
+      objects.push(...((cache?.values() ?? (await this.#guarded.of([resource]))) as JsonObject[]));
+      const record = state && (await this.#cache(state.record)).get(keyOf(state.record));
+      if (state?.applied && resource.record)
+        records.push({ resource, file: '', spec: state.applied, forced: state.forced });
+      if (!state || (state.rules && record?.metadata.annotations?.[LIFT_ANNOTATION] === undefined))
+        judged.push(resource);
     }
-    if (progress.compiled || now < progress.due) return progress;
-    const current = rules?.resource(resource.name);
-    progress.compiled = rules && current ? compileResource(rules, current, ({ name }) => situations[name]!) : SILENT;
-    // Compiling holds the process, and the Lease must get its turn.
-    await nextTurn();
-    await this.#reportOmissions(resource, progress.compiled);
-    return progress;
+    const live = objects
+      .map((value) => ({ resource: rules.resourceOf(value)!, value }))
+      .filter(({ resource }) => resource);
+    return { cluster: new Cluster(rules, { live, records, facts }), served, judged };
   }
 
-  async #publish(resource: Resource, progress: Progress): Promise<void> {
-    const { context, store, publication } = this;
+  async #cache(ref: Ref): Promise<WatchCache> {
+    const id = `${ref.apiVersion} ${keyOf(ref)}`;
+    const cache = this.#watched.get(id) ?? this.context.watch({ ...ref }, KEY);
+    this.#watched.set(id, cache);
+    await cache.synced;
+    return cache;
+  }
+
+  /** Says whether the policy is stored. The one before it must not outlive a refusal, since its rules may have gone. */
+  async #publish(admission: Admission): Promise<boolean> {
+    const text = JSON.stringify(admission.policy);
+    if (this.#refused.has(text)) return false;
     try {
-      await store.write(policiesOf(resource, progress.compiled!, publication));
+      await this.store.write(admission);
+      return true;
     } catch (error) {
-      if (!hasCode(error, 413, 422) || progress.compiled === SILENT) throw error;
+      if (!hasCode(error, 413, 422)) throw error;
       const [cause] = (error.status.message ?? '').split('\n');
-      context.log.warn(
-        { policy: policyName(resource, publication), cause: cause!.slice(-300) },
-        'the API server refused the admission policy, so edits are judged only after they are stored',
+      this.context.log.warn(
+        { policy: admission.policy.metadata.name, cause: cause!.slice(-300) },
+        'the API server refused the admission policy, so its rules hold only while netrule runs',
       );
-      // The last policy must not outlive its rules, and this one need not be offered again.
-      progress.compiled = SILENT;
-      await store.write(policiesOf(resource, SILENT, publication));
-    }
-  }
-
-  /** Most rules that are left out are so on every cluster. Those that this cluster's size leaves out are news. */
-  async #reportOmissions(resource: Resource, { omissions }: CompiledPolicy): Promise<void> {
-    const { events, log } = this.context;
-    const policy = policyName(resource, this.publication);
-    const whole = omissions.filter(({ partly }) => !partly);
-    const forSize = whole.filter(({ reason }) => isAboutLength(reason) || reason.includes('too large'));
-    for (const [reason, some] of Object.entries(groupBy(forSize, 'reason'))) {
-      const message = `admission leaves these rules to the operator, because ${reason}: ${some.map(({ rule }) => rule).join(', ')}`;
-      log.info({ policy }, message);
-      const subject = await this.#situations.object(resource);
-      if (subject) await events.warning(subject, 'RulesLeftOut', message);
+      this.#refused.add(text);
+      return false;
     }
   }
 }

@@ -47,8 +47,8 @@ export class PolicyStore {
     return [...this.#caches.values()].every(({ served }) => served);
   }
 
-  async write(admissions: Admission[]): Promise<void> {
-    for (const { policy, binding } of admissions) for (const object of [policy, binding]) await this.#write(object);
+  async write({ policy, binding }: Admission): Promise<void> {
+    for (const object of [policy, binding]) await this.#write(object);
   }
 
   /** Deletes this installation's policies, but for these. */

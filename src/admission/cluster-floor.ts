@@ -1,0 +1,85 @@
+/** The floor of a whole cluster. It follows from the rules and the baselines, so most changes leave it as it is. */
+import sortBy from 'lodash/sortBy.js';
+import { type Cluster, judgeCluster } from '../change/cluster.js';
+import { identityOf, metadataOf, specIn, type KnownObject } from '../change/identity.js';
+import type { Judgement } from '../change/judge.js';
+import { isFault } from '../change/standing.js';
+import { annotationOf } from '../change/waivers.js';
+import type { Resource } from '../language/program.js';
+import type { JsonObject } from '../values/json.js';
+import { deletionPolicies, PROTECT_ANNOTATION } from './deletion.js';
+import { concerns, copiedFrom, floorOf, hasManyObjects, type Floor } from './floor.js';
+import { admitted, policyOf, recordHolder, type Admission, type Publication, type ResourceFloor } from './policy.js';
+
+/** A policy lists the objects that it leaves alone. With more than this, it is not published. */
+const MOST_EXCEPTIONS = 100;
+
+const faultsIn = ({ target, decision }: Judgement) =>
+  decision.findings.filter((each) => isFault(target.resource, each));
+
+export function resourceFloor(cluster: Cluster, resource: Resource): ResourceFloor & Floor {
+  const floor = resource.guarded ? (hasManyObjects(resource) ? ofMany : ofOne) : ofManaged;
+  return { resource, ...floor(cluster, resource) };
+}
+
+function ofMany(cluster: Cluster, resource: Resource): Floor & { except?: string[] } {
+  const floor = floorOf(cluster.rules, resource);
+  const objects = cluster.byResource.get(resource) ?? [];
+  if (floor.holds.length === 0 || objects.length === 0) return floor;
+  const mayBeRepaired = (judgement: Judgement) =>
+    faultsIn(judgement).some((fault) => floor.holds.some(({ path }) => concerns(resource, fault, path)));
+  const faulty = judgeCluster(cluster, { objects }).filter(mayBeRepaired);
+  const refused = objects.filter((object) => cluster.settled.held.has(identityOf(object)));
+  const uids = [...faulty.map(({ object }) => object!), ...refused].map((each) => metadataOf(each).uid as string);
+  const except = [...new Set(uids)].filter(Boolean).sort();
+  if (except.length <= MOST_EXCEPTIONS) return { ...floor, except };
+  const omissions = floor.holds.map(({ rule }) => ({ rule: rule.id, reason: 'too many objects need a repair' }));
+  return { holds: [], omissions: [...omissions, ...floor.omissions] };
+}
+
+function ofOne(cluster: Cluster, resource: Resource): Floor & { namespace?: string } {
+  // A tenant can make an object of the same name, but not there.
+  const isElsewhere = (object: KnownObject) => metadataOf(object).namespace !== 'kube-system';
+  const [stored] = sortBy(cluster.byResource.get(resource), isElsewhere);
+  const held = stored && cluster.settled.held.get(identityOf(stored));
+  const baseline = held ? held.accepted : stored;
+  if (!baseline) return floorOf(cluster.rules, resource);
+  const [judgement] = judgeCluster(cluster, { objects: [baseline] });
+  const running = { spec: specIn(baseline) as JsonObject, faults: faultsIn(judgement!) };
+  return { ...floorOf(cluster.rules, resource, running), namespace: metadataOf(baseline).namespace as string };
+}
+
+function ofManaged(cluster: Cluster, resource: Resource): Floor {
+  const { rules, records, byResource } = cluster;
+  const holder = recordHolder(rules, resource)!;
+  const record = records.findLast((each) => each.resource === holder && !each.forced);
+  const judged = cluster.managed.judgements.filter(({ target }) => target.resource === holder);
+  const faults = judged.flatMap(faultsIn).filter(({ standing }) => standing);
+  const floor = floorOf(rules, holder, record && { spec: record.spec, faults });
+  if (holder !== resource)
+    return { holds: copiedFrom(resource, holder, floor.holds), omissions: floorOf(rules, resource).omissions };
+  // An edit to a field that another object overwrites has no effect.
+  const copies = [...byResource.keys()].flatMap(({ copies }) => copies.filter((copy) => copy.resource === holder.name));
+  return { ...floor, holds: floor.holds.filter(({ path }) => !copies.some(({ to }) => to.join() === path.join())) };
+}
+
+interface Options {
+  publication: Publication;
+  /** The resources that get a policy on changes. By default, all. */
+  judged?: Resource[];
+  /** The resources that the cluster serves. By default, all. */
+  served?: Resource[];
+}
+
+export function policiesFor(cluster: Cluster, options: Options): Admission[] {
+  const { publication, served = admitted(cluster.rules), judged = served } = options;
+  const floors = judged.map((resource) => resourceFloor(cluster, resource)).filter(({ holds }) => holds.length > 0);
+  const deletables = served.map((resource) => {
+    const vital =
+      publication.vital?.includes(resource.name) && cluster.records.some((each) => each.resource === resource);
+    const isProtected = (object: KnownObject) =>
+      (annotationOf(metadataOf(object), PROTECT_ANNOTATION) ?? String(vital)) === 'true';
+    return { resource, vital, shielded: cluster.byResource.get(resource)?.some(isProtected) };
+  });
+  return [...deletionPolicies(deletables, publication), ...floors.map((floor) => policyOf(floor, publication))];
+}
