@@ -3,10 +3,11 @@ import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } 
 import { basename, join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { BrokenRules } from '../src/language/diagnostics.js';
+import { interfaceOf } from '../src/language/modules.js';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { SCHEMAS } from '../src/rulebook/lints/schemas.js';
 import { lintRules } from '../src/rulebook/load.js';
-import { CHECKPOINT, encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
+import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
 import { kubernetesSchemas } from './kubernetes-schemas.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
@@ -33,13 +34,12 @@ const withoutApiModels: Plugin = {
 
 mkdirSync(dist, { recursive: true });
 write(SCHEMAS, JSON.stringify(kubernetesSchemas()));
-const { program, checkpoint, diagnostics } = await lintRules();
-if (!program) {
+const { program, draft, diagnostics } = await lintRules();
+if (!program || !draft) {
   console.error(new BrokenRules(diagnostics).message);
   process.exit(1);
 }
-write(CHECKPOINT, JSON.stringify(checkpoint));
-write(SNAPSHOT, encodeSnapshot(program));
+write(SNAPSHOT, encodeSnapshot({ program, interface: interfaceOf(program, draft.checker.outline) }));
 
 const { outputFiles } = await build({
   absWorkingDir: PACKAGE_ROOT,

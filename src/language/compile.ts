@@ -5,10 +5,10 @@ import type { Json } from '../values/json.js';
 import { Checker } from './check/checker.js';
 import { completeSchema, declareFields, resolveType } from './check/declarations.js';
 import { demand } from './check/expressions.js';
+import { widenEnums } from './check/inclusions.js';
 import type { Claims } from './check/knowledge.js';
-import { outline, placeOf, siteIn, type Located } from './check/outline.js';
+import { byRuleset, outline, siteIn, type Located } from './check/outline.js';
 import { declareResource } from './check/resource-properties.js';
-import { Reuse, type CheckedBase, type Checkpoint } from './check/reuse.js';
 import { checkShape, StatementChecker } from './check/statements.js';
 import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
@@ -17,71 +17,65 @@ import { isPlainFile, oversized } from './limits.js';
 import { checkChangePolicies, checkMutables } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
 import { reportNeverJudged, reportRivals } from './lints/judged.js';
-import { Origins } from './lints/origins.js';
+import { Origins, patternOf } from './lints/origins.js';
 import { ShellLint } from './lints/shell.js';
 import { joinOverrides, joinWaivers } from './lints/site-changes.js';
-import type { Fact, Program, Resource, Rule, Term } from './program.js';
+import type { CheckedModules } from './modules.js';
+import { ruleListsOf, type Fact, type Program, type Resource, type Term } from './program.js';
 import { followsFrom } from './recovery.js';
-import type { Site, Source, SourceFile } from './source.js';
+import type { Site, SourceFile } from './source.js';
 
 export interface Compiled {
   /** Absent if any diagnostic is an error. */
   program?: Program;
-  checkpoint?: Checkpoint;
   /** What the checker has understood, errors or not. It is for editors, and must never be run. */
   draft?: { program: Program; checker: Checker };
   diagnostics: Diagnostic[];
 }
 
-/** `files` start with those of `base`, if it is given. Warnings are then about the other files only. */
-export function compile(files: readonly SourceFile[], base?: CheckedBase): Compiled {
-  const sources: Source[] = files.map(({ name, text, origin }) => ({ name, text, origin }));
-  const reporter = new Reporter(sources);
-  const { trees, templates, broken } = parseAll(files, reporter, base);
+/** With `base`, `files` start with its sources. Only the others are checked, and added to its program. */
+export function compile(files: readonly SourceFile[], base?: CheckedModules): Compiled {
+  const first = base?.program.sources.length ?? 0;
+  const reporter = new Reporter(files);
+  const { trees, templates, broken } = parseAll(files, first, reporter);
   // A file that is too large, or hides another, is not read at all.
   if (reporter.diagnostics.some(({ file }) => !broken.has(file))) return { diagnostics: reporter.diagnostics };
   reporter.isEcho = followsFrom([...broken.values()].flat());
   const parseErrors = reporter.diagnostics.length;
-  const laidOut = outline(trees, reporter);
+  const laidOut = outline(trees, reporter, base);
   // What a misplaced block or `include` declares is unknown, so checking on would only add noise.
   if (reporter.diagnostics.length > parseErrors) return { diagnostics: reporter.diagnostics };
 
-  const reuse = new Reuse(laidOut.blocks, base);
-  const checker = new Checker(laidOut, reporter, reuse);
-  checker.slots = base?.slots ?? 0;
-  const facts = declare(checker, trees);
-  const conditions = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
-  lint(checker, conditions, base?.program.sources.length ?? 0);
+  const empty: Program = { sources: [], rulesets: [], resources: [], facts: [], definitions: [] };
+  const program = { ...(base?.program ?? empty), sources: [...files] };
+  const checker = new Checker(laidOut, reporter, program);
+  reopen(program, checker);
+  program.facts.push(...declare(checker, trees));
+  program.resources = [...checker.resources.values()];
+  const declared = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
+  lint(checker, declared, first);
   if (!reporter.hadErrors) reportIdleMixins(trees, checker);
-  const program = {
-    sources,
-    rulesets: laidOut.blocks
-      .filter(({ parent }) => !parent)
-      .map(({ ruleset, source, resource, at }) => ({ name: ruleset, source, resource, at: at?.place.pattern })),
-    resources: [...checker.resources.values()],
-    facts,
-    definitions: checker.definitions,
-  };
+  for (const { parent, ruleset, source, resource, at } of laidOut.blocks)
+    if (!parent && source >= first) program.rulesets.push({ name: ruleset, source, resource, at: at?.place.pattern });
   const { errors, diagnostics } = reporter;
-  const checkpoint = { trees: Object.fromEntries(trees), definitions: reuse.indexes, slots: checker.slots };
-  return { diagnostics, draft: { program, checker }, ...(errors === 0 && { program, checkpoint }) };
+  return { diagnostics, draft: { program, checker }, ...(errors === 0 && { program }) };
 }
 
 /** For those who cannot go on with broken rules. */
-export function programOf(files: readonly SourceFile[], base?: CheckedBase): Program {
+export function programOf(files: readonly SourceFile[], base?: CheckedModules): Program {
   const { program, diagnostics } = compile(files, base);
   if (!program) throw new BrokenRules(diagnostics);
   return program;
 }
 
-function parseAll(files: readonly SourceFile[], reporter: Reporter, base?: CheckedBase) {
+function parseAll(files: readonly SourceFile[], first: number, reporter: Reporter) {
   /** By file, the text that its syntax errors kept from being read. */
   const broken = new Map<string, string[]>();
   const trees = new Map<number, RuleFile>();
   const templates = new Map<string, number>();
   for (const [index, { name, text, template }] of files.entries()) {
     const earlier = template === undefined ? undefined : templates.get(template);
-    const tooLarge = template !== undefined && isPlainFile(text) ? undefined : oversized(text);
+    const tooLarge = index < first || (template !== undefined && isPlainFile(text)) ? undefined : oversized(text);
     if (tooLarge) reporter.report('limit', [index, 0, 1], tooLarge, 'split it');
     else if (earlier !== undefined) {
       reporter.report(
@@ -91,8 +85,7 @@ function parseAll(files: readonly SourceFile[], reporter: Reporter, base?: Check
         'rename its folder',
       );
     } else if (template !== undefined) templates.set(template, index);
-    else if (base?.trees[index]) trees.set(index, base.trees[index]);
-    else {
+    else if (index >= first) {
       const parsed = parseRuleFile(text);
       const tree = parsed.tree ?? parsed.partial;
       if (tree) trees.set(index, tree);
@@ -104,8 +97,26 @@ function parseAll(files: readonly SourceFile[], reporter: Reporter, base?: Check
   return { trees, templates, broken };
 }
 
+/** What a reopened ruleset declares is there already. */
 function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
-  return outline.statements.filter((located): located is Located<StatementOf<K>> => located.statement.kind === kind);
+  return outline.statements.filter(
+    (located): located is Located<StatementOf<K>> =>
+      located.statement.kind === kind && !outline.reopened.has(located.block.ruleset),
+  );
+}
+
+/** The resources that this run adds rules to. The others are left unread. */
+export const checkedResources = ({ resources, outline }: Checker): Resource[] =>
+  [...resources.values()].filter(({ name }) => outline.blocks.some(({ resource }) => resource === name));
+
+/** Takes out the rules that are to be checked again. */
+function reopen({ resources, facts }: Program, checker: Checker): void {
+  const { outline, reporter } = checker;
+  if (outline.reopened.size === 0) return;
+  for (const rules of checkedResources(checker).flatMap(ruleListsOf))
+    rules.splice(0, rules.length, ...rules.filter(({ ruleset }) => !outline.reopened.has(ruleset)));
+  for (const type of [...resources.map(({ schema }) => schema), ...facts.map(({ type }) => type)])
+    widenEnums(type, outline, reporter);
 }
 
 function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
@@ -129,13 +140,15 @@ function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
     );
   }
   const fields = statementsOf(checker, 'field').sort((a, b) => a.block.source - b.block.source);
-  for (const resource of resources.values())
+  for (const resource of checkedResources(checker))
     declareFields(
       resource,
       fields.filter(({ block }) => block.resource === resource.name),
       checker,
     );
-  for (const resource of resources.values()) completeSchema(resource, checker.outline.blocks);
+  const checked = checkedResources(checker);
+  for (const resource of resources.values())
+    if (checked.includes(resource) || trees.has(resource.site[0])) completeSchema(resource, checker.outline.blocks);
 
   return statementsOf(checker, 'fact').map(({ statement, block, doc }) => {
     const { name, assumed } = statement;
@@ -165,9 +178,9 @@ function literalOf(term: Term): Json | undefined {
   return term.op === 'list' ? values : Object.fromEntries(term.entries.map(([key], at) => [key, values[at]]));
 }
 
-/** Returns the conditions under which each statement stands: a rule's by its `within`, and a field's by its path. */
-function checkStatements(checker: Checker, templates: Templates): Map<unknown, Claims> {
-  const conditions = new Map<unknown, Claims>();
+/** Returns what is known at each `field` statement. */
+function checkStatements(checker: Checker, templates: Templates): Map<Located, Claims> {
+  const declared = new Map<Located, Claims>();
   const isLive = ({ resource }: { resource?: string }) => resource === undefined || checker.resources.has(resource);
   for (const block of checker.outline.blocks.filter(isLive)) {
     checker.enter(block);
@@ -185,51 +198,46 @@ function checkStatements(checker: Checker, templates: Templates): Map<unknown, C
     )
       continue;
     new StatementChecker(located, resource, checker, templates).run();
-    const { scope, within } = checker.settingOf(located);
-    conditions.set(
-      statement.kind === 'field' ? `${block.resource} ${placeOf(statement.path, block)?.pattern.join()}` : within,
-      [...scope.known],
-    );
+    if (statement.kind === 'field') declared.set(located, [...checker.settingOf(located).scope.known]);
   }
-  return conditions;
+  return declared;
 }
 
-/** The first `reused` sources were checked before. */
-function lint(checker: Checker, conditions: Map<unknown, Claims>, reused: number): void {
-  const { reporter } = checker;
+/** The sources before `first` were checked earlier. */
+function lint(checker: Checker, declared: Map<Located, Claims>, first: number): void {
+  const { reporter, outline } = checker;
   reporter.settle();
-  const conditionsOf = (rule: Rule) => conditions.get(rule.within) ?? [];
+  const [checked, resources] = [checkedResources(checker), [...checker.resources.values()]];
+  const rulesets = new Set(outline.blocks.map(({ ruleset }) => ruleset));
   const shell = new ShellLint(checker);
-  const origins = new Origins(checker.outline.blocks, reporter);
-  origins.checkSupplies([...checker.resources.values()]);
-  for (const resource of checker.resources.values()) {
+  const origins = new Origins(outline.blocks, reporter);
+  origins.checkSupplies(checked, resources);
+  for (const resource of checked) {
     const fields = statementsOf(checker, 'field').filter(({ block }) => block.resource === resource.name);
-    resource.fills = joinOverrides(resource, conditions, checker);
+    const addsFills = resource.fills.some(({ ruleset }) => rulesets.has(ruleset));
+    // The order in which modules were checked decides nothing.
+    for (const rules of ruleListsOf(resource)) if (rules !== resource.fills || addsFills) rules.sort(byRuleset);
+    resource.fills = joinOverrides(resource, checker);
     origins.markFills(resource, fields);
-    checkMutables(resource, origins, conditionsOf, reporter);
+    checkMutables(resource, origins, reporter);
     origins.checkParents(resource, fields);
     checkIds(resource, reporter);
-    resource.fills = orderFills(resource.fills, conditionsOf, reporter);
-    checkChangePolicies(
-      resource,
-      conditionsOf,
-      (pattern) => conditions.get(`${resource.name} ${pattern.join()}`) ?? [],
-      reporter,
-    );
-    for (const { documents } of resource.deploys.filter((each) => !checker.reuse.isReused(each)))
+    if (addsFills) resource.fills = orderFills(resource.fills, reporter);
+    const known = fields.map((field) => [patternOf(field).join(), declared.get(field) ?? []] as const);
+    checkChangePolicies(resource, new Map(known), reporter);
+    for (const { documents } of resource.deploys.filter(({ ruleset }) => rulesets.has(ruleset)))
       for (const { node } of documents) shell.check(node);
   }
-  const resources = [...checker.resources.values()];
   reportRivals(resources, reporter);
   joinWaivers(statementsOf(checker, 'forbid'), statementsOf(checker, 'waive'), resources, reporter);
   if (reporter.hadErrors) return;
-  reportNeverJudged(resources, reporter);
+  reportNeverJudged(checked, resources, reporter);
   const lets = checker.outline.blocks
     .flatMap(({ names }) => [...names.values()])
     .filter(({ kind }) => kind !== 'argument');
   // A mixin's `let` is used if any one inclusion uses it.
   const used = new Set([...checker.used].map(({ site }) => site.join()));
-  for (const { id, site } of lets.filter(({ site }) => site[0] >= reused && !used.has(site.join()))) {
+  for (const { id, site } of lets.filter(({ site }) => site[0] >= first && !used.has(site.join()))) {
     reporter.report('unused-let', site, `\`${id.split('.').at(-1)}\` is never used`, 'use it or remove it');
   }
 }

@@ -4,8 +4,9 @@
  */
 import type { LoopName } from '../../grammar/tree.js';
 import type { Json } from '../values/json.js';
+import type { Claims } from './check/knowledge.js';
 import type { FunctionName } from './functions.js';
-import type { Site, Source } from './source.js';
+import type { Site, SourceFile } from './source.js';
 import type { ObjectType, Pattern, Type } from './types.js';
 
 /** A field, as a statement names it. With `cursor`, it lies in the item of the `each` at that depth. */
@@ -41,7 +42,8 @@ export type Operation =
   | { op: 'conflict'; resource: string; of: Term; addresses: boolean }
   /** A `let`, or with arguments a `def`: an index into the program's definitions. */
   | { op: 'definition'; index: number; args: Term[] }
-  | { op: 'call'; name: FunctionName; args: Term[] }
+  /** With `mixin`, it is that mixin's `inclusions`. */
+  | { op: 'call'; name: FunctionName; args: Term[]; mixin?: string }
   | { op: 'index'; of: Term; index: Term }
   | { op: 'text'; parts: Term[] }
   | { op: 'list'; items: Term[] }
@@ -92,6 +94,8 @@ export interface Rule {
   ruleset: string;
   within: Enclosure[];
   reads: Reads;
+  /** What is true wherever it applies. Later modules are checked against this. */
+  known: Claims;
 }
 
 /** Where a site has departed from a rule, and why. */
@@ -267,12 +271,15 @@ export interface Ruleset {
 }
 
 export interface Program {
-  sources: Source[];
+  sources: SourceFile[];
   rulesets: Ruleset[];
   resources: Resource[];
   facts: Fact[];
   definitions: Definition[];
 }
+
+export const ruleListsOf = (resource: Resource): Rule[][] =>
+  Object.values(resource).filter((part): part is Rule[] => Array.isArray(part) && typeof part[0] === 'object');
 
 export function operandsOf(term: Term): Term[] {
   switch (term.op) {

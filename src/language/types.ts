@@ -7,7 +7,8 @@ import type { Site } from './source.js';
 export type Type =
   /** `never` is the type of `null` and of an empty list's items; `error` stands in after a fault has been reported. */
   | { kind: 'bool' | 'int' | 'string' | 'any' | 'range' | 'never' | 'error' | TextKind }
-  | { kind: 'enum'; values: string[]; ignoreCase?: boolean; open?: boolean }
+  /** `from` is the `MIXIN.PARAMETER` whose arguments are its values. */
+  | { kind: 'enum'; values: string[]; from?: { text: string; site: Site }; ignoreCase?: boolean; open?: boolean }
   | { kind: 'list'; of: Type; key?: string }
   | { kind: 'map'; of: Type }
   | ObjectType;

@@ -1,14 +1,9 @@
 /** Checks the folder of a file, with the editor's unsaved texts in place of those on disk. */
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import once from 'lodash/once.js';
 import type { Compiled } from '../language/compile.js';
 import type { Source } from '../language/source.js';
-import { PACKAGE_ROOT, readBuiltIn, UnreadableRules } from '../rulebook/files.js';
-import { readExtra } from '../rulebook/load.js';
-import { readBuiltInBase } from '../rulebook/stored-program.js';
+import { PACKAGE_ROOT, UnreadableRules } from '../rulebook/files.js';
 import { lintWorkspace, openWorkspace, type Workspace } from '../rulebook/workspace.js';
-
-const builtIn = once(readBuiltInBase);
 
 /** Built-in files are named from the package's folder. */
 export const pathOf = ({ name }: Pick<Source, 'name'>): string => resolve(PACKAGE_ROOT, name);
@@ -26,7 +21,14 @@ function open(folder: string, extra: readonly string[]): Workspace {
   } catch (error) {
     if (!(error instanceof UnreadableRules)) throw error;
     // The folder's first rule file has not been saved yet.
-    return { files: [...readBuiltIn(), ...readExtra(extra, folder)], own: [], rulesFolder: folder };
+    return {
+      ...openWorkspace(
+        undefined,
+        extra.filter((other) => other !== folder),
+      ),
+      own: [],
+      rulesFolder: folder,
+    };
   }
 }
 
@@ -42,5 +44,5 @@ export function analyse(folder: string, texts: ReadonlyMap<string, string>, extr
     else if (!template.startsWith('../')) files.push({ name: path, text, origin: folder, template });
     else if (path.endsWith('.rule')) files.push({ name: path, text, origin: folder });
   }
-  return lintWorkspace({ ...workspace, files }, builtIn());
+  return lintWorkspace({ ...workspace, files });
 }

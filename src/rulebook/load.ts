@@ -4,7 +4,7 @@ import { Rules } from '../engine/rules.js';
 import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf } from './files.js';
-import { readBuiltInBase, readBuiltInProgram } from './stored-program.js';
+import { readStored } from './stored-program.js';
 
 export interface LoadOptions {
   /** Folders that hold `rules/` and `templates/`. */
@@ -33,9 +33,9 @@ export async function lintRules(options: LoadOptions = {}): Promise<Compiled> {
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
 export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
   const added = addedFiles(options);
-  const stored = added.length === 0 && readBuiltInProgram();
-  if (stored) return new Rules(stored);
+  const stored = readStored();
+  if (stored && added.length === 0) return new Rules(stored.program);
   // The parser and the checker are loaded only when they are needed.
   const { programOf } = await import('../language/compile.js');
-  return new Rules(programOf([...readBuiltIn(), ...added], readBuiltInBase()));
+  return new Rules(programOf([...(stored?.program.sources ?? readBuiltIn()), ...added], stored));
 }

@@ -1,12 +1,13 @@
 /** The rules that an author works on: one folder, among the others that it is checked with. */
-import type { CheckedBase } from '../language/check/reuse.js';
 import type { Compiled } from '../language/compile.js';
 import { diagnose } from '../language/diagnostics.js';
+import type { CheckedModules } from '../language/modules.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, misnamedIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
 import { lintFiles } from './lint.js';
 import { readExtra } from './load.js';
 import { rulesetIn } from './rule-pack.js';
+import { readStored } from './stored-program.js';
 
 export interface Workspace {
   files: SourceFile[];
@@ -16,6 +17,8 @@ export interface Workspace {
   rulesFolder: string;
   /** What the names of its files are relative to, unless they are paths as they stand. */
   base?: string;
+  /** The built-in rules as the build checked them, if `files` start with those. */
+  stored?: CheckedModules;
 }
 
 /** Read from the text, so that a copy with a syntax error is still known for a copy. */
@@ -27,26 +30,27 @@ const declarationsIn = (files: SourceFile[]) =>
 
 /** A folder that declares a built-in resource, in the ruleset that does so here, is a copy and stands in their place. */
 export function openWorkspace(folder: string | undefined, extra: readonly string[] = []): Workspace {
-  const builtIn = readBuiltIn();
+  const stored = readStored();
+  const builtIn = stored?.program.sources ?? readBuiltIn();
   if (folder === undefined || isBuiltIn(folder)) {
     const files = [...builtIn, ...readExtra(extra)];
-    return { files, own: builtIn, rulesFolder: rulesFolderOf(PACKAGE_ROOT), base: PACKAGE_ROOT };
+    return { files, own: builtIn, rulesFolder: rulesFolderOf(PACKAGE_ROOT), base: PACKAGE_ROOT, stored };
   }
   const root = rootOf(folder);
   const own = readFolder(root);
-  const declared = declarationsIn(builtIn);
-  const isCopy = declarationsIn(own).some((each) => declared.includes(each));
+  const isCopy = declarationsIn(own).some((each) => declarationsIn(builtIn).includes(each));
   const asBuiltIn = own.map((file) => ({ ...file, origin: undefined }));
   return {
     files: isCopy ? [...readExtra(extra, root), ...asBuiltIn] : [...builtIn, ...readExtra(extra, root), ...own],
     own: isCopy ? asBuiltIn : own,
     rulesFolder: rulesFolderOf(root),
+    stored: isCopy ? undefined : stored,
   };
 }
 
-/** Lints a folder with the built-in rules. `builtIn` spares checking those again, unless the folder stands in their place. */
-export function lintWorkspace({ files, own, rulesFolder }: Workspace, builtIn?: CheckedBase): Compiled {
-  const compiled = lintFiles(files, own.every(({ origin }) => origin !== undefined) ? builtIn : undefined);
+/** The built-in rules are checked again only if they are the folder that is linted. */
+export function lintWorkspace({ files, own, rulesFolder, stored }: Workspace): Compiled {
+  const compiled = lintFiles(files, own.every(({ origin }) => origin !== undefined) ? stored : undefined);
   const misnamed = misnamedIn(rulesFolder).map((name) =>
     diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', 'end its name with `.rule`'),
   );

@@ -32,7 +32,8 @@ interface Options {
 
 function lint(folder: string | undefined, { rules, against, format }: Options): void {
   const workspace = openWorkspace(folder, rules);
-  const old = against === undefined ? undefined : programOf(openWorkspace(against, rules).files);
+  const before = against === undefined ? undefined : openWorkspace(against, rules);
+  const old = before && programOf(before.files, before.stored);
   const { program, diagnostics } = lintWorkspace(workspace);
   if (old && program) diagnostics.push(...checkUpgrade(old, program));
   const output = FORMATS[format](diagnostics, workspace.own.length);

@@ -12,7 +12,7 @@ import { stdout } from '../output.js';
 
 function test(folder: string | undefined, options: { rules?: string[]; coverage?: boolean }): void {
   const workspace = openWorkspace(folder, options.rules);
-  const program = programOf(workspace.files);
+  const program = programOf(workspace.files, workspace.stored);
   const { cases, failures, observed } = runCases(new Rules(program), workspace);
   if (cases === 0 && !options.coverage) throw new Error(`${workspace.rulesFolder} holds no ${CASES_SUFFIX} file`);
 

@@ -29,9 +29,7 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
   if ((LOOPS as readonly string[]).includes(name)) {
     reporter.report('syntax', site, `\`${name}\` is a loop`, `write \`${name}(item in list: …)\``);
   } else {
-    const defs = [...outline.qualified]
-      .filter(([, { kind }]) => kind === 'def')
-      .map(([id]) => id.replace(`${scope.block.prefix}.`, ''));
+    const defs = outline.functions.map((id) => id.replace(`${scope.block.prefix}.`, ''));
     reporter.unknown(
       'unknown-function',
       site,

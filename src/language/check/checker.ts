@@ -4,7 +4,7 @@ import { startsWith } from '../../values/json.js';
 import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
 import { LIMITS } from '../limits.js';
-import { conditionsIn, type Definition, type Enclosure, type Resource, type Term } from '../program.js';
+import { conditionsIn, type Definition, type Enclosure, type Program, type Resource, type Term } from '../program.js';
 import { readsOf } from '../reads.js';
 import type { Site } from '../source.js';
 import { BOOL, fieldOf, formatType, ITEM, typeAt, type Pattern, type Type } from '../types.js';
@@ -12,7 +12,6 @@ import { reportRepeats, resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
 import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
 import { clauseOf, placeOf, siteIn, type Block, type Located, type Declared, type Outline } from './outline.js';
-import type { Reuse } from './reuse.js';
 import { binding, knowing, type Checked, type Scope } from './scope.js';
 
 /** A scope, with the conditions and loops that lead to it. */
@@ -32,43 +31,53 @@ interface Defined {
 }
 
 export class Checker {
-  readonly resources = new Map<string, Resource>();
+  readonly resources: Map<string, Resource>;
   readonly facts = new Map<string, { type: Type; hasFallback: boolean; assumed: boolean; site: Site }>();
   readonly definitions: Definition[];
   readonly types = new Map<Term, Type>();
   readonly used = new Set<Declared>();
   slots = 0;
 
-  private readonly abbreviations = new Map<string, string>();
   private readonly settings = new Map<Block | Located, Setting>();
   private readonly defined = new Map<Declared, Defined | undefined>();
   private readonly active: (Declared | Block | Located)[] = [];
-  /** Defaults and carries, by the resource and the key of each field that they make present. */
-  private fills?: Map<string, Located[]>;
+  /** By resource: its defaults and carries, by the key of each field that they make present. */
+  private readonly fills = new Map<string | undefined, Map<string, (Located | Claims)[]>>();
   private readonly images = new Map<string | undefined, Set<string>>();
 
+  /** `program` holds the modules that were checked before, and this run adds to it. */
   constructor(
     readonly outline: Outline,
     readonly reporter: Reporter,
-    readonly reuse: Reuse,
+    program: Program,
   ) {
-    this.definitions = reuse.definitions;
-    for (const { statement, block } of outline.statements) {
-      if (statement.kind === 'image') this.images.set(block.resource, this.imagesOf(block).add(statement.name.text));
-    }
+    this.definitions = program.definitions;
+    this.resources = new Map(program.resources.map((resource) => [resource.name, resource]));
+    for (const { name, type, assumed, site, fallback } of program.facts)
+      this.facts.set(name, { type, assumed, site, hasFallback: fallback !== undefined });
+    for (const { statement, block } of outline.statements)
+      if (statement.kind === 'image') this.imagesOf(block).add(statement.name.text);
   }
 
-  private indexFills(): Map<string, Located[]> {
-    const fills = new Map<string, Located[]>();
+  /** Of a fill that was checked before, only its conditions are needed. */
+  private fillsOf({ resource }: Block): Map<string, (Located | Claims)[]> {
+    const fills = this.fills.get(resource) ?? new Map<string, (Located | Claims)[]>();
+    if (this.fills.has(resource)) return fills;
+    const add = (pattern: Pattern, fill: Located | Claims) => {
+      for (let length = pattern.lastIndexOf(ITEM) + 2; length <= pattern.length; length++) {
+        const key = keyOfPattern(pattern.slice(0, length));
+        if (!fills.get(key)?.push(fill)) fills.set(key, [fill]);
+      }
+    };
+    const own = new Set(this.outline.blocks.map(({ ruleset }) => ruleset));
+    for (const { kind, override, ruleset, place, known } of this.resources.get(resource ?? '')?.fills ?? [])
+      if (kind !== 'normalize' && !override && !own.has(ruleset)) add(place.pattern, known);
     for (const located of this.outline.statements) {
       const { statement, block } = located;
-      if (statement.kind !== 'default' && statement.kind !== 'carry') continue;
-      const pattern = this.meantBy(placeOf(statement.path, block)?.pattern ?? [], block);
-      for (let length = pattern.lastIndexOf(ITEM) + 2; length <= pattern.length; length++) {
-        const key = `${block.resource} ${keyOfPattern(pattern.slice(0, length))}`;
-        if (!fills.get(key)?.push(located)) fills.set(key, [located]);
-      }
+      if (block.resource === resource && (statement.kind === 'default' || statement.kind === 'carry'))
+        add(this.meantBy(placeOf(statement.path, block)?.pattern ?? [], block), located);
     }
+    this.fills.set(resource, fills);
     return fills;
   }
 
@@ -95,7 +104,9 @@ export class Checker {
   }
 
   imagesOf({ resource }: Block): Set<string> {
-    return this.images.get(resource) ?? new Set();
+    if (!this.images.has(resource))
+      this.images.set(resource, new Set(this.resources.get(resource ?? '')?.images.map(({ name }) => name)));
+    return this.images.get(resource)!;
   }
 
   /** Objects must follow from the expressed config alone, or they would change again once it is the applied one. */
@@ -106,11 +117,6 @@ export class Checker {
       const message = 'what is rendered or supplied cannot depend on `previous`, `changed` or `given`';
       this.reporter.report('misplaced', term.site, message, 'keep the value in a field, with `carry` or `default`');
     }
-  }
-
-  abbreviate(key: string): string {
-    if (!this.abbreviations.has(key)) this.abbreviations.set(key, `#${this.abbreviations.size}`);
-    return this.abbreviations.get(key)!;
   }
 
   private guarded<T>(subject: Declared | Block | Located, check: () => T): T {
@@ -128,10 +134,10 @@ export class Checker {
   /** Whether a fill is sure to have run on this field, given what the scope knows. */
   isFilled({ pattern, world }: NonNullable<Checked['origin']>, key: string, scope: Scope): boolean {
     if (world === 'given' || this.active.length >= LIMITS.depth) return false;
-    this.fills ??= this.indexFills();
-    return (this.fills.get(`${scope.block.resource} ${keyOfPattern(pattern)}`) ?? []).some((fill) => {
-      if (this.active.includes(fill) || this.isActive(fill.block)) return false;
-      const conditions = conditionsFor([...this.settingOf(fill).scope.known], pattern, key, world);
+    return (this.fillsOf(scope.block).get(keyOfPattern(pattern)) ?? []).some((fill) => {
+      if ('block' in fill && (this.active.includes(fill) || this.isActive(fill.block))) return false;
+      const known = 'block' in fill ? [...this.settingOf(fill).scope.known] : fill;
+      const conditions = conditionsFor(known, pattern, key, world);
       // An item that is in hand is in every list that encloses it.
       return conditions.every(
         (claim) =>
@@ -264,7 +270,7 @@ export class Checker {
     const when = conditionsIn(setting.within);
     const body = value.term;
     const constant = slots.length === 0 && block.depth === 0;
-    const index = this.reuse.define(named, { id, parameters: slots, when, body, constant });
+    const index = this.definitions.push({ id, parameters: slots, when, body, constant }) - 1;
     const reads = readsOf(this.definitions, [body, ...when]);
     return {
       index,

@@ -5,7 +5,7 @@ import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource } from '../program.js';
 import type { Site } from '../source.js';
-import { ERROR, fieldOf, formatPattern, formatType, isStructured, ITEM, sourceOfView } from '../types.js';
+import { ERROR, fieldOf, fieldsOf, formatPattern, formatType, isStructured, ITEM, sourceOfView } from '../types.js';
 import type { Field, ObjectType, Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { enumFromInclusions } from './inclusions.js';
@@ -25,7 +25,8 @@ export function reportRepeats(names: Name[], source: number, reporter: Reporter)
 
 export function resolveType(written: TypeExpr, source: number, checker: Checker): Type {
   const { reporter, outline } = checker;
-  if (written.kind === 'included') return enumFromInclusions(written.from, source, outline, reporter);
+  if (written.kind === 'included')
+    return enumFromInclusions({ text: written.from.text, site: siteIn({ source }, written.from) }, outline, reporter);
   if (written.kind === 'enum') {
     reportRepeats(written.values, source, reporter);
     if (written.values.length > 0) return { kind: 'enum', values: written.values.map(({ text }) => text) };
@@ -112,7 +113,15 @@ export function declareFields(resource: Resource, statements: Located<StatementO
     const earlier = parent.fields.find((other) =>
       spellings.some((each) => each === other.name || each === other.alias),
     );
-    if (earlier) {
+    const type = resolveType(statement.type, block.source, checker);
+    // An earlier module may have declared fields below this object, without declaring the object itself.
+    const isImplied =
+      earlier?.name === name && !earlier.site && [...fieldsOf(earlier.type)].some(([, { site }]) => site);
+    if (isImplied && earlier.type.kind === 'object' && type.kind === 'object') {
+      type.fields.push(...earlier.type.fields);
+      type.views = earlier.type.views;
+      parent.fields.splice(parent.fields.indexOf(earlier), 1);
+    } else if (earlier) {
       reporter.report(
         'duplicate',
         site,
@@ -121,7 +130,7 @@ export function declareFields(resource: Resource, statements: Located<StatementO
       );
       continue;
     }
-    const field: Field = { name, type: resolveType(statement.type, block.source, checker), optional: true, doc, site };
+    const field: Field = { name, type, optional: true, doc, site };
     for (const modifier of statement.modifiers) {
       const words = modifier.word === 'as' ? `as ${modifier.name!.text}` : modifier.word;
       const message = `\`${words}\` does not fit ${formatType(field.type)}`;

@@ -1,5 +1,5 @@
 /** How shared rules learn what other rulesets, and packs, have passed to a mixin, without naming any of them. */
-import { dottedName, type Expr, type Name, type Span } from '../../../grammar/tree.js';
+import { dottedName, type Expr, type Span } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
 import { conditionsIn, type Operation, type Term } from '../program.js';
 import { readsOf } from '../reads.js';
@@ -9,10 +9,10 @@ import { resolveType } from './declarations.js';
 import { siteIn, type Inclusion, type Mixin, type Outline } from './outline.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
 
-function mixinNamed(name: string, site: Site, { mixins }: Outline, reporter: Reporter): Mixin | undefined {
+function mixinNamed(name: string, site: Site, outline: Outline, reporter: Reporter): Mixin | undefined {
   const advice = 'a mixin is a file that starts with `mixin NAME`';
-  if (!mixins.has(name)) reporter.unknown('unknown-name', site, 'mixin', name, [...mixins.keys()], advice);
-  return mixins.get(name);
+  if (outline.mixins.has(name)) return outline.withAllInclusions(name);
+  return void reporter.unknown('unknown-name', site, 'mixin', name, outline.mixins.keys(), advice);
 }
 
 /** `inclusions(MIXIN)`: a record of arguments for each `include` whose conditions hold. It needs no term of its own. */
@@ -39,7 +39,8 @@ export function checkInclusions(arg: Expr, call: Span, scope: Scope): Checked {
   });
   if (!parts.every((part) => part !== undefined)) return faulty(scope, call);
   const args = [term({ op: 'list', items: parts }, listOf(list))];
-  return checked(scope, call, { op: 'call', name: 'flatten', args }, list, `inclusions(${name})@${scope.world}`);
+  const operation = { op: 'call', name: 'flatten', args, mixin: name } as const;
+  return checked(scope, call, operation, list, `inclusions(${name})@${scope.world}`);
 }
 
 function readInclusion({ block, site, args }: Inclusion, mixin: string, { checker, block: reader }: Scope) {
@@ -69,8 +70,8 @@ function readInclusion({ block, site, args }: Inclusion, mixin: string, { checke
 }
 
 /** `enum(MIXIN.PARAMETER)`: its values are the strings that the mixin is given for that parameter. */
-export function enumFromInclusions(from: Name, source: number, outline: Outline, reporter: Reporter): Type {
-  const site = siteIn({ source }, from);
+export function enumFromInclusions(from: { text: string; site: Site }, outline: Outline, reporter: Reporter): Type {
+  const { site } = from;
   const cut = from.text.lastIndexOf('.');
   const mixin = mixinNamed(cut < 0 ? from.text : from.text.slice(0, cut), site, outline, reporter);
   if (!mixin) return ERROR;
@@ -89,5 +90,13 @@ export function enumFromInclusions(from: Name, source: number, outline: Outline,
     else if (earlier) reporter.duplicate(text, [earlier.site, site]);
     else seen.set(text.toLowerCase(), { text, site });
   }
-  return { kind: 'enum', values: [...seen.values()].map(({ text }) => text) };
+  return { kind: 'enum', values: [...seen.values()].map(({ text }) => text), from };
+}
+
+/** Gives each enum in a type that was checked earlier the values that later modules have added. */
+export function widenEnums(type: Type, outline: Outline, reporter: Reporter): void {
+  if ('of' in type) widenEnums(type.of, outline, reporter);
+  else if (type.kind === 'object')
+    for (const field of [...type.fields, ...(type.views ?? [])]) widenEnums(field.type, outline, reporter);
+  else if (type.kind === 'enum' && type.from) Object.assign(type, enumFromInclusions(type.from, outline, reporter));
 }

@@ -1,13 +1,16 @@
 /** The first pass: lays every statement out flat, with `each` and `include` opened, and notes what is named where. */
+import { parseRuleFile } from '../../../grammar/parse.js';
 import type { Expr, Name, Parameter, RuleFile, Span, Statement, StatementOf } from '../../../grammar/tree.js';
 import { literalText } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
 import { SPECIAL_FORMS } from '../functions.js';
 import { LIMITS } from '../limits.js';
+import { KEYED_LISTS, type CheckedModules } from '../modules.js';
 import type { Justified, Place } from '../program.js';
 import type { Site } from '../source.js';
 import { ITEM, viewOf } from '../types.js';
 import { boundsCheck } from './shorthands.js';
+import { Catalog } from './catalog.js';
 
 /** A ruleset's body, an `each` block, or one inclusion of a mixin. */
 export interface Block {
@@ -63,15 +66,24 @@ export interface Mixin {
 }
 
 export interface Outline {
-  mixins: Map<string, Mixin>;
+  mixins: Catalog<Mixin>;
+  /** These two are of the rulesets that are to be checked: the new ones, and those in `reopened`. */
   statements: Located[];
   blocks: Block[];
   /** Definitions by qualified name. */
-  qualified: Map<string, Declared>;
+  qualified: Catalog<Declared>;
+  /** Those of the names that are a `def`. */
+  functions: string[];
+  /** Rulesets that were checked before, and read a list that the new ones add to. */
+  reopened: Set<string>;
+  withAllInclusions(mixin: string): Mixin;
 }
 
 const BUILT_IN_NAMES = ['spec', 'facts', 'images', 'null'];
 const NEED_NO_RESOURCE = ['resource', 'fact', 'let', 'def', 'include', 'forbid', 'waive'];
+
+export const byRuleset = (a: { ruleset: string }, b: { ruleset: string }): number =>
+  Number(a.ruleset > b.ruleset) - Number(a.ruleset < b.ruleset);
 
 export const siteIn = (block: { source: number }, { start, end }: Span): Site => [block.source, start, end];
 
@@ -128,34 +140,83 @@ function rootsIn(files: Iterable<RuleFile>): Map<string, string | undefined> {
   );
 }
 
-export function outline(files: Map<number, RuleFile>, reporter: Reporter): Outline {
-  return new Outliner(files, reporter).result;
+export function outline(files: Map<number, RuleFile>, reporter: Reporter, base?: CheckedModules): Outline {
+  return new Outliner(new Map(files), reporter, base).result;
 }
 
 class Outliner {
-  readonly result: Outline = { mixins: new Map(), statements: [], blocks: [], qualified: new Map() };
-  private readonly byName = new Map<string, { source: number; file: RuleFile }>();
+  readonly result: Outline;
+  private readonly byName: Catalog<{ source: number; file: RuleFile }>;
   private readonly roots: Map<string, string | undefined>;
+  private readonly opened = new Set<string>();
+  /** Once this is set, a ruleset is opened only for its names. */
+  private isComplete = false;
   private budget = 0;
 
   constructor(
     private readonly files: Map<number, RuleFile>,
     private readonly reporter: Reporter,
+    private readonly base?: CheckedModules,
   ) {
-    this.roots = rootsIn(files.values());
-    for (const [source, file] of files) {
-      const { name } = file.header;
-      const earlier = this.byName.get(name.text);
-      if (earlier)
-        this.reporter.duplicate(name.text, [siteIn({ source }, name), siteIn(earlier, earlier.file.header.name)]);
-      else this.byName.set(name.text, { source, file });
+    const { names = {}, mixins = {}, readers = {} } = base?.interface ?? {};
+    const { rulesets = [], resources = [] } = base?.program ?? {};
+    this.roots = new Map([...rootsIn(files.values()), ...resources.map(({ name, root }) => [name, root] as const)]);
+    this.byName = new Catalog([...rulesets.map(({ name }) => name), ...Object.keys(mixins)], (name) => {
+      const { source } = rulesets.find((each) => each.name === name) ?? mixins[name]!;
+      files.set(source, parseRuleFile(reporter.sources[source]!.text).tree!);
+      this.register(source);
+    });
+    this.result = {
+      mixins: new Catalog(Object.keys(mixins), (name) => this.byName.get(name)),
+      statements: [],
+      blocks: [],
+      qualified: new Catalog(Object.keys(names), (name) => this.openOnce([names[name]!.ruleset])),
+      functions: Object.keys(names).filter((name) => names[name]!.isFunction),
+      reopened: new Set(),
+      withAllInclusions: (name) => this.withAllInclusions(name),
+    };
+
+    const added = [...files].flatMap(([source, { header }]) => {
+      const earlier = this.byName.get(header.name.text);
+      if (!earlier) return this.register(source);
+      reporter.duplicate(header.name.text, [
+        siteIn({ source }, header.name),
+        siteIn(earlier, earlier.file.header.name),
+      ]);
+      return [];
+    });
+    this.openOnce(added);
+    const extended = this.result.statements.flatMap(({ statement }) => {
+      if (statement.kind === 'field') return statement.modifiers.some(({ word }) => word === 'key') ? KEYED_LISTS : [];
+      return statement.kind === 'include' ? statement.mixin.text : [];
+    });
+    this.result.reopened = new Set(extended.flatMap((list) => (Object.hasOwn(readers, list) ? readers[list]! : [])));
+    this.openOnce(this.result.reopened);
+    this.isComplete = true;
+  }
+
+  private register(source: number): string {
+    const file = this.files.get(source)!;
+    const { kind, name, parameters } = file.header;
+    this.byName.set(name.text, { source, file });
+    if (kind === 'mixin') this.result.mixins.set(name.text, { source, parameters, inclusions: [] });
+    return name.text;
+  }
+
+  /** By name, so that the order of files decides nothing. */
+  private openOnce(names: Iterable<string>): void {
+    for (const name of [...names].sort()) {
+      if (this.opened.has(name)) continue;
+      this.opened.add(name);
+      this.ruleset(this.byName.get(name)!);
     }
-    for (const [name, { source, file }] of this.byName) {
-      const { kind, parameters } = file.header;
-      if (kind === 'mixin') this.result.mixins.set(name, { source, parameters, inclusions: [] });
-    }
-    // By name, so that the order of files decides nothing.
-    for (const name of [...this.byName.keys()].sort()) this.ruleset(this.byName.get(name)!);
+  }
+
+  private withAllInclusions(name: string): Mixin {
+    this.openOnce(this.base?.interface.mixins[name]?.includers ?? []);
+    const mixin = this.result.mixins.get(name)!;
+    mixin.inclusions.sort((a, b) => byRuleset(a.block, b.block));
+    return mixin;
   }
 
   private ruleset({ source, file }: { source: number; file: RuleFile }): void {
@@ -183,7 +244,7 @@ class Outliner {
 
   private open(block: Omit<Block, 'names'>): Block {
     const opened = { ...block, names: new Map<string, Declared>() };
-    this.result.blocks.push(opened);
+    if (!this.isComplete) this.result.blocks.push(opened);
     return opened;
   }
 
@@ -219,7 +280,7 @@ class Outliner {
         ];
         return this.reporter.report('misplaced', siteIn(block, statement), message, advice, block.ruleset);
       }
-      this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
+      if (!this.isComplete) this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
       if (statement.kind === 'field' && statement.bounds)
         this.statements(
           [boundsCheck(statement, statement.bounds, placeOf(statement.path, block)?.pattern)],
@@ -243,7 +304,9 @@ class Outliner {
     if ((named.kind === 'def' ? SPECIAL_FORMS : BUILT_IN_NAMES).some((each) => each === name.text))
       return this.reporter.report('duplicate', defined.site, `\`${name.text}\` is built in`, 'choose another name');
     block.names.set(name.text, defined);
-    if (shared) this.result.qualified.set(defined.id, defined);
+    if (!shared) return;
+    if (named.kind === 'def' && !this.result.qualified.has(defined.id)) this.result.functions.push(defined.id);
+    this.result.qualified.set(defined.id, defined);
   }
 
   private each(statement: StatementOf<'each'>, block: Block, including: string[]): void {
@@ -260,7 +323,7 @@ class Outliner {
     const site = siteIn(block, name);
     const mixin = this.byName.get(name.text);
     if (mixin?.file.header.kind !== 'mixin') {
-      const known = [...this.result.mixins.keys()];
+      const known = this.result.mixins.keys();
       return this.reporter.unknown(
         'unknown-name',
         site,

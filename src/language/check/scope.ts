@@ -36,6 +36,9 @@ export interface Checked {
 
 const LONGEST_KEY = 400;
 
+/** A digest is the same in every run, so keys from modules that were checked apart can be compared. */
+const digestOf = (key: string) => process.getBuiltinModule('node:crypto').hash('sha256', key).slice(0, 16);
+
 const sizes = new WeakMap<Type, number>();
 
 function sizeOf(type: Type): number {
@@ -69,7 +72,7 @@ export function checked(
   term.site = siteIn(scope, span);
   term.type = type.kind;
   scope.checker.types.set(term, type);
-  if (key.length > LONGEST_KEY) key = isFaulty(key) ? FAULTY : `${scope.checker.abbreviate(key)}@${scope.world}`;
+  if (key.length > LONGEST_KEY) key = isFaulty(key) ? FAULTY : `#${digestOf(key)}@${scope.world}`;
   const optional = Boolean(more.optional) && type.kind !== 'error' && !scope.known.has(present(key));
   const ifPresent = [present(key), ...(more.ifPresent ?? [])];
   const { ifTrue = [key], ifFalse = [`!${key}`], origin } = more;

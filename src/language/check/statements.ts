@@ -121,7 +121,7 @@ export class StatementChecker {
 
   private add<R extends Rule>(rules: R[], name: string, terms: (Term | undefined)[], more: Omit<R, keyof Rule>): void {
     const { block, statement } = this.located;
-    const { within } = this.setting;
+    const { within, scope } = this.setting;
     if (this.checker.reporter.errors > this.errorsBefore) return;
     const reads = readsOf(
       this.checker.definitions,
@@ -134,6 +134,7 @@ export class StatementChecker {
       ruleset: block.ruleset,
       within,
       reads,
+      known: [...scope.known] as Rule['known'],
       ...more,
     } as R);
   }
@@ -310,8 +311,7 @@ export class StatementChecker {
 
   private deploy({ kind, folder }: StatementOf<'deploy' | 'patch'>): void {
     this.checker.forbidHistory(conditionsIn(this.setting.within));
-    const documents =
-      this.checker.reuse.nextDeploy(this.located.block) ?? this.templates.folder(folder, this.setting.scope);
+    const documents = this.templates.folder(folder, this.setting.scope);
     const patch = kind === 'patch' ? justificationOf(this.located, this.checker.reporter) : undefined;
     this.add(this.resource.deploys, folder.text, [], { folder: folder.text, documents, patch });
   }

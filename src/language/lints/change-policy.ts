@@ -5,36 +5,30 @@ import type { Reporter } from '../diagnostics.js';
 import type { Policy, Resource } from '../program.js';
 import type { Site } from '../source.js';
 import { fieldsOf, formatPattern, ITEM, type Pattern } from '../types.js';
-import type { ConditionsOf } from './fill-order.js';
 import type { Origins } from './origins.js';
 import { PatternIndex } from './pattern-index.js';
 
 export const covers = ({ place, below }: Policy, pattern: Pattern): boolean =>
   startsWith(pattern, place.pattern) && (below || place.pattern.length === pattern.length);
 
-export function checkChangePolicies(
-  resource: Resource,
-  conditionsOf: ConditionsOf,
-  declaredUnder: (pattern: Pattern) => Claims,
-  reporter: Reporter,
-): void {
+/** `declared` has what is known at each `field` statement that is being checked, by its joined pattern. */
+export function checkChangePolicies(resource: Resource, declared: Map<string, Claims>, reporter: Reporter): void {
   if (!resource.record) return;
   const policies = new PatternIndex(resource.policies);
   let reported: Pattern | undefined;
-  const sites = new Map<string, Site | undefined>();
+  const statements = new Map<string, { site: Site; known: Claims } | undefined>();
   for (const [pattern, field] of fieldsOf(resource.schema)) {
     // A member of a record has no statement of its own, and neither has an object that only holds declared fields.
     const above = pattern.slice(0, pattern.findLastIndex((name, at) => at < pattern.length - 1 && name !== ITEM) + 1);
-    const nearest = field.site ?? sites.get(formatPattern(above));
-    sites.set(formatPattern(pattern), nearest);
-    const site = field.type.kind === 'object' ? field.site : nearest;
-    if (reported && startsWith(pattern, reported)) continue;
+    const own = declared.get(pattern.join());
+    const nearest = field.site ? own && { site: field.site, known: own } : statements.get(above.join());
+    statements.set(pattern.join(), nearest);
+    if (!nearest || (field.type.kind === 'object' && !field.site)) continue;
+    const { site, known } = nearest;
     // In a file with other errors, the policy may be the very statement that is misspelt.
-    if (!site || reporter.hadErrorsIn(site[0])) continue;
-    const known = declaredUnder(pattern);
+    if ((reported && startsWith(pattern, reported)) || reporter.hadErrorsIn(site[0])) continue;
     const covering = policies.above(pattern).filter((policy) => covers(policy, pattern));
-    if (covering.some((policy) => conditionsOf(policy).every((claim) => known.includes(claim) || holdsOfItem(claim))))
-      continue;
+    if (covering.some((policy) => policy.known.every((claim) => known.includes(claim) || holdsOfItem(claim)))) continue;
     const message = `\`${formatPattern(pattern)}\` has no change policy${covering.length > 0 ? ' that always applies' : ''}`;
     reporter.report('no-change-policy', site, message, 'add `freeze`, `guard` or `mutable` for it');
     reported = pattern;
@@ -52,12 +46,7 @@ export function checkChangePolicies(
 }
 
 /** All of a field's policies must pass, so a `mutable` lifts none of them. */
-export function checkMutables(
-  { policies }: Resource,
-  origins: Origins,
-  conditionsOf: ConditionsOf,
-  reporter: Reporter,
-): void {
+export function checkMutables({ policies }: Resource, origins: Origins, reporter: Reporter): void {
   const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
   for (const mutable of policies.filter((each) => each.kind === 'mutable' && origins.of(each) !== undefined)) {
     const { pattern } = mutable.place;
@@ -66,7 +55,7 @@ export function checkMutables(
     const contradicts = (policy: Policy) =>
       policy.kind === 'freeze' &&
       covers(policy, pattern) &&
-      conditionsOf(policy).every((claim) => conditionsOf(mutable).includes(claim));
+      policy.known.every((claim) => mutable.known.includes(claim));
     const strict = index.above(pattern).find((each) => !isOwn(each) || contradicts(each));
     if (!strict) continue;
     const message = `this does not lift ${strict.id}, which also covers \`${formatPattern(pattern)}\``;

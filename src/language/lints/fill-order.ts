@@ -1,22 +1,20 @@
 /** Orders a resource's fills by what they read, and reports two writers of one field, and cycles. */
 import { startsWith } from '../../values/json.js';
-import { exclusive, keyOfPattern, present, type Claims } from '../check/knowledge.js';
+import { exclusive, keyOfPattern, present } from '../check/knowledge.js';
 import type { Reporter } from '../diagnostics.js';
-import type { Fill, Reads, Rule } from '../program.js';
+import type { Fill, Reads } from '../program.js';
 import { formatPattern, ITEM, type Pattern } from '../types.js';
 import { PatternIndex } from './pattern-index.js';
 
-export type ConditionsOf = (rule: Rule) => Claims;
-
-export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: Reporter): Fill[] {
+export function orderFills(fills: Fill[], reporter: Reporter): Fill[] {
   const index = new PatternIndex(fills);
   const near = (pattern: Pattern) => index.overlapping(pattern);
-  for (const fill of fills) reportRival(fill, near(fill.place.pattern), conditionsOf, reporter);
+  for (const fill of fills) reportRival(fill, near(fill.place.pattern), reporter);
 
   const ordered = new Set<Fill>();
   const needs = (fill: Fill): Fill[] => {
     const fromReads = fill.reads.fields.flatMap((read) =>
-      near(read.place.pattern).filter((writer) => affects(writer, read, conditionsOf(writer))),
+      near(read.place.pattern).filter((writer) => affects(writer, read)),
     );
     // A value is filled before it is rewritten, an object before what lies in it, and an override before its target.
     const underneath = near(fill.place.pattern).filter(
@@ -48,7 +46,7 @@ export function orderFills(fills: Fill[], conditionsOf: ConditionsOf, reporter: 
   return [...ordered];
 }
 
-function affects(writer: Fill, { place, world, how }: Reads['fields'][number], conditions: Claims): boolean {
+function affects(writer: Fill, { place, world, how }: Reads['fields'][number]): boolean {
   if (world !== 'now') return false;
   const written = writer.place.pattern;
   if (how === 'value' || startsWith(place.pattern, written)) return true;
@@ -58,11 +56,11 @@ function affects(writer: Fill, { place, world, how }: Reads['fields'][number], c
     how === 'has' &&
     writer.kind !== 'normalize' &&
     !inItem &&
-    !conditions.includes(present(keyOfPattern(place.pattern)))
+    !writer.known.includes(present(keyOfPattern(place.pattern)))
   );
 }
 
-function reportRival(fill: Fill, others: Fill[], conditionsOf: ConditionsOf, reporter: Reporter): void {
+function reportRival(fill: Fill, others: Fill[], reporter: Reporter): void {
   const rival = others
     .slice(0, others.indexOf(fill))
     .find(
@@ -70,7 +68,7 @@ function reportRival(fill: Fill, others: Fill[], conditionsOf: ConditionsOf, rep
         other.place.pattern.length === fill.place.pattern.length &&
         (other.kind === 'normalize') === (fill.kind === 'normalize') &&
         !other.override === !fill.override &&
-        !exclusive(conditionsOf(other), conditionsOf(fill)),
+        !exclusive(other.known, fill.known),
     );
   if (!rival) return;
   // Blame the one that was loaded later: a site's rule, not the built-in one.

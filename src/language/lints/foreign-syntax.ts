@@ -13,13 +13,12 @@ const HOLE = /(\$?\{\{-?|\$\{)\s*(?:(?:spec|facts|images)\.\w+|\.(\w+))[^}\n]*\}
 
 export function checkTemplateSyntax(files: [number, SourceFile][], resources: Resource[], reporter: Reporter): void {
   // Go templates and jq have a leading dot too, and a script may use those.
-  const names = new Set(resources.flatMap(({ schema }) => [...fieldsOf(schema)].map(([, { name }]) => name))).add(
-    'Values',
-  );
+  const isField = (word: string) =>
+    word === 'Values' || resources.some(({ schema }) => [...fieldsOf(schema)].some(([, { name }]) => name === word));
   for (const [source, { text, template = '' }] of files) {
     for (const { 0: hole, 1: opening, 2: field, index } of text.matchAll(HOLE)) {
       const isOurs = opening === '${{';
-      if (isOurs ? isYaml(template) : field !== undefined && !names.has(field)) continue;
+      if (isOurs ? isYaml(template) : field !== undefined && !isField(field)) continue;
       const [message, advice] = isYaml(template)
         ? ['this is not replaced by a value', 'write `${{ … }}`']
         : ['a file that is not YAML is included as it stands', 'pass the value in `env`, or as an argument'];

@@ -10,18 +10,17 @@ const isJudged = ({ record, guarded, recognizedBy, copies }: Resource, { place }
   (!recognizedBy && copies.length > 0 && !copies.some(({ from }) => overlap(from, place.pattern)));
 
 /** A mixin's policy is in order if any one of the resources that include it judges it. */
-export function reportNeverJudged(resources: Resource[], reporter: Reporter): void {
-  const judged = new Set(
-    resources.flatMap((each) =>
-      each.policies.filter((policy) => isJudged(each, policy)).map(({ site }) => site.join()),
-    ),
-  );
-  for (const { name, policies, copies } of resources) {
+export function reportNeverJudged(checked: Resource[], all: Resource[], reporter: Reporter): void {
+  const isJudgedAnywhere = ({ site }: Policy) =>
+    all.some((each) => each.policies.some((policy) => policy.site.join() === site.join() && isJudged(each, policy)));
+  for (const resource of checked) {
+    const { name, policies, copies } = resource;
     const target = copies[0]?.resource;
     const advice = target
       ? `move it to a ruleset for ${target}, which judges the copied fields`
       : `add \`guarded: true\` to the resource ${name}, so that each object is compared with its stored self`;
-    for (const { kind, site } of policies.filter((each) => each.kind !== 'mutable' && !judged.has(each.site.join())))
+    const idle = policies.filter((each) => each.kind !== 'mutable' && !isJudged(resource, each));
+    for (const { kind, site } of idle.filter((each) => !isJudgedAnywhere(each)))
       reporter.report(
         'never-judged',
         site,

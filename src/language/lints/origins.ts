@@ -4,7 +4,7 @@ import { startsWith } from '../../values/json.js';
 import { placeOf, siteIn, type Block, type Located } from '../check/outline.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource, Rule } from '../program.js';
-import { formatPattern, type Pattern } from '../types.js';
+import { fieldsOf, formatPattern, type Pattern } from '../types.js';
 import { PatternIndex } from './pattern-index.js';
 
 export class Origins {
@@ -24,17 +24,21 @@ export class Origins {
   }
 
   /** Marks the fills that could hide a change by making it in the applied config too. */
-  markFills({ fills }: Resource, fields: Located<StatementOf<'field'>>[]): void {
+  markFills({ fills, schema }: Resource, fields: Located<StatementOf<'field'>>[]): void {
     const added = fills.filter((fill) => this.of(fill) !== undefined);
     if (added.length === 0) return;
-    const owners = new Map(fields.map((field) => [patternOf(field).join(), this.of(field.block)]));
+    // A declared field that is not among `fields` is built in.
+    const patterns = [
+      ...[...fieldsOf(schema)].flatMap(([at, { site }]) => (site ? [at] : [])),
+      ...fields.map(patternOf),
+    ];
+    const owners = new Map<string, string | undefined>(patterns.map((pattern) => [pattern.join(), undefined]));
+    for (const field of fields) owners.set(patternOf(field).join(), this.of(field.block));
     for (const fill of added) {
       const { pattern } = fill.place;
       const declared = pattern.map((_, at) => pattern.slice(0, at + 1).join()).findLast((key) => owners.has(key));
-      const below = fields.filter((field) => startsWith(patternOf(field), pattern));
-      const isOwn = [owners.get(declared ?? ''), ...below.map(({ block }) => this.of(block))].every(
-        (owner) => owner === this.of(fill),
-      );
+      const below = patterns.filter((other) => startsWith(other, pattern)).map((other) => other.join());
+      const isOwn = [declared ?? '', ...below].every((key) => owners.get(key) === this.of(fill));
       if (fill.kind === 'normalize') fill.fillsPast = isOwn ? 'written' : 'never';
       else if (!isOwn) fill.fillsPast = 'written';
     }
@@ -56,10 +60,10 @@ export class Origins {
   }
 
   /** A supplied fact takes the place of what the operator observes. */
-  checkSupplies(resources: Resource[]): void {
-    const deciding = resources.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
-    for (const supply of resources.flatMap(({ supplies }) => supplies)) {
+  checkSupplies(checked: Resource[], all: Resource[]): void {
+    for (const supply of checked.flatMap(({ supplies }) => supplies)) {
       if (this.of(supply) === undefined) continue;
+      const deciding = all.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
       const reader = deciding.find((rule) => this.of(rule) === undefined && rule.reads.facts.includes(supply.name));
       if (!reader) continue;
       const message = `the built-in rule ${reader.id} decides by the fact \`${supply.name}\`, so added rules cannot supply it`;
@@ -68,5 +72,5 @@ export class Origins {
   }
 }
 
-const patternOf = ({ statement, block }: Located<StatementOf<'field'>>): Pattern =>
+export const patternOf = ({ statement, block }: Located<StatementOf<'field'>>): Pattern =>
   placeOf(statement.path, block)?.pattern ?? [];

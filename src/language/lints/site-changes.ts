@@ -1,7 +1,7 @@
 /** Joins each `override`, `waive` and `forbid waiving` to the rule that it is about. */
 import type { StatementOf } from '../../../grammar/tree.js';
 import type { Checker } from '../check/checker.js';
-import { exclusive, type Claims } from '../check/knowledge.js';
+import { exclusive } from '../check/knowledge.js';
 import { justificationOf, siteIn, type Located } from '../check/outline.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Check, Fill, Policy, Resource } from '../program.js';
@@ -10,11 +10,9 @@ import { formatPattern } from '../types.js';
 
 /**
  * An override becomes a fill of its target's kind, under its target's conditions too. So where the target is a `carry`,
- * the applied value still wins. `conditions` holds what is known inside each rule's `within`.
+ * the applied value still wins.
  */
-export function joinOverrides({ fills }: Resource, conditions: Map<unknown, Claims>, checker: Checker): Fill[] {
-  const { definitions, reporter } = checker;
-  const known = ({ within }: Fill) => conditions.get(within) ?? [];
+export function joinOverrides({ fills }: Resource, { definitions, reporter }: Checker): Fill[] {
   return fills.flatMap((fill) => {
     if (!fill.override) return fill;
     const field = formatPattern(fill.place.pattern);
@@ -23,7 +21,7 @@ export function joinOverrides({ fills }: Resource, conditions: Map<unknown, Clai
         !other.override &&
         other.kind !== 'normalize' &&
         formatPattern(other.place.pattern) === field &&
-        !exclusive(known(other), known(fill)),
+        !exclusive(other.known, fill.known),
     );
     if (targets.length === 0 && !reporter.hadErrors)
       reporter.report(
@@ -34,8 +32,8 @@ export function joinOverrides({ fills }: Resource, conditions: Map<unknown, Clai
       );
     return targets.map((target) => {
       const within = [...fill.within, ...target.within.filter((each) => 'when' in each)];
-      conditions.set(within, [...known(fill), ...known(target)]);
-      return { ...fill, kind: target.kind, within, reads: readsOf(definitions, [fill.value], within) };
+      const known = [...fill.known, ...target.known];
+      return { ...fill, kind: target.kind, within, known, reads: readsOf(definitions, [fill.value], within) };
     });
   });
 }
@@ -43,6 +41,7 @@ export function joinOverrides({ fills }: Resource, conditions: Map<unknown, Clai
 type Naming = Located<StatementOf<'forbid' | 'waive'>>;
 
 export function joinWaivers(forbids: Naming[], waivers: Naming[], resources: Resource[], reporter: Reporter): void {
+  if (forbids.length + waivers.length === 0) return;
   const policies = resources.flatMap((each) => each.policies).filter(({ kind }) => kind !== 'mutable');
   for (const located of forbids) {
     const unwaivable = justificationOf(located, reporter);

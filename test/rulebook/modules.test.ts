@@ -1,0 +1,96 @@
+/** A pack that is checked against the interface of the built-in rules gives what checking everything together gives. */
+import test from 'ava';
+import { Rules } from '../../src/engine/rules.js';
+import { evaluate, render } from '../../src/index.js';
+import { compile } from '../../src/language/compile.js';
+import { ruleListsOf } from '../../src/language/program.js';
+import { readExtra } from '../../src/rulebook/load.js';
+import { readStored } from '../../src/rulebook/stored-program.js';
+import { CASES } from '../support/conformance.js';
+
+const OVN = `for Network
+  at spec.defaultNetwork.ovnKubernetesConfig
+  when spec.defaultNetwork.type == "OVNKubernetes"`;
+
+const pack = (...texts) => texts.map((text, at) => ({ name: `${at}.rule`, text, origin: 'pack' }));
+
+function checkBothWays(added) {
+  const stored = readStored();
+  if (!stored) throw new Error('the build is out of date');
+  const files = [...stored.program.sources, ...added];
+  return { whole: compile(files), apart: compile(files, stored) };
+}
+
+/** Definitions and variables are numbered in the order in which they are checked, so the rules' terms are left out. */
+const summaryOf = ({ resources }) =>
+  Object.fromEntries(
+    resources.flatMap((resource) =>
+      ruleListsOf(resource)
+        .flat()
+        .map(({ id, site, reads, fillsPast, waiver, unwaivable }) => [
+          `${resource.name} ${id} ${site}`,
+          JSON.parse(JSON.stringify({ reads, fillsPast, waiver, unwaivable })),
+        ]),
+    ),
+  );
+
+test('providers, addons and changes to built-in rules give the same rules, decisions and objects', (t) => {
+  const { whole, apart } = checkBothWays([
+    ...readExtra(['examples/lldp', 'examples/routed', 'test/data/tiny-provider']),
+    ...pack(
+      `ruleset site ${OVN}
+      field .zones: list<{name: string}> key name
+      mutable .zones.*
+      override .genevePort = 7000 because "the firewall"
+      waive ovn.overlay.mtu because "we rebuild the nodes"
+      forbid waiving ovn.overlay.genevePort because "the firewall"
+      warn few: count(providers.types) < 4 message "the providers are {providers.types}"
+      warn roomy: (provider.mtu ?? 0) > 1300 message "the MTU is small"
+      include frr.peering`,
+    ),
+  ]);
+  t.deepEqual([whole.diagnostics, apart.diagnostics], [[], []]);
+  t.deepEqual(summaryOf(apart.program), summaryOf(whole.program));
+  const [expected, actual] = [new Rules(whole.program), new Rules(apart.program)];
+  const routed = CASES.slice(0, 20).map((input) =>
+    JSON.parse(JSON.stringify(input).replace(/OVNKubernetes/g, 'routed')),
+  );
+  let rendered = 0;
+  for (const [at, input] of [...CASES, ...routed].entries()) {
+    const decision = evaluate(expected, input);
+    t.deepEqual(evaluate(actual, input), decision, input.name);
+    if (at % 3 > 0 || decision.verdict !== 'accepted' || input.facts?.openshift) continue;
+    t.deepEqual(render(actual, decision, {}), render(expected, decision, {}), input.name);
+    rendered++;
+  }
+  t.true(rendered > 30);
+});
+
+test('mistakes against the built-in rules give the same diagnostics', (t) => {
+  const { whole, apart } = checkBothWays(
+    pack(
+      `ruleset a ${OVN}\ndefault .genevePort = 1`,
+      `ruleset b ${OVN}\nfield .genevePort: int`,
+      `ruleset c ${OVN}\nfield .extra: int`,
+      `ruleset d for Network\nrequire x: spec.defaultNetwork.ovnKubernetesConfig.genevePort > 1 message "x"`,
+      `ruleset e for Network\nrequire x: count(providers.typs) > 1 and naming.isObjectNam("a") message "x"`,
+      `ruleset f for NetworkAddonsConfig\nrequire x: has(provider.mtu) message "x"`,
+      `ruleset g for Network\nsupply platform = "None"\nfact hostMTU: int`,
+      `ruleset h for Network\nfield spec.defaultNetwork.ovnKubernetesConfig.ipv4: object`,
+      `ruleset i for Network\nfield spec.migration.mtu.machine: object\nmutable spec.migration.mtu.machine`,
+      `ruleset j for Network\neach pool in spec.clusterNetwork {\n  include frr.peering\n}`,
+    ),
+  );
+  t.true(whole.diagnostics.length >= 9);
+  t.deepEqual(apart.diagnostics, whole.diagnostics);
+});
+
+test('a pack opens only the built-in rulesets that read what it adds to', (t) => {
+  const reopenedBy = (folder) => {
+    const stored = readStored();
+    return [...compile([...stored.program.sources, ...readExtra([folder])], stored).draft.checker.outline.reopened];
+  };
+  t.deepEqual(reopenedBy('examples/site'), []);
+  t.true(reopenedBy('examples/routed').includes('provider'));
+  t.false(reopenedBy('examples/routed').includes('ovn.deploy'));
+});
