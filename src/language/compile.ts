@@ -109,12 +109,12 @@ function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K
 export const checkedResources = ({ resources, outline }: Checker): Resource[] =>
   [...resources.values()].filter(({ name }) => outline.blocks.some(({ resource }) => resource === name));
 
-/** Takes out the rules that are to be checked again. */
+/** Takes out the rules that are to be checked again, and brings the enums of earlier modules up to date. */
 function reopen({ resources, facts }: Program, checker: Checker): void {
   const { outline, reporter } = checker;
-  if (outline.reopened.size === 0) return;
   for (const rules of checkedResources(checker).flatMap(ruleListsOf))
     rules.splice(0, rules.length, ...rules.filter(({ ruleset }) => !outline.reopened.has(ruleset)));
+  if (statementsOf(checker, 'include').length === 0) return;
   for (const type of [...resources.map(({ schema }) => schema), ...facts.map(({ type }) => type)])
     widenEnums(type, outline, reporter);
 }
