@@ -82,6 +82,9 @@ rules:
     resources: [installations]
     resourceNames: [default]
     verbs: [list, watch]
+  - apiGroups: [projectcalico.org]
+    resources: [ippools]
+    verbs: [list, watch]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
     resourceNames: [netrule-guard]
@@ -108,7 +111,7 @@ kind: Role
 rules:
   - apiGroups: ['']
     resources: [configmaps]
-    verbs: [list, watch]
+    verbs: [create, get, list, update, watch]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]

@@ -29,7 +29,7 @@ function ofMany(cluster: Cluster, resource: Resource): Floor & { except?: string
   const mayBeRepaired = (judgement: Judgement) =>
     faultsIn(judgement).some((fault) => floor.holds.some(({ path }) => concerns(resource, fault, path)));
   const faulty = judgeCluster(cluster, { objects }).filter(mayBeRepaired);
-  const refused = objects.filter((object) => cluster.settled.held.has(identityOf(object)));
+  const refused = objects.filter((object) => cluster.settled.baselines.has(identityOf(object)));
   const uids = [...faulty.map(({ object }) => object!), ...refused].map((each) => metadataOf(each).uid as string);
   const except = [...new Set(uids)].filter(Boolean).sort();
   if (except.length <= MOST_EXCEPTIONS) return { ...floor, except };
@@ -41,7 +41,7 @@ function ofOne(cluster: Cluster, resource: Resource): Floor & { namespace?: stri
   // A tenant can make an object of the same name, but not there.
   const isElsewhere = (object: KnownObject) => metadataOf(object).namespace !== 'kube-system';
   const [stored] = sortBy(cluster.byResource.get(resource), isElsewhere);
-  const held = stored && cluster.settled.held.get(identityOf(stored));
+  const held = stored && cluster.settled.baselines.get(identityOf(stored));
   const baseline = held ? held.accepted : stored;
   if (!baseline) return floorOf(cluster.rules, resource);
   const [judgement] = judgeCluster(cluster, { objects: [baseline] });

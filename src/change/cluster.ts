@@ -1,6 +1,7 @@
 /** A whole cluster, and the one function that judges a change to it. Every command and controller gets its verdict here. */
 import groupBy from 'lodash/groupBy.js';
 import { Neighbours } from '../engine/neighbours.js';
+import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import type { AppliedRecord, Config } from '../input/configs.js';
 import type { Resource } from '../language/program.js';
@@ -24,6 +25,9 @@ export interface ClusterState {
   facts?: JsonObject;
   /** The facts that differ from one managed resource to the next, by its name. */
   ownFacts?: Record<string, JsonObject>;
+  /** By name, the resources that an API server has listed, and those that it would not. */
+  listed?: ReadonlySet<string>;
+  unlisted?: readonly string[];
 }
 
 export interface Proposal {
@@ -47,22 +51,32 @@ export class Cluster {
   readonly baselines: ReadonlyMap<string, Baseline>;
   readonly facts: JsonObject;
   readonly ownFacts: Record<string, JsonObject>;
-  #stored?: Map<string, KnownObject>;
-  #byResource?: Map<Resource, KnownObject[]>;
+  readonly listed: ReadonlySet<string>;
+  readonly unlisted: readonly string[];
+  #stored?: ReadonlyMap<string, KnownObject>;
+  #byResource?: ReadonlyMap<Resource, readonly KnownObject[]>;
   #neighbours?: Neighbours;
   #managed?: Managed;
   #settled?: Settled;
 
+  /** `previous` is the cluster a moment ago, whose indexes are used again where nothing has changed. */
   constructor(
     readonly rules: Rules,
-    { live = [], earlier = [], records = [], baselines = new Map(), facts = {}, ownFacts = {} }: ClusterState = {},
+    state: ClusterState = {},
+    previous?: Cluster,
   ) {
-    this.live = live;
-    this.earlier = earlier;
-    this.records = records;
-    this.baselines = baselines;
-    this.facts = facts;
-    this.ownFacts = ownFacts;
+    this.live = state.live ?? [];
+    this.earlier = state.earlier ?? [];
+    this.records = state.records ?? [];
+    this.baselines = state.baselines ?? new Map();
+    this.facts = state.facts ?? {};
+    this.ownFacts = state.ownFacts ?? {};
+    this.listed = state.listed ?? new Set();
+    this.unlisted = state.unlisted ?? [];
+    if (previous?.rules !== rules) return;
+    if (previous.records === this.records && previous.ownFacts === this.ownFacts) this.#managed = previous.managed;
+    if (previous.live !== this.live) return;
+    [this.#stored, this.#byResource, this.#neighbours] = [previous.stored, previous.byResource, previous.neighbours];
   }
 
   /** Every object, by identity. */
@@ -85,9 +99,14 @@ export class Cluster {
     return (this.#managed ??= judgeManaged(this, {}));
   }
 
+  /** The facts that the rules of guarded kinds see. */
+  get guardedFacts(): JsonObject {
+    return { ...this.facts, ...this.managed.supplied };
+  }
+
   /** What has changed since the baselines, judged; and the baselines that stay in force because of it. */
   get settled(): Settled {
-    return (this.#settled ??= settle(this, { ...this.facts, ...this.managed.supplied }));
+    return (this.#settled ??= settle(this, this.guardedFacts));
   }
 }
 
@@ -100,18 +119,26 @@ export function judgeCluster(cluster: Cluster, proposal: Proposal = {}): Judgeme
     return [...judgements, ...settle(cluster, facts, { ...proposal, all: true }).judgements];
   }
 
+  const unread = [...objects, ...removed].find(({ resource }) =>
+    [resource.name, ...resource.copies.map((copy) => copy.resource)].some((name) => cluster.unlisted.includes(name)),
+  );
+  if (unread)
+    throw new Error(
+      `${nameOf(cluster.rules, unread.resource)} cannot be compared with the cluster's: you may not read that kind`,
+    );
+
   const isManaged = objects.some(({ resource }) => !resource.guarded);
   const managed = isManaged ? judgeManaged(cluster, proposal) : { ...cluster.managed, judgements: [] };
   const changeOf = (object: KnownObject, now: KnownObject | undefined): Change => {
     const was = cluster.stored.get(identityOf(object));
-    const held = cluster.baselines.size > 0 ? cluster.settled.held.get(identityOf(object)) : undefined;
+    const held = cluster.baselines.size > 0 ? cluster.settled.baselines.get(identityOf(object)) : undefined;
     return { now, was, baseline: held ? held.accepted : was };
   };
   const guarded = judgeGuarded(cluster, {
     ...proposal,
     changes: [...objects.map((each) => changeOf(each, each)), ...removed.map((each) => changeOf(each, undefined))],
     facts: {
-      before: { ...cluster.facts, ...cluster.managed.supplied, ...given },
+      before: { ...cluster.guardedFacts, ...given },
       now: { ...withAdded(cluster.facts, proposal.facts), ...managed.supplied, ...given },
     },
   });

@@ -1,6 +1,7 @@
 /** Judges objects that others deploy: each against its baseline, and among the objects around it. */
 import pickBy from 'lodash/pickBy.js';
 import { Neighbours } from '../engine/neighbours.js';
+import { nameOf } from '../engine/resources.js';
 import type { Resource } from '../language/program.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
@@ -28,6 +29,8 @@ interface Options extends Pick<Proposal, 'waive' | 'force'> {
   isStored?: boolean;
   /** Judges the objects that no change concerns too. */
   all?: boolean;
+  /** Or only these of them, by identity. */
+  also?: string[];
 }
 
 /** The cluster on one side of the change. */
@@ -101,20 +104,24 @@ class Comparison {
 
   /** The objects that do not change, and whose rules read something that does. */
   #concerned(): KnownObject[] {
-    const { changes, facts, all } = this.options;
+    const { changes, facts, all, also = [] } = this.options;
     const kinds = new Set(this.#real.map((change) => objectOf(change).resource.name));
     const isMoved = (name: string) => facts.before[name] !== facts.now[name];
     const isConcerned = ({ checks }: Resource) =>
       all || checks.some(({ reads }) => reads.objects?.some((name) => kinds.has(name)) || reads.facts.some(isMoved));
     const readers = [...this.cluster.byResource].filter(([resource]) => isJudged(resource) && isConcerned(resource));
     const changed = new Set(changes.map((change) => identityOf(objectOf(change))));
-    return readers.flatMap(([, objects]) => objects).filter((object) => !changed.has(identityOf(object)));
+    const objects = [
+      ...readers.flatMap(([, each]) => each),
+      ...also.flatMap((each) => this.cluster.stored.get(each) ?? []),
+    ];
+    return [...new Set(objects)].filter((object) => !changed.has(identityOf(object)));
   }
 
   #judge(change: Change): Judgement {
     const { now, baseline } = change;
     const { rules, neighbours } = this.cluster;
-    let judgement = withRemovals(rules, this.#once(change, this.#now));
+    let judgement = this.#withUnlisted(withRemovals(rules, this.#once(change, this.#now)), change);
     if (!judgement.decision.findings.some(isNews)) return judgement;
     if (now && baseline) {
       const unchanged = { now: baseline, baseline };
@@ -129,6 +136,24 @@ class Comparison {
       return causes.length > 0 ? { ...finding, causes } : finding;
     });
     return withFindings(judgement, blamed);
+  }
+
+  /** A change is not accepted in silence while a kind that its rules read is out of sight. */
+  #withUnlisted(judgement: Judgement, change: Change): Judgement {
+    const { rules, unlisted } = this.cluster;
+    const { resource } = judgement.target;
+    const read = unlisted.filter((name) => resource.checks.some(({ reads }) => reads.objects?.includes(name)));
+    if (read.length === 0 || !isReal(change)) return judgement;
+    const finding: PartFinding = {
+      severity: 'warning',
+      rule: 'input.unlisted',
+      path: 'metadata.name',
+      message: `this was not compared with these kinds, which may not be listed: ${read.map((name) => nameOf(rules, rules.resource(name)!)).join(', ')}`,
+      help: 'grant the right to list them',
+      source: rules.locate(resource.site),
+      resource: resource.name,
+    };
+    return withFindings(judgement, [...judgement.decision.findings, finding]);
   }
 
   #once({ now, baseline, was }: Change, { neighbours, facts }: Side, before = this.#before): Judgement {

@@ -67,8 +67,6 @@ export interface Case {
 export interface PartFinding extends Finding {
   /** The resource that `path` is in. */
   resource: string;
-  /** The baseline has it too, so it fails nothing. */
-  standing?: boolean;
   /** The changes to other objects that brought it about. */
   causes?: Change[];
 }
@@ -118,7 +116,7 @@ export function outcomeOf({ decision, steps, gate }: Judgement): 'accepted' | 's
 }
 
 export function judge(rules: Rules, subject: Case, observe?: (resource: Resource) => Observer): Judgement {
-  const { target, sources, applied, given, stale, neighbours } = subject;
+  const { target, sources, applied, given, stale, neighbours, removed } = subject;
   const decisions = new Map<Part, PartDecision>();
   const asked = { metadata: waiversOf([target, ...sources]), earlier: applied?.metadata };
   const waive = [...(subject.waive ?? []), ...addedWaivers(asked.metadata, asked.earlier)];
@@ -160,6 +158,7 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     facts: known,
     stale,
     neighbours,
+    removed,
     ...(resource.guarded
       ? { stored: applied && documentOf(resource, applied.spec, applied.metadata) }
       : { applied: applied?.spec, written: applied?.written !== undefined }),

@@ -10,7 +10,7 @@ import { addedWaivers, REMOVED } from './waivers.js';
 export const hasFrozenFields = ({ policies }: Resource): boolean =>
   policies.some(({ kind }) => kind === 'freeze' || kind === 'guard');
 
-/** Adds a finding where an object with frozen fields is removed, or a document that one of its keys held. */
+/** Adds a finding where an object with frozen fields and no rule on removal is removed, or a document that one of its keys held. */
 export function withRemovals(rules: Rules, judgement: Judgement): Judgement {
   const { target, applied, removed, decision, waive = [] } = judgement;
   const { resource } = target;
@@ -24,6 +24,7 @@ export function withRemovals(rules: Rules, judgement: Judgement): Judgement {
       message: `this ${nameOf(rules, resource)} is removed, and the network may still depend on it`,
       help: 'if it was renamed or moved, make that a change of its own, because its fields were not compared',
     };
+    if (rules.prepare(resource).removals.length > 0) return judgement;
     return withFindings(judgement, resource.record || hasFrozenFields(resource) ? [finding] : []);
   }
 

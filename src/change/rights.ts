@@ -1,4 +1,5 @@
 /** The rights that it takes to apply, watch and prune objects. */
+import { apiVersionsOf } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import type { Manifest } from '../render/manifest.js';
 import { groupOf } from '../values/api-version.js';
@@ -37,11 +38,11 @@ export function rightsFor(objects: Manifest[]): PolicyRule[] {
 }
 
 /** A guarded kind is only ever read, and one that has a fixed name only by that name. */
-export const rightsToWatch = ({ group, plural, singleton }: Resource): PolicyRule[] => [
+export const rightsToWatch = (resource: Resource): PolicyRule[] => [
   {
-    apiGroups: [group],
-    resources: [plural],
+    apiGroups: [...new Set(apiVersionsOf(resource).map(groupOf))],
+    resources: [resource.plural],
     verbs: ['list', 'watch'],
-    ...(singleton && { resourceNames: [singleton] }),
+    ...(resource.singleton && { resourceNames: [resource.singleton] }),
   },
 ];

@@ -2,25 +2,28 @@
 import type { JsonObject } from '../values/json.js';
 import type { Cluster, Proposal } from './cluster.js';
 import { judgeGuarded } from './guarded.js';
-import { identityOf, type KnownObject } from './identity.js';
+import { identityOf, type KnownObject, metadataOf } from './identity.js';
 import { errorsOf, type Judgement } from './judge.js';
+import { listedWaivers, usedWaivers, WAIVE_ANNOTATION } from './waivers.js';
 
 export interface Baseline {
   /** The last version that was accepted. An object that is new has none. */
   accepted?: KnownObject;
+  /** When the object was found to be gone, if it is. */
+  removedAt?: number;
 }
 
 export interface Settled {
   /** Those of the changed objects, and of the objects whose rules read them. With `all`, of every object. */
   judgements: Judgement[];
-  /** By identity, the baselines of the objects whose change is refused, or breaks a rule of another object. */
-  held: Map<string, Baseline>;
+  /** By identity, those that stay in force: mostly of objects whose change is refused, or breaks another object. */
+  baselines: Map<string, Baseline>;
 }
 
 export function settle(
   cluster: Cluster,
   facts: JsonObject,
-  options: Pick<Proposal, 'waive' | 'force'> & { all?: boolean } = {},
+  options: Pick<Proposal, 'waive' | 'force'> & { all?: boolean; also?: string[] } = {},
 ): Settled {
   const changes = [...cluster.baselines].flatMap(([identity, { accepted }]) => {
     const now = cluster.stored.get(identity);
@@ -38,5 +41,24 @@ export function settle(
   // Otherwise deleting a provider's config and creating it again would get past every rule.
   const deleted = changes.flatMap(({ now, was }) => (!now && was!.resource.singleton ? [was!] : []));
   const held = new Set([...blamed, ...deleted].map(identityOf));
-  return { judgements, held: new Map([...cluster.baselines].filter(([identity]) => held.has(identity))) };
+  const baselines = new Map([...cluster.baselines].filter(([identity]) => held.has(identity)));
+  for (const judgement of judgements) {
+    const identity = identityOf(judgement.object!);
+    const accepted = cluster.baselines.has(identity) && !held.has(identity) && withUnusedWaivers(judgement);
+    if (accepted) baselines.set(identity, { accepted });
+  }
+  return { judgements, baselines };
 }
+
+/** A baseline lists the waivers that are used up. Where one is not, the object as it is cannot be the baseline. */
+function withUnusedWaivers({ object, applied, decision, removed }: Judgement): KnownObject | undefined {
+  const metadata = metadataOf(object!);
+  const used = listedWaivers({ annotations: usedWaivers(metadata, applied?.metadata, decision) });
+  if (removed || used.length === listedWaivers(metadata).length) return undefined;
+  return { resource: object!.resource, value: { ...object!.value, metadata: withWaivers(metadata, used) } };
+}
+
+export const withWaivers = (metadata: JsonObject, ids: string[]): JsonObject => ({
+  ...metadata,
+  annotations: { ...(metadata.annotations as JsonObject), [WAIVE_ANNOTATION]: ids.join(',') },
+});

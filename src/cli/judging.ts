@@ -77,13 +77,16 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
     throw new Error('standard input (-) can be read only once');
   if (againstGit !== undefined && paths.includes('-')) throw new Error('--against-git needs paths, and - has none');
 
-  const { rules, environment, state } = cluster
+  const { rules, environment, state, forbidden } = cluster
     ? await (await import('./cluster.js')).readCluster(options)
-    : { rules: await loadRules({ extra: options.rules }), environment: process.env, state: undefined };
+    : { rules: await loadRules({ extra: options.rules }), environment: process.env, state: undefined, forbidden: [] };
   const waive = options.waive?.flatMap((ids) => ids.split(','));
   const [idle] = waive?.flatMap((id) => whyNotWaivable(rules.program.resources, id) ?? []) ?? [];
   if (idle) throw new Error(`--waive: ${idle}`);
   const { clusters: read, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
+  skipped.push(...forbidden.map((what) => ({ what, why: 'you may not read these' })));
+  if (forbidden.length > 0 && paths.length === 0)
+    throw new Error(`the cluster cannot be judged as a whole: you may not read ${forbidden.join(', ')}`);
   if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
   const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {

@@ -23,9 +23,11 @@ export const declaredType = ({ schema }: Resource, path: Path): Type | undefined
 /** A registry login, a private key, or a setting with a password, a token or a shared key in it. */
 const CREDENTIALS = /"auths?"|PRIVATE KEY|(passw(or)?d|psk|secret(_?(access)?key)?|token)"?\s*[:=]/i;
 
+export const isCredential = (text: string): boolean => CREDENTIALS.test(text) || holdsPassword(text);
+
 /** Whether a value may be printed: only what the rules read as a single value is, and what names the object. */
 export function mayShow(resource: Resource, path: Path, value?: unknown): boolean {
-  if (typeof value === 'string' && (CREDENTIALS.test(value) || holdsPassword(value))) return false;
+  if (typeof value === 'string' && isCredential(value)) return false;
   if (['kind', 'apiVersion', 'metadata.name'].includes(formatPath(path))) return true;
   if (!resource.recognizedBy && path[0] !== (resource.root ?? 'spec')) return false;
   const below = path.slice(specPathOf(resource).length);

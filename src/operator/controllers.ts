@@ -1,5 +1,6 @@
 /** Every controller that the operator runs. Its RBAC is generated from this list. */
 import type { Rules } from '../engine/rules.js';
+import { clusterController, LiveCluster } from './cluster/live-cluster.js';
 import { admissionController, type AdmissionOptions } from './guard/admission-publisher.js';
 import { onlookerController } from './guard/onlooker.js';
 import { guardController } from './guard/stored-guard.js';
@@ -22,15 +23,17 @@ type OperatorOptions = ConfigOptions & AdmissionOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const states = new AppliedStateStore(builtIn);
+  const live = new LiveCluster(states.packs);
   const rules = () => states.rules;
   return [
+    clusterController(live),
     configController(NETWORK, states, options),
     configController(ADDONS, states),
     networkStatusController(states),
     addonsStatusController(states),
     pkiController(rules, (instance) => states.deploys(instance)),
     admissionController(states, options),
-    guardController(states),
+    guardController(live, (ref) => states.deploys(ref)),
     signerController,
     caInjectorController,
     proxyController(rules),
@@ -41,12 +44,14 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
   ];
 }
 
-/** With `--guard-only`. These write nothing but admission policies and Events. */
+/** With `--guard-only`. These write nothing but admission's objects, baselines and Events. */
 export function guardControllers(builtIn: Rules, options: AdmissionOptions = {}): Controller[] {
   const states = new AppliedStateStore(builtIn);
+  const live = new LiveCluster(states.packs);
   return [
+    clusterController(live, { guardOnly: true }),
     ...PROFILES.map((profile) => onlookerController(profile, states)),
     admissionController(states, { ...options, guardOnly: true }),
-    guardController(states),
+    guardController(live),
   ];
 }

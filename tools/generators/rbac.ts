@@ -36,11 +36,14 @@ export const operatorRules = (samples: Manifest[]): PolicyRule[] =>
     ...rightsFor(everyObject(samples)),
   ]);
 
-/** The guard's rights. It needs its Lease and its packs only in its own namespace. */
+/** The guard's rights. It needs its Lease, packs and baselines only in its own namespace. */
 export function guardRules(): { cluster: PolicyRule[]; namespace: PolicyRule[] } {
   const [leases, others] = partition(runtimeRules(GUARD_NAME), ({ resources }) => resources.includes('leases'));
   return {
     cluster: mergeRules([...others, ...guardControllers(rules).flatMap((controller) => controller.rules)]),
-    namespace: mergeRules([...leases, { apiGroups: [''], resources: ['configmaps'], verbs: ['list', 'watch'] }]),
+    namespace: mergeRules([
+      ...leases,
+      { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'list', 'watch', 'create', 'update'] },
+    ]),
   };
 }

@@ -113,6 +113,13 @@ const measurementOf = ({ data, metadata }: ConfigMap): Measurement => ({
 const settingsIn = ({ data = {}, metadata: { name } }: ConfigMap): Observed['settings'][number] => [name, data];
 const packIn = ({ data = {}, metadata: { name } }: ConfigMap): Pack => ({ name, data });
 
+export const packsIn = (namespace: string) => ({
+  ...CONFIG_MAP,
+  namespace,
+  labelSelector: PACK_LABEL,
+  transform: packIn,
+});
+
 function specsOf(
   namespace: string,
   packNamespace: string,
@@ -128,7 +135,7 @@ function specsOf(
     masterNodes: [nodes(CONTROL_PLANE_LABELS[1])],
     crds: [ALL_CRDS],
     mtu: [{ ...CONFIG_MAP, namespace, name: 'mtu', transform: measurementOf }],
-    packs: [{ ...CONFIG_MAP, namespace: packNamespace, labelSelector: PACK_LABEL, transform: packIn }],
+    packs: [packsIn(packNamespace)],
     settings: SETTINGS.map((name) => ({ ...CONFIG_MAP, namespace, name, transform: settingsIn })),
   };
 }
@@ -165,13 +172,17 @@ export function watchObserved(context: Context, key: string, packNamespace?: str
     ) as unknown as ClusterWide;
 }
 
-export async function readObserved(client: KubeClient, installation: Installation): Promise<ClusterWide> {
-  const read = async ({ name, transform, ...selection }: WatchSpec<KubeObject, unknown>) =>
-    (
-      await unlessUnserved(
-        client.snapshot({ ...selection, fieldSelector: name && `metadata.name=${name}` }, transform!),
-      )
-    )?.items ?? [];
+/** `tolerate` may turn a failure to read something, which it is given the name of, into no result. */
+export async function readObserved(
+  client: KubeClient,
+  installation: Installation,
+  tolerate: <T>(reading: Promise<T>, what: string) => Promise<T | undefined> = (reading) => reading,
+): Promise<ClusterWide> {
+  const read = async ({ name, transform, ...selection }: WatchSpec<KubeObject, unknown>) => {
+    const list = client.snapshot({ ...selection, fieldSelector: name && `metadata.name=${name}` }, transform!);
+    const what = selection.namespace ? `${selection.kind} in ${selection.namespace}` : selection.kind;
+    return (await tolerate(unlessUnserved(list), what))?.items ?? [];
+  };
   const entries = specList(installation).map(async ([name, specs]) => [
     name,
     (await Promise.all(specs.map(read))).flat(),

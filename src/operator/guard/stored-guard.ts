@@ -1,115 +1,111 @@
-/** Judges guarded objects as they are stored, for what admission did not or could not stop. It reports, and writes nothing else. */
+/** Judges objects once they are stored, for what admission did not or could not stop. It never writes to one. */
 import countBy from 'lodash/countBy.js';
-import { Cluster, judgeCluster } from '../../change/cluster.js';
-import type { Judgement as GuardedJudgement } from '../../change/judge.js';
-import { rightsToWatch } from '../../change/rights.js';
-import type { Finding } from '../../engine/decision.js';
-import type { Rules } from '../../engine/rules.js';
-import { refOf } from '../../kube/objects.js';
-import { summarize } from '../../report/summary.js';
-import type { AppliedStateStore } from '../manage/applied-state.js';
+import pick from 'lodash/pick.js';
+import type { Cluster } from '../../change/cluster.js';
+import { identityOf } from '../../change/identity.js';
+import { errorsOf, type Judgement } from '../../change/judge.js';
+import { settle } from '../../change/settle.js';
+import { isFault } from '../../change/standing.js';
+import { type KubeObject, type Ref, refOf } from '../../kube/objects.js';
+import { MINUTE } from '../../kube/time.js';
+import { describeFinding, MOST_LISTED } from '../../report/summary.js';
+import { equal } from '../../values/edits.js';
+import type { JsonObject } from '../../values/json.js';
+import type { LiveCluster } from '../cluster/live-cluster.js';
+import { guardedIn } from '../cluster/objects.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
-import { type Guarded, guardedIn, GuardedWatches } from './guarded-objects.js';
+import { BaselineKeeper } from './baseline-keeper.js';
+import { GuardEvents } from './guard-events.js';
 
 const KEY = 'objects';
-const MOST_EVENTS = 50;
-const MOST_JUDGED = 2000;
 
-export function guardController(states: AppliedStateStore): Controller {
+/** `deploys` says which objects netrule renders. Without it, netrule is only the guard, and reports on managed kinds too. */
+export function guardController(live: LiveCluster, deploys?: (ref: Ref) => boolean): Controller {
   return {
     name: 'guard',
-    rules: guardedIn(states.builtIn).flatMap(rightsToWatch),
+    // It stores the baselines in its own namespace.
+    rules: [],
     setup(context) {
-      const guard = new Guard(context, states);
-      let { rules } = states;
-      states.subscribe(() => rules !== (rules = states.rules) && context.enqueue(KEY), context.signal);
+      const guard = new Guard(context, live, deploys);
+      live.subscribe(() => context.enqueue(KEY), context.signal);
       context.enqueue(KEY);
       return () => guard.pass();
     },
   };
 }
 
-interface Standing {
-  judged: Guarded;
-  /** The last version that was accepted, with which the next is compared. It lives in memory only. */
-  accepted?: Guarded;
-  resource: string;
-  isRefused: boolean;
-}
-
 class Guard {
-  readonly #watches: GuardedWatches;
-  /** By uid. */
-  #standings = new Map<string, Standing>();
-  #rules?: Rules;
+  readonly #baselines: BaselineKeeper;
+  readonly #events: GuardEvents;
+  /** By identity, the resource of each object that is invalid or has been changed unsafely. */
+  readonly #refused = new Map<string, string>();
+  #last?: { cluster: Cluster; facts: JsonObject };
 
   constructor(
     private readonly context: Context,
-    private readonly states: AppliedStateStore,
+    private readonly live: LiveCluster,
+    private readonly deploys?: (ref: Ref) => boolean,
   ) {
-    this.#watches = new GuardedWatches(context, KEY);
+    this.#baselines = new BaselineKeeper(context, KEY);
+    this.#events = new GuardEvents(context);
   }
 
   async pass(): Promise<PassResult> {
-    const { rules } = this.states;
-    const resources = guardedIn(rules);
-    const objects = (await this.#watches.of(resources)).filter((object) => rules.resourceOf(object)?.guarded);
-    const before = this.#standings;
-    const standingOf = (object: Guarded) => before.get(object.metadata.uid!);
-    const kept = objects.flatMap((object) => standingOf(object) ?? []);
-    this.#standings = new Map(kept.map((each) => [each.judged.metadata.uid!, each]));
-    if (rules !== this.#rules) for (const each of kept) each.judged = { ...each.judged };
-    this.#rules = rules;
+    const current = this.live.current();
+    if (!current) return DONE;
+    const cluster = this.#baselines.compare(current);
+    const read = guardedIn(cluster.rules).flatMap(({ checks }) => checks.flatMap(({ reads }) => reads.facts));
+    // No baseline follows the facts and the managed configs, so a change to those has everything judged again.
+    const facts = {
+      ...pick(cluster.guardedFacts, read),
+      configs: cluster.managed.judgements.map(({ merged }) => merged),
+    };
+    const last = this.#last;
+    const all =
+      last?.cluster.rules !== cluster.rules ||
+      last.cluster.listed.size !== cluster.listed.size ||
+      !equal(last.facts, facts);
+    // An object whose baseline has been forgotten changes its verdict without changing itself.
+    const { judgements, baselines } = settle(cluster, cluster.guardedFacts, { all, also: [...this.#refused.keys()] });
+    this.#last = { cluster, facts };
+    this.#baselines.keep(cluster, baselines);
+    this.#report(cluster, judgements);
+    if (!this.deploys) this.#reportManaged(cluster);
 
-    // A refusal can end with a change to another object, so those are judged again too.
-    const changed = objects.filter((object) => standingOf(object)?.judged !== object);
-    const refused = objects.filter((object) => standingOf(object)?.judged === object && standingOf(object)!.isRefused);
-    const proposed = [...changed.slice(0, MOST_JUDGED), ...refused];
-    const isProposed = new Set(proposed);
-    const running = objects.flatMap((object) =>
-      isProposed.has(object) ? (standingOf(object)?.accepted ?? []) : object,
-    );
-    const known = (value: Guarded) => ({ resource: rules.resourceOf(value)!, value });
-    const cluster = new Cluster(rules, { live: running.map(known), facts: this.states.facts });
-    const judgements = proposed.length > 0 ? judgeCluster(cluster, { objects: proposed.map(known) }) : [];
-    // What netrule deploys was judged as a part of its own resource.
-    const isOthers = ({ object, decision }: GuardedJudgement) =>
-      decision.findings.length > 0 && !this.states.deploys(refOf(object!.value as Guarded));
-    const reported = new Set(judgements.filter(isOthers));
-    for (const judgement of judgements) this.#note(judgement, reported.has(judgement));
-    this.#report([...reported], rules);
-    return changed.length > MOST_JUDGED ? { kind: 'requeue', afterMs: 1 } : DONE;
+    const [hasMore] = await Promise.all([this.#events.flush(), this.#baselines.save()]);
+    if (hasMore) return { kind: 'requeue', afterMs: 100 };
+    return [...baselines.values()].some(({ removedAt }) => removedAt)
+      ? { kind: 'requeue', afterMs: 10 * MINUTE }
+      : DONE;
   }
 
-  #note(judgement: GuardedJudgement, isReported: boolean): void {
-    const object = judgement.object!.value as Guarded;
-    const uid = object.metadata.uid!;
-    const isAccepted = judgement.decision.verdict === 'accepted';
-    const accepted = isAccepted ? object : this.#standings.get(uid)?.accepted;
-    const isRefused = !isAccepted && isReported;
-    this.#standings.set(uid, { judged: object, accepted, resource: judgement.target.resource.name, isRefused });
-  }
-
-  #report(judgements: GuardedJudgement[], rules: Rules): void {
-    const { events, metrics } = this.context;
-    const reasonOf = ({ severity, waived }: Finding) =>
-      severity === 'error' ? 'GuardRefused' : waived ? 'RuleWaived' : 'RuleWarning';
-    const findings = (['error', 'warning'] as const).flatMap((severity) =>
-      judgements.flatMap(({ object, decision }) =>
-        decision.findings.filter((finding) => finding.severity === severity).map((finding) => ({ object, finding })),
-      ),
-    );
-    for (const { object, finding } of findings.slice(0, MOST_EVENTS))
-      void events.warning(
-        object!.value as Guarded,
-        reasonOf(finding),
-        summarize({ ...finding, value: undefined, previous: undefined, change: false }),
-      );
-    const counts = countBy(
-      [...this.#standings.values()].filter(({ isRefused }) => isRefused),
+  #report({ rules }: Cluster, judgements: Judgement[]): void {
+    this.#refused.clear();
+    for (const judgement of judgements) {
+      const { object, target, decision } = judgement;
+      // What netrule deploys was judged as a part of its own resource.
+      if (decision.findings.length > 0 && this.deploys?.(refOf(object!.value as unknown as KubeObject))) continue;
+      this.#events.add(judgement);
+      if (decision.findings.some((finding) => isFault(target.resource, finding)))
+        this.#refused.set(identityOf(object!), target.resource.name);
+    }
+    const counts = countBy([...this.#refused.values()]);
+    const gauge = this.context.metrics.gauge('netrule_guarded_refused', 'Stored objects that the rules refuse.', [
       'resource',
-    );
-    const gauge = metrics.gauge('netrule_guarded_refused', 'Stored objects that the rules refuse.', ['resource']);
+    ]);
     for (const { name: resource } of guardedIn(rules)) gauge.set({ resource }, counts[resource] ?? 0);
+  }
+
+  /** Another operator deploys these, so they are judged against its records. */
+  #reportManaged({ managed }: Cluster): void {
+    const { events, metrics } = this.context;
+    const gauge = metrics.gauge('netrule_config_refused', '1 while the config is refused.', ['resource']);
+    for (const { profile, object } of this.live.managed) {
+      const judgement = object && managed.judgements.find(({ target }) => target.resource.name === profile.resource);
+      const errors = judgement ? errorsOf(judgement.decision) : [];
+      for (const finding of errors.slice(0, MOST_LISTED))
+        void events.warning(object!, 'GuardRefused', describeFinding(judgement!, finding));
+      gauge.set({ resource: profile.resource }, Number(errors.length > 0));
+    }
   }
 }

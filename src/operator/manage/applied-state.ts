@@ -1,12 +1,10 @@
 /** What the config controllers have settled, for the controllers that build on it: status, admission and the rest. */
 import isEqual from 'lodash/isEqual.js';
 import type { Rules } from '../../engine/rules.js';
-import { messageOf } from '../../kube/errors.js';
 import type { Ref } from '../../kube/objects.js';
 import type { Cancel } from '../../kube/time.js';
-import type { Pack } from '../../rulebook/rule-pack.js';
 import type { JsonObject } from '../../values/json.js';
-import { loadWithPacks } from './stored.js';
+import { PackLoader } from '../facts/packs.js';
 
 export interface AppliedState {
   /** The rules that judge it; undefined while a broken or missing pack stops all change. */
@@ -36,14 +34,17 @@ export interface Deployed {
 }
 
 export class AppliedStateStore {
-  /** The newest rules that loaded, packs included. */
-  rules: Rules;
+  readonly packs: PackLoader;
   readonly #states = new Map<string, AppliedState>();
   readonly #listeners = new Set<() => void>();
-  #loaded?: { packs: readonly Pack[]; result: Promise<Rules | string> };
 
   constructor(readonly builtIn: Rules) {
-    this.rules = builtIn;
+    this.packs = new PackLoader(builtIn);
+  }
+
+  /** The newest rules that loaded, packs included. */
+  get rules(): Rules {
+    return this.packs.rules;
   }
 
   /** Undefined until the resource's controller has made its first pass. */
@@ -79,14 +80,5 @@ export class AppliedStateStore {
     this.#listeners.add(listener);
     signal?.addEventListener('abort', cancel);
     return cancel;
-  }
-
-  /** The rules with these packs, or why they do not load. They are checked once for all who ask. */
-  load(packs: readonly Pack[]): Promise<Rules | string> {
-    if (!this.#loaded || !isEqual(packs, this.#loaded.packs)) {
-      const loading = packs.length === 0 ? Promise.resolve(this.builtIn) : loadWithPacks(packs);
-      this.#loaded = { packs, result: loading.then((rules) => (this.rules = rules), messageOf) };
-    }
-    return this.#loaded.result;
   }
 }

@@ -28,7 +28,7 @@ export class PackKeeper {
   constructor(private readonly states: AppliedStateStore) {}
 
   async choose(packs: readonly Pack[], stored: Stored): Promise<Choice> {
-    const loaded = await this.states.load(packs);
+    const loaded = await this.states.packs.load(packs);
     if (typeof loaded === 'string')
       return this.#keep(`a rule pack does not load: ${loaded.split('\n').slice(0, MOST_LINES).join('\n')}`, stored);
     const missing = missingPacks(loaded, stored);

@@ -1,7 +1,4 @@
 /** Reads what a verdict depends on from the cluster, and hands it to the judge. It writes nothing. */
-import groupBy from 'lodash/groupBy.js';
-import intersection from 'lodash/intersection.js';
-import sortBy from 'lodash/sortBy.js';
 import { Cluster, type ClusterState } from '../../change/cluster.js';
 import type { KnownObject } from '../../change/identity.js';
 import type { Judgement } from '../../change/judge.js';
@@ -10,11 +7,9 @@ import type { KubeClient } from '../../kube/client.js';
 import { unlessUnserved } from '../../kube/errors.js';
 import { keyOf, type KubeObject, type Ref } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
-import type { SourceFile } from '../../language/source.js';
-import { loadRules, readExtra } from '../../rulebook/load.js';
-import { packFiles, type Pack, rulesetIn } from '../../rulebook/rule-pack.js';
 import { isObject, type Json, type JsonObject } from '../../values/json.js';
 import { factsOf, readObserved } from '../facts/observed.js';
+import { loadWithPacks } from '../facts/packs.js';
 import { readWorkloads } from '../facts/workload.js';
 import type { Installation } from '../runtime/installation.js';
 import { type Profile, PROFILES } from './profiles.js';
@@ -110,23 +105,6 @@ export function judgeStored(rules: Rules, stored: Stored, facts: JsonObject): Ju
   const resources = [...stored.peers.filter(exists), stored].map((each) => ({ stored: each, facts }));
   const { judgements } = new Cluster(rules, stateOf(rules, resources)).managed;
   return judgements.find(({ target }) => target.resource.name === stored.profile.resource)!;
-}
-
-/** A folder of `extra` that has one of a pack's rulesets is another version of that pack, and takes its place and name. */
-export function loadWithPacks(packs: readonly Pack[], extra: readonly string[] = []): Promise<Rules> {
-  const folders = Object.values(groupBy(readExtra(extra), 'origin'));
-  const rulesetsIn = (files: SourceFile[]) =>
-    files.flatMap(({ text, template }) => (template ? [] : (rulesetIn(text) ?? [])));
-  const loaded = sortBy(packs, 'name').flatMap((pack) => {
-    const files = packFiles(pack);
-    const at = folders.findIndex((folder) => intersection(rulesetsIn(folder), rulesetsIn(files)).length > 0);
-    if (at < 0) return files;
-    return folders
-      .splice(at, 1)
-      .flat()
-      .map((file) => ({ ...file, name: `${pack.name}:${file.name}`, origin: pack.name }));
-  });
-  return loadRules({ files: [...folders.flat(), ...loaded] });
 }
 
 /** For a command that looks at a cluster once. The rules are the built-in ones, the cluster's packs, and `extra`. */

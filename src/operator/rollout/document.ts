@@ -1,13 +1,7 @@
 /** JSON that is kept, compressed, in a ConfigMap of its own. */
-import { gunzipSync, gzipSync } from 'node:zlib';
 import type { KubeClient } from '../../kube/client.js';
 import { CONFIG_MAP, type ConfigMap, keyOf, type OwnerReference, type Ref } from '../../kube/objects.js';
-
-const FORMAT = '1';
-const KEY = 'content.json.gz';
-
-const packed = (content: unknown) => gzipSync(JSON.stringify(content));
-export const packedSize = (content: unknown): number => packed(content).length;
+import { contentIn, packedContent } from '../runtime/packed.js';
 
 export class StoredDocument<T> {
   private constructor(
@@ -21,12 +15,8 @@ export class StoredDocument<T> {
   static async read<T>(client: KubeClient, namespace: string, name: string): Promise<StoredDocument<T>> {
     const ref = { ...CONFIG_MAP, namespace, name };
     const live = await client.get<ConfigMap>(ref);
-    const text = (live?.binaryData as Record<string, string> | undefined)?.[KEY];
     try {
-      if (text !== undefined && live!.data?.format !== FORMAT) throw new Error('it has another format');
-      const content =
-        text === undefined ? undefined : (JSON.parse(gunzipSync(Buffer.from(text, 'base64')).toString()) as T);
-      return new StoredDocument(client, ref, live, content);
+      return new StoredDocument(client, ref, live, contentIn<T>(live));
     } catch (cause) {
       throw new Error(`ConfigMap ${keyOf(ref)} cannot be read. Delete it, so that netrule recreates it`, { cause });
     }
@@ -42,8 +32,7 @@ export class StoredDocument<T> {
     const object = {
       ...CONFIG_MAP,
       metadata: { ...live?.metadata, namespace: ref.namespace, name: ref.name, ownerReferences: [owner] },
-      data: { format: FORMAT, ...data },
-      binaryData: { [KEY]: packed(content).toString('base64') },
+      ...packedContent(content, data),
     };
     const options = { fieldManager: 'netrule' };
     this.live = await (live ? this.client.replace(object, options) : this.client.create(object, options));

@@ -6,7 +6,8 @@ import { type ChangedField, changedFields } from '../../report/changed-fields.js
 import { editsBetween, equal } from '../../values/edits.js';
 import type { JsonObject, Path } from '../../values/json.js';
 import type { Context } from '../runtime/controller.js';
-import { packedSize, StoredDocument } from './document.js';
+import { packedSize } from '../runtime/packed.js';
+import { StoredDocument } from './document.js';
 
 const KEPT = 20;
 const MOST_CHANGES = 50;

@@ -4,6 +4,9 @@ import type { Services } from './controller.js';
 
 export const OPERATOR_NAMESPACE = 'openshift-network-operator';
 
+/** The guard's namespace. Its policies and ClusterRole have this name too, so that it can run beside the operator. */
+export const GUARD_NAME = 'netrule-guard';
+
 export type Installation = Pick<Services, 'namespace' | 'env' | 'release'>;
 
 export const installationOf = (env: Installation['env']): Installation => ({
