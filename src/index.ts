@@ -44,6 +44,7 @@ function judgementOf(rules: Rules, { config, applied, facts = {}, force, waive }
     facts: {},
     given: facts as JsonObject,
     waive,
+    showSecrets: true,
   });
 }
 

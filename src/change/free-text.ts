@@ -2,11 +2,12 @@
  * Free text is text whose shape no rule declares, so it can hold a password. It is never printed or stored. Of a
  * document inside a string, only the declared paths are.
  */
-import { isCredential } from '../engine/resources.js';
+import { isCredential, mayShow, specPathOf } from '../engine/resources.js';
 import type { Resource } from '../language/program.js';
-import { ANY, type Field, type ObjectType, type Type } from '../language/types.js';
+import { ANY, type Field, type ObjectType, type Pattern, patternOf, type Type, typeAt } from '../language/types.js';
 import { parseEmbedded } from '../values/embedded.js';
-import { getKey, isObject, type Json, type JsonObject, setKey } from '../values/json.js';
+import { getKey, isObject, type Json, type JsonObject, type Path, setKey, startsWith } from '../values/json.js';
+import { maskPasswords } from '../values/passwords.js';
 
 export const HIDDEN = '(hidden)';
 
@@ -16,10 +17,17 @@ const fieldFor = ({ fields, ignoreCase }: ObjectType, key: string): Field | unde
   );
 
 /** The format and the type of the document that a field's string holds, if it holds one. */
-export function documentIn(parent: ObjectType, { name, type, encoding }: Field) {
+function documentIn(parent: ObjectType, { name, type, encoding }: Field) {
   const view = parent.views?.find(({ source }) => source === name);
   if (view) return { format: 'json', type: view.type } as const;
   return encoding?.format === 'json' || encoding?.format === 'yaml' ? { format: encoding.format, type } : undefined;
+}
+
+/** A URL loses only its password. */
+function withoutCredentials(text: string): string {
+  if (!isCredential(text)) return text;
+  const masked = JSON.parse(maskPasswords(JSON.stringify(text))) as string;
+  return masked === text || /[\s{]/.test(masked) ? HIDDEN : masked;
 }
 
 const isSelector = (value: JsonObject) =>
@@ -29,8 +37,8 @@ const isSelector = (value: JsonObject) =>
  * A value without its free text, and with its documents parsed. An object that has lost keys gets the key `HIDDEN`.
  * In what others deploy (`foreign`), text of the type `any` is free text too, unless it is a label selector.
  */
-export function withoutFreeText(type: Type, value: Json | undefined, foreign: boolean): Json | undefined {
-  if (typeof value === 'string') return isCredential(value) || (foreign && type.kind === 'any') ? HIDDEN : value;
+function withoutFreeText(type: Type, value: Json | undefined, foreign: boolean): Json | undefined {
+  if (typeof value === 'string') return foreign && type.kind === 'any' ? HIDDEN : withoutCredentials(value);
   if (typeof value !== 'object' || value === null) return value;
   const item = 'of' in type ? type.of : ANY;
   if (Array.isArray(value))
@@ -46,19 +54,65 @@ export function withoutFreeText(type: Type, value: Json | undefined, foreign: bo
   return kept;
 }
 
-export function fieldWithoutFreeText(parent: ObjectType, field: Field, value: Json | undefined, foreign: boolean) {
+function fieldWithoutFreeText(parent: ObjectType, field: Field, value: Json | undefined, foreign: boolean) {
   const document = typeof value === 'string' && value !== '' && documentIn(parent, field);
   if (!document) return withoutFreeText(field.type, value, foreign);
   const parsed = parseEmbedded(document.format, value).value;
   return isObject(parsed) ? withoutFreeText(document.type, parsed, true) : HIDDEN;
 }
 
-export const visibleSpec = ({ schema, record }: Resource, spec: Json | undefined): Json =>
-  withoutFreeText(schema, spec, record === undefined) ?? {};
+const isForeign = ({ schema }: Resource) => schema.foreign === true;
+
+export const visibleSpec = (resource: Resource, spec: Json | undefined): Json =>
+  withoutFreeText(resource.schema, spec, isForeign(resource)) ?? {};
+
+/** The value of one field, by its path below `spec`. */
+export function visibleAt(resource: Resource, path: Path, value: Json | undefined): Json | undefined {
+  const pattern = patternOf(resource.schema, path);
+  const parent = typeAt(resource.schema, pattern.slice(0, -1));
+  const field = parent?.kind === 'object' && path.length > 0 && fieldFor(parent, pattern.at(-1)!);
+  if (field) return fieldWithoutFreeText(parent, field, value, isForeign(resource));
+  const type = typeAt(resource.schema, pattern);
+  return withoutFreeText(type ?? ANY, value, type !== undefined && isForeign(resource));
+}
+
+/** Whether a value may be printed as it is written, by its path from the top of its object. */
+export function isVisible(resource: Resource, path: Path, value: Json | undefined): boolean {
+  const root = specPathOf(resource);
+  if (!mayShow(resource, path, value)) return false;
+  return (
+    typeof value !== 'string' ||
+    !startsWith(path, root) ||
+    visibleAt(resource, path.slice(root.length), value) === value
+  );
+}
+
+/** Whether what is worked out from this field may hold free text. */
+export function mayHoldFreeText(resource: Resource, pattern: Pattern): boolean {
+  const holds = (type: Type): boolean =>
+    type.kind === 'object'
+      ? type.views !== undefined || type.fields.some((field) => holds(field.type))
+      : 'of' in type
+        ? holds(type.of)
+        : type.kind === 'any' && isForeign(resource);
+  const [parent, type] = [pattern.slice(0, -1), pattern].map((each) => typeAt(resource.schema, each));
+  const isSource = parent?.kind === 'object' && parent.views?.some(({ source }) => source === pattern.at(-1));
+  return isSource || (type !== undefined && holds(type));
+}
+
+/** A spec in which each string that holds free text is `HIDDEN`, so that every value keeps its type. */
+export function maskedSpec(resource: Resource, spec: Json): Json {
+  const mask = (value: Json | undefined, visible: Json | undefined): Json | undefined => {
+    if (typeof value !== 'object' || value === null) return typeof visible === typeof value ? visible : HIDDEN;
+    if (Array.isArray(value)) return value.map((item, at) => mask(item, getKey(visible, at))!);
+    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mask(child, getKey(visible, key))]));
+  };
+  return mask(spec, visibleSpec(resource, spec))!;
+}
 
 /** The reverse: writes the documents back into their strings, and takes each hidden value from `current`. */
 export function withFreeText(type: Type, visible: Json | undefined, current: Json | undefined): Json | undefined {
-  if (visible === HIDDEN) return current;
+  if (visible === HIDDEN || (typeof current === 'string' && visible === withoutCredentials(current))) return current;
   if (typeof visible !== 'object' || visible === null) return visible;
   const item = 'of' in type ? type.of : ANY;
   if (Array.isArray(visible)) return visible.map((each, at) => withFreeText(item, each, getKey(current, at)) ?? null);

@@ -16,8 +16,9 @@ import {
   type Path,
 } from '../values/json.js';
 import { type AppliedRecord, type Config } from '../input/configs.js';
-import { mayShow, specPathOf } from '../engine/resources.js';
+import { specPathOf } from '../engine/resources.js';
 import { equal } from '../values/edits.js';
+import { isVisible, visibleAt } from './free-text.js';
 import type { Change } from './guarded.js';
 import type { KnownObject } from './identity.js';
 import type { Step } from './staging.js';
@@ -52,6 +53,8 @@ export interface Case {
   /** Of a guarded object, or one that is removed: the whole of it. */
   object?: KnownObject;
   removed?: boolean;
+  /** The user has asked for patches and the expressed config whole, with their free text. */
+  showSecrets?: boolean;
   applied?: Applied;
   /** What is known of the cluster. A source's `supply` overrides it. */
   facts: JsonObject;
@@ -194,12 +197,17 @@ export function factsFrom(rules: Rules, judgement: Judgement): JsonObject {
   return running ? supplied(rules, running, { evenIfRejected: true }) : {};
 }
 
-/** Marks a finding with its resource, and takes out of it a value that may be a secret in the wrong place. */
+/** Marks a finding with its resource, and takes free text out of it, and a value that may be a secret in the wrong place. */
 function own(resource: Resource, finding: Finding, config: Json): PartFinding {
   const path = parsePath(finding.path);
-  const hides = finding.rule === 'schema.type' && !mayShow(resource, path, getPath(config, path));
+  const hides = finding.rule === 'schema.type' && !isVisible(resource, path, getPath(config, path));
   const message = hides ? finding.message.replace(/, not .*/s, '') : finding.message;
-  return { ...finding, message, resource: resource.name };
+  const field = 'value' in finding && belowSpec(resource, finding);
+  const values = field && {
+    value: visibleAt(resource, field, finding.value),
+    previous: visibleAt(resource, field, finding.previous),
+  };
+  return { ...finding, ...values, message, resource: resource.name };
 }
 
 /** A finding's path, below what rules call `spec`. Undefined where it lies outside. */

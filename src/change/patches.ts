@@ -1,11 +1,14 @@
 /** Edits to a merged config, as patches on the objects that an administrator must really change. */
 import type { Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import { clone, getPath, isObject, setPath, type JsonObject } from '../values/json.js';
-import { printable } from '../values/display.js';
-import { applyPatch, toPatch, type Edit } from '../values/edits.js';
+import { clone, getPath, isObject, setPath, type Json, type JsonObject } from '../values/json.js';
+import { applyPatch, equal, toPatch, type Edit } from '../values/edits.js';
 import { nameOf } from '../engine/resources.js';
+import { withEdit } from '../values/nested-edits.js';
+import { type Command, editCommand, hiddenCommand, mergeCommand, underRoot, visibleEdits } from './commands.js';
+import { maskedSpec } from './free-text.js';
 import { isFragment, ownerOf, type Case, type Judgement, type Part } from './judge.js';
+import { documentOf } from './written.js';
 
 export interface Patch {
   resource: Resource;
@@ -59,16 +62,15 @@ export function patched<C extends Case>(subject: C, patches: readonly Patch[]): 
 export const isForCluster = ({ resource }: Patch): boolean =>
   !resource.recognizedBy && resource.singleton !== undefined;
 
-const quote = (word: string) => (/^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
-export function kubectlCommand(rules: Rules, { resource, spec }: Patch): string {
-  const object = [nameOf(rules, resource).toLowerCase(), resource.singleton!].map(quote).join(' ');
-  return `kubectl patch ${object} --type=merge -p ${quote(printable(JSON.stringify({ spec })))}`;
-}
-
-export function patchJson(rules: Rules, patch: Patch): JsonObject {
-  const { kind, group, singleton: name } = patch.resource;
-  return { group, kind, name, type: 'merge', patch: { spec: patch.spec }, command: kubectlCommand(rules, patch) };
+/** A merge patch repeats the rest of a list that it changes. Where that holds free text, only the changes are named. */
+export function commandFor(rules: Rules, judgement: Case, { resource, spec }: Patch): Command {
+  const from = [judgement.target, ...judgement.sources].find((part) => part.resource === resource)!.spec;
+  const object = { resource, value: documentOf(resource, from) as JsonObject };
+  if (judgement.showSecrets || equal(maskedSpec(resource, spec), spec)) return mergeCommand(rules, object, { spec });
+  const to = applyPatch(from, spec);
+  const edits = visibleEdits(resource, from, to);
+  const isExact = edits.length > 0 && equal(edits.reduce<Json | undefined>(withEdit, from), to);
+  return isExact ? editCommand(rules, object, underRoot(resource, edits)) : hiddenCommand(rules, object);
 }
 
 /** A caution for each object that was not given, and that would overwrite what the patches set. */

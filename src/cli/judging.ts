@@ -25,6 +25,7 @@ export interface JudgingOptions extends InputOptions {
   context?: string;
   force?: boolean;
   waive?: string[];
+  showSecrets?: boolean;
 }
 
 export interface Judged {
@@ -62,8 +63,12 @@ export const judgingCommand = (command: Command, description: string, ...formats
       ).conflicts('applied'),
     )
     .addOption(contextOption().implies({ cluster: true }).conflicts('applied'))
+    .addOption(showSecretsOption())
     .argument('[file...]', 'YAML or JSON files, folders, kustomizations or a must-gather; - is standard input')
     .addOption(formatOption(...formats));
+
+export const showSecretsOption = (): Option =>
+  new Option('--show-secrets', 'print patches and the expressed config with their free text, which can hold passwords');
 
 export const forceOption = (): Option =>
   new Option('--force', 'preview the change as if it were forced by deleting the applied record');
@@ -92,7 +97,7 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {
     const { cluster, proposal } = fromFiles(rules, inputs, state);
     const judged = failure ? [] : judgeCluster(cluster, { ...proposal, force, waive });
-    const judgements = judged.map((each) => ({ ...each, cluster: name }));
+    const judgements = judged.map((each) => ({ ...each, cluster: name, showSecrets: options.showSecrets }));
     if (judgements[0] && mayReplace.length > 0) warnOfRename(rules, judgements[0], mayReplace);
     return { name, isOverlay, failure, judgements };
   });
@@ -150,11 +155,9 @@ function warnOfRename(rules: Rules, { target: { resource }, decision }: Judgemen
 
 export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
 
-/** Every report leaves through here, so that none shows a password. */
-export function print(text: string, output: Output = stdout): void {
-  if (text) output.write(`${maskPasswords(text)}\n`);
-  if (text.match(/kubectl patch .*/g)?.some((command) => maskPasswords(command) !== command))
-    stderr.write('warning: a patch shows *** for a password; put the password back before you run it\n');
+/** Every report leaves through here, so that none shows the password of a URL unless the user has asked for that. */
+export function print(text: string, output: Output = stdout, { showSecrets = false } = {}): void {
+  if (text) output.write(`${showSecrets ? text : maskPasswords(text)}\n`);
 }
 
 /** One config's result by itself, and several as an array. */

@@ -1,7 +1,6 @@
 /** What `netrule status` reads of a cluster, and how it shows it. */
 import { Cluster, judgeCluster } from '../change/cluster.js';
 import { errorsOf, type Judgement } from '../change/judge.js';
-import { kubectlCommand } from '../change/patches.js';
 import { findPlan } from '../change/route-plan.js';
 import { findUndo } from '../change/undo.js';
 import { isFault } from '../change/standing.js';
@@ -93,7 +92,7 @@ async function statusOf(
         ? undefined
         : {
             findings: errors.map((finding) => describeFinding(judgement, finding)),
-            undo: findUndo(rules, judgement)?.map((patch) => kubectlCommand(rules, patch)) ?? [],
+            undo: findUndo(rules, judgement)?.commands.map(({ command }) => command) ?? [],
             hasRoute: findPlan(rules, judgement).status === 'found',
           },
     paused: PAUSED in document.annotations,

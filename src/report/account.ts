@@ -9,6 +9,7 @@ import { formatPath, getKey, getPath, isObject, type Json, type Path } from '../
 import type { Note } from './annotation.js';
 import { equal, keysOf } from '../values/edits.js';
 import { declaredType } from '../engine/resources.js';
+import { HIDDEN, visibleAt } from '../change/free-text.js';
 import { belowSpec, fieldName, type Judgement, restored } from '../change/judge.js';
 import { locationOf, showValue } from '../values/display.js';
 
@@ -22,23 +23,45 @@ const WIDTH = 100;
 
 export function changesOf(rules: Rules, judgement: Judgement): Change[] {
   const before = restored(rules, judgement);
-  const isHollow = hollowTest(judgement.target.resource);
+  const { resource } = judgement.target;
+  const isHollow = hollowTest(resource);
+  const shown = (from: Json | undefined, to: Json | undefined, field: Path) =>
+    visibleChanges(visibleAt(resource, field, from), visibleAt(resource, field, to), field).map((change) => ({
+      ...change,
+      path: fieldName(judgement, change.path),
+    }));
   const compare = (from: Json | undefined, to: Json | undefined, field: Path): Change[] => {
     if (equal(from, to) || (isHollow(from, field) && isHollow(to, field))) return [];
     if (isObject(from) && isObject(to))
       return keysOf(from, to).flatMap((key) => compare(getKey(from, key), getKey(to, key), [...field, key]));
-    const type = declaredType(judgement.target.resource, field);
+    const type = declaredType(resource, field);
     const key = type?.kind === 'list' ? type.key : undefined;
-    if (key === undefined || !Array.isArray(from) || !Array.isArray(to))
-      return [{ path: fieldName(judgement, field), from, to }];
+    if (key === undefined || !Array.isArray(from) || !Array.isArray(to)) return shown(from, to, field);
     // Keyed items are matched by their key, so that reordering is no change.
     const twin = (item: Json, list: Json[]) => list.find((other) => getKey(other, key) === getKey(item, key));
     return [
-      ...from.filter((item) => !twin(item, to)).map((item) => ({ path: fieldName(judgement, field), from: item })),
+      ...from
+        .filter((item) => !twin(item, to))
+        .map((item) => ({ path: fieldName(judgement, field), from: visibleAt(resource, [...field, 0], item) })),
       ...to.flatMap((item, at) => compare(twin(item, from), item, [...field, at])),
     ];
   };
   return before ? compare(before.expressed, judgement.decision.expressed, []) : [];
+}
+
+/** Of two values that differ, and have had their free text taken out. If nothing else differs, that is what changed. */
+export function visibleChanges(
+  from: Json | undefined,
+  to: Json | undefined,
+  path: Path,
+): (Omit<Change, 'path'> & { path: Path })[] {
+  const inside = (key: string) =>
+    equal(getKey(from, key), getKey(to, key)) || key === HIDDEN
+      ? []
+      : visibleChanges(getKey(from, key), getKey(to, key), [...path, key]);
+  const changes =
+    isObject(from) && isObject(to) ? keysOf(from, to).flatMap(inside) : equal(from, to) ? [] : [{ path, from, to }];
+  return changes.length > 0 ? changes : [{ path, from: HIDDEN, to: HIDDEN }];
 }
 
 /** Go writes `{}` for an omitted object. The two differ only where a rule asks whether the object is there. */
@@ -53,6 +76,7 @@ function hollowTest({ schema, fills, deploys }: Resource): (value: Json | undefi
 }
 
 export function describeChange({ path, from, to }: Change): string {
+  if (from === HIDDEN && to === HIDDEN) return `${path} changed`;
   if (from === undefined) return `${path}: added ${showValue(to)}`;
   return to === undefined ? `${path}: removed ${showValue(from)}` : `${path}: ${showValue(from)} -> ${showValue(to)}`;
 }
@@ -64,7 +88,10 @@ export function accountOf(rules: Rules, judgement: Judgement): Note[] {
     Object.entries(decision.origins)
       .filter(([, { from }]) => from === origin)
       .map(([path]) => belowSpec(target.resource, { path })!)
-      .map((field) => `${shortName(field, patterns)} ${showValue(getPath(decision.expressed, field))}`);
+      .map(
+        (field) =>
+          `${shortName(field, patterns)} ${showValue(visibleAt(target.resource, field, getPath(decision.expressed, field)))}`,
+      );
   const changes = changesOf(rules, judgement).map(describeChange);
   const notes: Note[] = [
     ['changed', ...(applied && changes.length === 0 ? ['nothing'] : changes)],

@@ -1,5 +1,6 @@
 /** What differs between two specs, in a form that is safe to put in an Event or a log. */
 import isEmpty from 'lodash/isEmpty.js';
+import { HIDDEN } from '../change/free-text.js';
 import { declaredType } from '../engine/resources.js';
 import type { Resource } from '../language/program.js';
 import { printable, showValue } from '../values/display.js';
@@ -17,7 +18,7 @@ function show(resource: Resource, path: Path, value: Json | undefined): string {
   const type = declaredType(resource, path);
   const isFree = !type || type.kind === 'string' || type.kind === 'any' || (type.kind === 'enum' && type.open);
   const isHidden = typeof value === 'object' ? !isEmpty(value) : isFree && value !== undefined;
-  return isHidden ? '(hidden)' : showValue(value);
+  return isHidden ? HIDDEN : showValue(value);
 }
 
 export function changedFields(resource: Resource, before?: Json, after?: Json, path: Path = []): ChangedField[] {

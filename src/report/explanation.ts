@@ -5,15 +5,17 @@ import { getPath } from '../values/json.js';
 import { accountOf, changesOf } from './account.js';
 import { type Annotation, type Note } from './annotation.js';
 import { equal } from '../values/edits.js';
+import { visibleAt } from '../change/free-text.js';
 import { belowSpec, errorsOf, type Judgement, type PartFinding } from '../change/judge.js';
 import { originNow, valueBefore } from './origins.js';
 import { partsOf, wordsOf } from './parts.js';
-import { cautionsFor, kubectlCommand, patchJson, type Patch } from '../change/patches.js';
+import { WAIVE_ANNOTATION } from '../change/waivers.js';
+import { rulesNamed } from '../change/standing.js';
 import { findPlan } from '../change/route-plan.js';
 import { drawNotes, drawSnippet, painter } from './snippet.js';
 import { plural, printable, showValue } from '../values/display.js';
 import { trace, type Visit } from './trace.js';
-import { findUndo } from '../change/undo.js';
+import { findUndo, type Undo } from '../change/undo.js';
 import { annotate, decisionJson, locateFinding, someFindings, verdictLine } from './verdict.js';
 
 export interface Style {
@@ -61,7 +63,8 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
   // The underlined text speaks for itself only where it is the value.
   const { exact } = locateFinding(judgement, finding);
   const isPlain = exact && typeof value !== 'object' && !Object.hasOwn(decision.origins, path);
-  const isKnown = field && 'value' in finding && getPath(decision.expressed, field) === value;
+  const isKnown =
+    field && 'value' in finding && equal(visibleAt(target.resource, field, getPath(decision.expressed, field)), value);
   const hasValues = severity !== 'note' && !isPlain && isKnown && (moved || (value !== undefined && !exact));
   const values: Note[] = hasValues ? [['now', `${showValue(value)} (${originNow(judgement, field)})`]] : [];
   if (hasValues && before) values.push(['was', before]);
@@ -82,13 +85,10 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
   };
 }
 
-function undoNotes(rules: Rules, judgement: Judgement, undo: Patch[], errors: number): Note[] {
+function undoNotes({ commands, cautions }: Undo, errors: number): Note[] {
   const scope = errors > 1 ? [`this also undoes the ${errors > 2 ? 'errors' : 'error'} below`] : [];
-  const remarks = [...scope, ...cautionsFor(rules, judgement, undo)];
-  return [
-    ['undo', ...undo.map((patch) => kubectlCommand(rules, patch))],
-    ...remarks.map((text): Note => ['note', text]),
-  ];
+  const remarks = [...scope, ...cautions];
+  return [['undo', ...commands.map(({ command }) => command)], ...remarks.map((text): Note => ['note', text])];
 }
 
 export function explain(rules: Rules, judgement: Judgement, { colour, named = false }: Style = {}): string {
@@ -99,7 +99,7 @@ export function explain(rules: Rules, judgement: Judgement, { colour, named = fa
   const { shown, rest } = someFindings(judgement);
   const blocks = shown.map((finding) => {
     const annotation = explainFinding(rules, judgement, visits, finding);
-    if (undo && finding === errors[0]) annotation.notes.push(...undoNotes(rules, judgement, undo, errors.length));
+    if (undo && finding === errors[0]) annotation.notes.push(...undoNotes(undo, errors.length));
     else if (undo && finding.severity === 'error') annotation.notes.push(['undo', 'with the patch above']);
     return drawSnippet(annotation, { colour });
   });
@@ -117,12 +117,21 @@ export function explain(rules: Rules, judgement: Judgement, { colour, named = fa
 
 /** Said once, however many changes were refused. */
 export function forcingAdvice(judgements: readonly Judgement[]): string | undefined {
-  const records = judgements
-    .filter(({ decision }) => errorsOf(decision).some(({ change }) => change))
-    .map(({ target }) => target.resource.record);
-  if (records.length === 0) return undefined;
+  const refusals = judgements.flatMap(({ target: { resource }, decision }) =>
+    errorsOf(decision).flatMap((finding) => (finding.change ? { resource, finding } : [])),
+  );
+  const records = refusals.flatMap(({ resource }) => resource.record ?? []);
+  const waivable = refusals.filter(
+    ({ resource, finding }) =>
+      resource.guarded && !rulesNamed(resource, finding).some((rule) => 'unwaivable' in rule && rule.unwaivable),
+  );
+  const ids = printable([...new Set(waivable.map(({ finding }) => finding.rule))].join(','));
+  const waiver =
+    ids && `To make the change anyway, annotate the object with ${WAIVE_ANNOTATION}=${ids}, or give --waive ${ids}.`;
+  if (records.length === 0) return waiver || undefined;
   const names = printable([...new Set(records)].join(' or '));
   return [
+    ...(waiver ? [waiver] : []),
     `To force a change, delete the ConfigMap ${names} in the operator's namespace.`,
     'That skips every check on changes once, and can take the network down until each node has been rebooted or rebuilt.',
   ].join('\n');
@@ -135,6 +144,6 @@ export function explanationJson(rules: Rules, judgement: Judgement): object {
     ...decision.findings[at],
     ...testOf(rules, visits, finding),
   }));
-  const undo = findUndo(rules, judgement)?.map((patch) => patchJson(rules, patch));
+  const undo = findUndo(rules, judgement)?.commands;
   return { ...decision, findings, changes: changesOf(rules, judgement), undo };
 }

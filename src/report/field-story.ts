@@ -10,6 +10,7 @@ import { type Note } from './annotation.js';
 import { explainFinding, type Style } from './explanation.js';
 import { declaredType } from '../engine/resources.js';
 import { originNow, valueBefore } from './origins.js';
+import { visibleAt } from '../change/free-text.js';
 import { belowSpec, fieldName, type Judgement, restored } from '../change/judge.js';
 import { formulaOf, partsOf, wordsOf } from './parts.js';
 import { drawNotes, drawSnippet, painter } from './snippet.js';
@@ -66,7 +67,8 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
   const { decision, target, applied } = judgement;
   const path = fieldName(judgement, field);
   const visits = trace(rules, judgement).filter(({ resource }) => resource === target.resource);
-  const [value, previous] = [getPath(decision.expressed, field), getPath(restored(rules, judgement)?.expressed, field)];
+  const visibleIn = (spec: Json | undefined) => visibleAt(target.resource, field, getPath(spec, field));
+  const [value, previous] = [visibleIn(decision.expressed), visibleIn(restored(rules, judgement)?.expressed)];
   const { from } = originOf(decision, path);
   const fill = visits.findLast((visit) => visit.path === path && visit.outcome.status === 'filled');
   const name = formatPath(field.slice(field.findLastIndex((key) => typeof key === 'string')));
@@ -85,7 +87,7 @@ export function storyOf(rules: Rules, judgement: Judgement, field: Path): FieldS
     story = `${name} ${showValue(value)}${how}, by ${fill.rule.id}`;
     const parts = from === 'default' && formula === wordsOf(rules, term) ? partsOf(rules, term, fill.frame) : [];
     if (parts.length > 0) notes.push(['where', ...parts]);
-    const written = getPath(fill.frame.now.given?.spec, field);
+    const written = visibleIn(fill.frame.now.given?.spec);
     if (written !== undefined) notes.push(['written', showValue(written)]);
   }
   if (fill) notes.push(['rule', locationOf(rules.locate(fill.rule.site))]);

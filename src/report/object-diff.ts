@@ -1,11 +1,12 @@
 /** What a change does to the rendered objects, which pods it replaces, and which nodes it reboots. */
+import { HIDDEN, visibleSpec } from '../change/free-text.js';
 import { idOf, unrendered } from '../change/prune.js';
 import type { Decision } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
 import { identify, nodesRebootedBy, WORKLOADS, type Manifest } from '../render/manifest.js';
 import { renderDeploys, type Environment } from '../render/render-deploys.js';
 import { formatPath, getKey, getPath, isObject, type Json } from '../values/json.js';
-import { changesOf, describeChange, type Change } from './account.js';
+import { changesOf, describeChange, type Change, visibleChanges } from './account.js';
 import { equal, keysOf } from '../values/edits.js';
 import { InputError } from '../input/text.js';
 import { objectsOf } from './manifest-yaml.js';
@@ -47,8 +48,8 @@ export function diffOf(rules: Rules, judgement: Judgement, environment: Environm
     config: changesOf(rules, judgement),
     added: [...after.keys()].filter((id) => !before.has(id)),
     changed: kept.map(([id, object]) => {
-      const fields = compare(before.get(id), object, '');
-      const hide = ({ path }: Change) => ({ path: path.replace(/ line$/, ''), from: '(hidden)', to: '(hidden)' });
+      const fields = compareObjects(rules, before.get(id)!, object);
+      const hide = ({ path }: Change) => ({ path: path.replace(/ line$/, ''), from: HIDDEN, to: HIDDEN });
       return { object: id, fields: object.kind === 'Secret' ? fields.map(hide) : fields };
     }),
     removed: deleted.map(idOf),
@@ -58,6 +59,17 @@ export function diffOf(rules: Rules, judgement: Judgement, environment: Environm
       .map(([id]) => id),
     reboots: applied ? rebootsBetween(rules, [applied, judgement.decision], environment) : [],
   };
+}
+
+/** An object of a guarded kind, such as an attachment, has the config's free text in it. */
+function compareObjects(rules: Rules, from: Manifest, to: Manifest): Change[] {
+  const resource = rules.resourceOf(to);
+  if (!resource?.guarded) return compare(from, to, '');
+  const { root = 'spec' } = resource;
+  const [old, now] = [getKey(from, root), getKey(to, root)];
+  const own = equal(old, now) ? [] : visibleChanges(visibleSpec(resource, old), visibleSpec(resource, now), [root]);
+  const rest = compare({ ...from, [root]: null }, { ...to, [root]: null }, '');
+  return [...rest, ...own.map((change) => ({ ...change, path: formatPath(change.path) }))];
 }
 
 /** Rules can hold an object back until running workloads have rolled out, so this compares where both configs end. */

@@ -1,9 +1,11 @@
 /** The values of the parts of an expression, in its author's own words. */
+import { HIDDEN, mayHoldFreeText } from '../change/free-text.js';
 import type { Frame } from '../engine/frame.js';
 import type { Rules } from '../engine/rules.js';
 import { isPresent } from '../engine/values.js';
 import { FUNCTIONS } from '../language/functions.js';
 import { operandsOf, type Term } from '../language/program.js';
+import { readsOf } from '../language/reads.js';
 import { getKey } from '../values/json.js';
 import { showValue } from '../values/display.js';
 import { tryTerm } from './trace.js';
@@ -20,6 +22,17 @@ const isAssumed = (rules: Rules, term: Term, { facts }: Frame) =>
   getKey(facts, term.name) === undefined &&
   rules.program.facts.some(({ name, fallback }) => name === term.name && fallback !== undefined);
 
+/** A term's value as it may be printed. Numbers, flags and addresses say nothing of the text that they came from. */
+function show(rules: Rules, term: Term, { now }: Frame, value: unknown): string {
+  const resource = rules.resource(now.resource ?? '');
+  const { fields, metadata } = readsOf(rules.program.definitions, [term]);
+  const isFree =
+    ['string', 'any', 'list', 'map', 'object'].includes(term.type) &&
+    ((metadata && term.type !== 'string') ||
+      fields.some(({ place, how }) => how === 'value' && resource && mayHoldFreeText(resource, place.pattern)));
+  return isFree && value !== undefined ? HIDDEN : showValue(value);
+}
+
 /** Lines such as `inUse is 1400`, for the parts that decided the result. */
 export function partsOf(rules: Rules, condition: Term, frame: Frame, world = frame.now): string[] {
   const lines = new Set<string>();
@@ -32,7 +45,7 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame, world = fra
       (words === wordsOf(rules, condition) && term.type === 'bool' && !more && /\W/.test(words.replaceAll('.', '')))
     )
       return;
-    const value = isPresent(found.value) ? showValue(found.value) : 'unset';
+    const value = isPresent(found.value) ? show(rules, term, frame, found.value) : 'unset';
     const short = words.length > LONGEST_WORDS ? `${words.slice(0, LONGEST_WORDS - 1)}…` : words;
     const name = short === '.' ? 'the value (.)' : short;
     if (words !== value) lines.add(`${name} is ${value}${isAssumed(rules, term, frame) ? ' (assumed)' : ''}${more}`);
@@ -54,8 +67,8 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame, world = fra
       case '??':
         return say(term);
       case 'changed': {
-        const before = showValue(valueOf({ ...term, op: 'previous' }));
-        return say(term, valueOf(term) ? `: from ${before} to ${showValue(valueOf(term.of))}` : '');
+        const before = show(rules, term.of, frame, valueOf({ ...term, op: 'previous' }));
+        return say(term, valueOf(term) ? `: from ${before} to ${show(rules, term.of, frame, valueOf(term.of))}` : '');
       }
       case 'loop':
         return say(term, culprit(term));
@@ -97,7 +110,7 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame, world = fra
       found = item;
       return valueOf(term.body) === wanted;
     });
-    return `, for ${showValue(found)}`;
+    return `, for ${show(rules, term.loop.source, frame, found)}`;
   }
 
   visit(condition, 0);
@@ -108,7 +121,7 @@ export function partsOf(rules: Rules, condition: Term, frame: Frame, world = fra
 export function formulaOf(rules: Rules, term: Term, frame: Frame): string {
   const words = wordsOf(rules, term);
   if (term.op === 'fact' || term.op === 'field' || term.op === 'definition') {
-    const value = showValue(tryTerm(rules, term, frame)?.value);
+    const value = show(rules, term, frame, tryTerm(rules, term, frame)?.value);
     return `${words.replace(/^facts\./, '')} ${value}${isAssumed(rules, term, frame) ? ' (assumed)' : ''}`;
   }
   if (!['+', '-', '*', '/', '%'].includes(term.op)) return words;

@@ -3,7 +3,7 @@ import pick from 'lodash/pick.js';
 import { documentOf } from '../change/written.js';
 import type { JsonObject } from '../values/json.js';
 import type { Rules } from '../engine/rules.js';
-import { cautionsFor, kubectlCommand, patched, patchJson } from '../change/patches.js';
+import { cautionsFor, commandFor, patched } from '../change/patches.js';
 import type { Plan } from '../change/route-plan.js';
 import type { Paint } from './snippet.js';
 import { plural, printable, showValue } from '../values/display.js';
@@ -36,7 +36,7 @@ export function drawPlan(rules: Rules, plan: Plan, paint: Paint, named: boolean)
   const heading = `${paint('good', `a safe route in ${plural(steps.length, 'step')}`)}, each checked against the one before`;
   const blocks = steps.map(({ title, patches, waits }, at) => [
     paint('strong', printable(`${at + 1}. ${title}`)),
-    ...patches.map((patch) => `   ${kubectlCommand(rules, patch)}`),
+    ...patches.map((patch) => `   ${commandFor(rules, direct, patch).command}`),
     ...waits.map((wait) => printable(`   wait for ${wait}`)),
   ]);
   const cautions = cautionsFor(
@@ -62,7 +62,7 @@ export function planJson(rules: Rules, plan: Plan) {
     resource,
     assumed,
     waits,
-    steps: steps.map((step) => ({ ...step, patches: step.patches.map((patch) => patchJson(rules, patch)) })),
+    steps: steps.map((step) => ({ ...step, patches: step.patches.map((patch) => commandFor(rules, direct, patch)) })),
     ...(plan.status === 'found' && { departures: plan.departures }),
     ...(plan.status === 'none' && { reasons: plan.reasons }),
     findings,

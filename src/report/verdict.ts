@@ -6,7 +6,8 @@ import type { Rules } from '../engine/rules.js';
 import { parsePath, type Path } from '../values/json.js';
 import { type Annotation, type Note } from './annotation.js';
 import type { Config } from '../input/configs.js';
-import { mayShow, nameOf, specPathOf } from '../engine/resources.js';
+import { isVisible, maskedSpec } from '../change/free-text.js';
+import { nameOf, specPathOf } from '../engine/resources.js';
 import { findEntry, quoteLine, spanOf, type LineSpan } from '../input/positions.js';
 import {
   belowSpec,
@@ -49,7 +50,7 @@ function placeIn(layer: Config, field: Path, markKey: boolean): Omit<Location, '
   const written = layer.writtenAt ? layer.writtenAt(field) : { document: layer, path: field };
   if (!written) return { file: layer.file };
   const { document, path } = written;
-  const quote = () => quoteLine(document, path, markKey, (each, text) => mayShow(layer.resource, each, text));
+  const quote = () => quoteLine(document, path, markKey, (each, text) => isVisible(layer.resource, each, text));
   return { file: document.file, ...spanOf(document, path, markKey), quote: path === field ? quote : undefined };
 }
 
@@ -193,7 +194,7 @@ export function decisionJson(judgement: Judgement): Record<string, unknown> & { 
     steps: judgement.steps?.map(({ title }) => title),
     gate: judgement.gate,
     findings: placed,
-    expressed,
+    expressed: judgement.showSecrets ? expressed : maskedSpec(judgement.target.resource, expressed),
     resource,
     cluster: judgement.cluster,
     files: filesOf(judgement),

@@ -46,7 +46,7 @@ function jsonMistake(text: string): SyntaxMistake {
 }
 
 /** As Kubernetes components read their files: YAML 1.1, in which the last of two equal keys counts. */
-const yamlOf = (text: string) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+export const yamlOf = (text: string) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
 
 export function parseEmbedded(format: DocumentFormat, text: string): Embedded {
   try {

@@ -71,7 +71,8 @@ test('a shell passes the patch on whatever text it holds', (t) => {
   const rawCNIConfig = JSON.stringify({ note: `it's $(echo no) \`echo no\` \\ ! \u009b\u202e` });
   const before = network({ additionalNetworks: [{ name: 'a', type: 'Raw', rawCNIConfig }] });
   const after = network({ additionalNetworks: [{ name: 'a', type: 'Raw', rawCNIConfig: '{' }] });
-  const [{ line }] = undoOf(after, { applied: recordOf(before) });
+  const judgement = { ...judgeOne(after, { applied: recordOf(before) }), showSecrets: true };
+  const [{ line }] = commandsIn(explain(rules, judgement));
   const received = execFileSync('sh', ['-c', `kubectl() { printf %s "$6"; }; ${line}`], { encoding: 'utf8' });
   t.regex(line, /^[ -~]+$/);
   t.is(JSON.parse(received).spec.additionalNetworks[0].rawCNIConfig, rawCNIConfig);

@@ -137,18 +137,16 @@ test('a password is left out of a message about a wrong value', (t) => {
   t.notRegex(stdout, /hunter/);
 });
 
-test('a password is masked in a diff and in a patch, with a warning, and is rendered as it is', (t) => {
+test('free text is left out of a diff and a patch unless it is asked for, and is rendered as it is', (t) => {
   const rawCNIConfig = '{"type": "ipvlan", "store": "https://ada:hunter2@store.example"}';
   const additionalNetworks = [{ name: 'stored', type: 'Raw', rawCNIConfig }];
   const run = (command, spec) =>
     netrule(`${command} - --applied applied.json`, { input: stringify(network({ ...spec, additionalNetworks })) });
   const [diff, plan] = [run('diff'), run('plan', ovn({ mtu: 1300 }))];
-  for (const { stdout } of [diff, plan]) {
-    t.regex(stdout, /ada:\*\*\*@store.example/);
-    t.notRegex(stdout, /hunter/);
-  }
-  t.is(diff.stderr, '');
-  t.regex(plan.stderr, /put the password back/);
+  t.notRegex(diff.stdout + diff.stderr + plan.stdout + plan.stderr, /hunter|store\.example/);
+  t.regex(diff.stdout, /spec.additionalNetworks: added .*"name":"stored"/);
+  t.regex(plan.stdout, /holds free text; --show-secrets prints it/);
+  t.regex(run('plan --show-secrets', ovn({ mtu: 1300 })).stdout, /kubectl patch .*ada:hunter2@store.example/);
   t.regex(run('render').stdout, /ada:hunter2@store.example/);
 });
 

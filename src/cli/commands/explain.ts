@@ -49,7 +49,7 @@ async function run(files: string[], options: Options): Promise<void> {
   const { rules, judgements } = ruleAlone
     ? { rules: await loadRules({ extra: options.rules }), judgements: [] }
     : await judgeFiles(files, options);
-  print(report(rules, judgements, options));
+  print(report(rules, judgements, options), stdout, options);
   finish(judgements.some(isRejected));
 }
 

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { Cluster } from '../../change/cluster.js';
 import { judge } from '../../change/judge.js';
-import { kubectlCommand, patched, patchesFor, patchJson } from '../../change/patches.js';
+import { commandFor, patched, patchesFor } from '../../change/patches.js';
 import { findPlan } from '../../change/route-plan.js';
 import type { Revision } from '../../operator/rollout/history.js';
 import { describeChangedField } from '../../report/changed-fields.js';
@@ -11,7 +11,7 @@ import { painter } from '../../report/snippet.js';
 import { printable, printableJson } from '../../values/display.js';
 import { editsBetween } from '../../values/edits.js';
 import type { Snapshot } from '../cluster.js';
-import { finish, print } from '../judging.js';
+import { finish, print, showSecretsOption } from '../judging.js';
 import { contextOption, examples, formatOption, resourceOption } from '../options.js';
 import { stdout } from '../output.js';
 
@@ -20,6 +20,7 @@ interface Options {
   resource: string;
   format: 'text' | 'json';
   to?: string;
+  showSecrets?: boolean;
 }
 
 export function define(command: Command): void {
@@ -29,6 +30,7 @@ export function define(command: Command): void {
     .addOption(resourceOption())
     .addOption(formatOption('text', 'json'))
     .option('--to <revision>', 'print the safe way back to this one')
+    .addOption(showSecretsOption())
     .addHelpText('after', examples('netrule history', 'netrule history --to 7'))
     .action(run);
 }
@@ -55,7 +57,7 @@ async function run(options: Options): Promise<void> {
         `the config of revision ${printable(options.to)} is not kept; netrule history lists those that are`,
       );
     const { resource } = PROFILES.find(({ name }) => name === options.resource)!;
-    printWayTo(spec, resource, await readState(client, installation), options.format);
+    printWayTo(spec, resource, await readState(client, installation), options);
   });
 }
 
@@ -77,20 +79,20 @@ function printWayTo(
   spec: NonNullable<Revision['spec']>,
   resource: string,
   { rules, state }: Snapshot,
-  format: Options['format'],
+  { format, showSecrets }: Options,
 ): void {
-  const live = new Cluster(rules, state).managed.judgements.find(({ target }) => target.resource.name === resource);
-  if (!live) throw new Error(`the cluster has no ${resource}`);
+  const found = new Cluster(rules, state).managed.judgements.find(({ target }) => target.resource.name === resource);
+  if (!found) throw new Error(`the cluster has no ${resource}`);
+  const live = { ...found, showSecrets };
   const patches = patchesFor(live, editsBetween(live.decision.expressed, spec));
   const plan = findPlan(rules, judge(rules, patched(live, patches)));
-  const direct = plan.status === 'unneeded' ? patches : [];
+  const direct = plan.status === 'unneeded' ? patches.map((patch) => commandFor(rules, live, patch)) : [];
   print(
     format === 'json'
-      ? printableJson({ ...planJson(rules, plan), patches: direct.map((patch) => patchJson(rules, patch)) })
-      : [
-          drawPlan(rules, plan, painter(stdout.colour), false),
-          ...direct.map((patch) => kubectlCommand(rules, patch)),
-        ].join('\n'),
+      ? printableJson({ ...planJson(rules, plan), patches: direct })
+      : [drawPlan(rules, plan, painter(stdout.colour), false), ...direct.map(({ command }) => command)].join('\n'),
+    stdout,
+    { showSecrets },
   );
   finish(plan.status === 'none');
 }

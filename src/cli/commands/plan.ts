@@ -38,6 +38,8 @@ async function run(files: string[], options: Options): Promise<void> {
     options.format === 'json'
       ? asJson(plans.map((plan) => planJson(rules, plan)))
       : plans.map((plan) => drawPlan(rules, plan, paint, plans.length > 1)).join('\n\n'),
+    stdout,
+    options,
   );
   finish(plans.some(({ status }) => status === 'none'));
 }
