@@ -1,14 +1,13 @@
 /** Builds `dist/`: the bundles and the checked built-in rules. `npm run build:types` adds the type declarations. */
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { compile } from '../src/language/compile.js';
 import { BrokenRules } from '../src/language/diagnostics.js';
 import { interfaceOf } from '../src/language/modules.js';
-import { PACKAGE_ROOT } from '../src/rulebook/files.js';
+import { PACKAGE_ROOT, readBuiltIn } from '../src/rulebook/files.js';
 import { SCHEMAS } from '../src/rulebook/lints/schemas.js';
-import { lintRules } from '../src/rulebook/load.js';
 import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
-import { kubernetesSchemas } from './kubernetes-schemas.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
 const written = new Set(['types']);
@@ -32,32 +31,71 @@ const withoutApiModels: Plugin = {
     }),
 };
 
-mkdirSync(dist, { recursive: true });
-write(SCHEMAS, JSON.stringify(kubernetesSchemas()));
-const { program, draft, diagnostics } = await lintRules();
-if (!program || !draft) {
-  console.error(new BrokenRules(diagnostics).message);
-  process.exit(1);
-}
-write(SNAPSHOT, encodeSnapshot({ program, interface: interfaceOf(program, draft.checker.outline) }));
-
-const { outputFiles } = await build({
-  absWorkingDir: PACKAGE_ROOT,
-  entryPoints: { index: 'src/index.ts', netrule: 'src/cli/netrule.ts', 'rule-lint': 'src/cli/rule-lint.ts' },
-  outdir: dist,
-  bundle: true,
-  splitting: true,
-  minify: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'esm',
-  write: false,
-  plugins: [withoutApiModels],
-  // Its main file hides its imports from the bundler.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  // The CommonJS libraries in the bundle still call `require` for Node's own modules.
-  banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+/**
+ * The bundler cuts shared code into a file for each set of modules that use it, and every file slows the start.
+ * If all that is loaded later imports the entry too, the entry's code stays in one piece.
+ */
+const inOnePiece = (entry: string): Plugin => ({
+  name: 'in-one-piece',
+  setup(each) {
+    each.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import'
+        ? { path: relative(PACKAGE_ROOT, join(resolveDir, path)), namespace: 'later' }
+        : undefined,
+    );
+    each.onLoad({ filter: /./, namespace: 'later' }, ({ path }) => ({
+      contents: `import './${entry}'; export * from './${path}';`,
+      resolveDir: PACKAGE_ROOT,
+    }));
+  },
 });
-for (const { path, text } of outputFiles) write(path, text);
+
+async function bundle({ plugins = [], ...options }: BuildOptions): Promise<void> {
+  const { outputFiles = [] } = await build({
+    absWorkingDir: PACKAGE_ROOT,
+    outdir: dist,
+    bundle: true,
+    splitting: true,
+    minify: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    write: false,
+    plugins: [...plugins, withoutApiModels],
+    // Its main file hides its imports from the bundler.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    // The CommonJS libraries in the bundle still call `require` for Node's own modules.
+    banner: { js: "const require=process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    ...options,
+  });
+  for (const { path, text } of outputFiles) write(path, text);
+}
+
+/** Loading the Kubernetes client takes seconds, so this is done again only when it or the code that reads it has changed. */
+async function storeSchemas(): Promise<void> {
+  const inputs = ['package-lock.json', 'tools/kubernetes-schemas.ts'].map((name) => join(PACKAGE_ROOT, name));
+  if (existsSync(SCHEMAS) && inputs.every((input) => statSync(input).mtimeMs < statSync(SCHEMAS).mtimeMs))
+    written.add(basename(SCHEMAS));
+  else write(SCHEMAS, JSON.stringify((await import('./kubernetes-schemas.js')).kubernetesSchemas()));
+}
+
+function storeRules(): void {
+  const { program, draft, diagnostics } = compile(readBuiltIn());
+  if (!program || !draft) {
+    console.error(new BrokenRules(diagnostics).message);
+    process.exit(1);
+  }
+  write(SNAPSHOT, encodeSnapshot({ program, interface: interfaceOf(program, draft.checker) }));
+}
+
+mkdirSync(dist, { recursive: true });
+storeRules();
+await storeSchemas();
+const CHECK = 'src/cli/check-main.ts';
+await bundle({ entryPoints: [CHECK], chunkNames: 'check-[hash]', plugins: [inOnePiece(CHECK)] });
+await bundle({
+  entryPoints: { index: 'src/index.ts', netrule: 'src/cli/netrule.ts', 'rule-lint': 'src/cli/rule-lint.ts' },
+  external: ['./check-main.js'],
+});
 
 for (const name of readdirSync(dist)) if (!written.has(name)) rmSync(join(dist, name), { recursive: true });

@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from './main.js';
-
-await main(process.argv.slice(2));
+const args = process.argv.slice(2);
+const { main } = await (args[0] === 'check' ? import('./check-main.js') : import('./main.js'));
+await main(args);

@@ -5,7 +5,6 @@ import type { Json } from '../values/json.js';
 import { Checker } from './check/checker.js';
 import { completeSchema, declareFields, resolveType } from './check/declarations.js';
 import { demand } from './check/expressions.js';
-import { widenEnums } from './check/inclusions.js';
 import type { Claims } from './check/knowledge.js';
 import { byRuleset, outline, siteIn, type Located } from './check/outline.js';
 import { declareResource } from './check/resource-properties.js';
@@ -14,6 +13,7 @@ import { TemplateFiles } from './check/template-files.js';
 import { Templates } from './check/templates.js';
 import { BrokenRules, Reporter, type Diagnostic } from './diagnostics.js';
 import { isPlainFile, oversized } from './limits.js';
+import { changesComparison, extendLists, widenEnums } from './link.js';
 import { checkChangePolicies, checkMutables } from './lints/change-policy.js';
 import { orderFills } from './lints/fill-order.js';
 import { reportNeverJudged, reportRivals } from './lints/judged.js';
@@ -46,17 +46,21 @@ export function compile(files: readonly SourceFile[], base?: CheckedModules): Co
   // What a misplaced block or `include` declares is unknown, so checking on would only add noise.
   if (reporter.diagnostics.length > parseErrors) return { diagnostics: reporter.diagnostics };
 
+  if (base && changesComparison(laidOut, base.interface)) return compile(files);
+
   const empty: Program = { sources: [], rulesets: [], resources: [], facts: [], definitions: [] };
   const program = { ...(base?.program ?? empty), sources: [...files] };
   const checker = new Checker(laidOut, reporter, program);
-  reopen(program, checker);
+  checker.slots = base?.interface.slots ?? 0;
+  widenEnums(checker);
   program.facts.push(...declare(checker, trees));
   program.resources = [...checker.resources.values()];
   const declared = checkStatements(checker, new Templates(new TemplateFiles(templates, reporter)));
-  lint(checker, declared, first);
+  if (base) extendLists(checker, base.interface);
+  lint(checker, declared, base);
   if (!reporter.hadErrors) reportIdleMixins(trees, checker);
   for (const { parent, ruleset, source, resource, at } of laidOut.blocks)
-    if (!parent && source >= first) program.rulesets.push({ name: ruleset, source, resource, at: at?.place.pattern });
+    if (!parent) program.rulesets.push({ name: ruleset, source, resource, at: at?.place.pattern });
   const { errors, diagnostics } = reporter;
   return { diagnostics, draft: { program, checker }, ...(errors === 0 && { program }) };
 }
@@ -97,27 +101,13 @@ function parseAll(files: readonly SourceFile[], first: number, reporter: Reporte
   return { trees, templates, broken };
 }
 
-/** What a reopened ruleset declares is there already. */
 function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
-  return outline.statements.filter(
-    (located): located is Located<StatementOf<K>> =>
-      located.statement.kind === kind && !outline.reopened.has(located.block.ruleset),
-  );
+  return outline.statements.filter((located): located is Located<StatementOf<K>> => located.statement.kind === kind);
 }
 
 /** The resources that this run adds rules to. The others are left unread. */
 export const checkedResources = ({ resources, outline }: Checker): Resource[] =>
   [...resources.values()].filter(({ name }) => outline.blocks.some(({ resource }) => resource === name));
-
-/** Takes out the rules that are to be checked again, and brings the enums of earlier modules up to date. */
-function reopen({ resources, facts }: Program, checker: Checker): void {
-  const { outline, reporter } = checker;
-  for (const rules of checkedResources(checker).flatMap(ruleListsOf))
-    rules.splice(0, rules.length, ...rules.filter(({ ruleset }) => !outline.reopened.has(ruleset)));
-  if (statementsOf(checker, 'include').length === 0) return;
-  for (const type of [...resources.map(({ schema }) => schema), ...facts.map(({ type }) => type)])
-    widenEnums(type, outline, reporter);
-}
 
 function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
   const { reporter, resources } = checker;
@@ -203,29 +193,27 @@ function checkStatements(checker: Checker, templates: Templates): Map<Located, C
   return declared;
 }
 
-/** The sources before `first` were checked earlier. */
-function lint(checker: Checker, declared: Map<Located, Claims>, first: number): void {
+function lint(checker: Checker, declared: Map<Located, Claims>, base?: CheckedModules): void {
+  const first = base?.program.sources.length ?? 0;
   const { reporter, outline } = checker;
   reporter.settle();
   const [checked, resources] = [checkedResources(checker), [...checker.resources.values()]];
-  const rulesets = new Set(outline.blocks.map(({ ruleset }) => ruleset));
   const shell = new ShellLint(checker);
   const origins = new Origins(outline.blocks, reporter);
-  origins.checkSupplies(checked, resources);
+  origins.checkSupplies(checked, base?.interface.deciders);
   for (const resource of checked) {
     const fields = statementsOf(checker, 'field').filter(({ block }) => block.resource === resource.name);
-    const addsFills = resource.fills.some(({ ruleset }) => rulesets.has(ruleset));
     // The order in which modules were checked decides nothing.
-    for (const rules of ruleListsOf(resource)) if (rules !== resource.fills || addsFills) rules.sort(byRuleset);
+    for (const rules of ruleListsOf(resource)) rules.sort((a, b) => byRuleset(a, b) || a.ordinal - b.ordinal);
     resource.fills = joinOverrides(resource, checker);
     origins.markFills(resource, fields);
     checkMutables(resource, origins, reporter);
     origins.checkParents(resource, fields);
     checkIds(resource, reporter);
-    if (addsFills) resource.fills = orderFills(resource.fills, reporter);
+    resource.fills = orderFills(resource.fills, reporter);
     const known = fields.map((field) => [patternOf(field).join(), declared.get(field) ?? []] as const);
     checkChangePolicies(resource, new Map(known), reporter);
-    for (const { documents } of resource.deploys.filter(({ ruleset }) => rulesets.has(ruleset)))
+    for (const { documents } of resource.deploys.filter(outline.isNew))
       for (const { node } of documents) shell.check(node);
   }
   reportRivals(resources, reporter);

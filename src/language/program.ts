@@ -92,6 +92,8 @@ export interface Rule {
   site: Site;
   /** The name of the ruleset that holds or includes it. */
   ruleset: string;
+  /** Its statement's number in that ruleset, with mixins written out. */
+  ordinal: number;
   within: Enclosure[];
   reads: Reads;
   /** What is true wherever it applies. Later modules are checked against this. */

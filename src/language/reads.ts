@@ -7,15 +7,17 @@ export function readsOf(
   definitions: readonly Definition[],
   terms: readonly Term[],
   within: readonly Enclosure[] = [],
+  already?: Reads,
 ): Reads {
   const fields = new Map<string, Reads['fields'][number]>();
-  const facts = new Set<string>();
-  const objects = new Set<string>();
+  const facts = new Set(already?.facts);
+  const objects = new Set(already?.objects);
   const entered = new Set<string>();
-  let history = false;
-  let metadata = false;
+  let history = already?.history ?? false;
+  let metadata = already?.metadata ?? false;
 
   const add = (read: Reads['fields'][number]) => fields.set(JSON.stringify(read), read);
+  already?.fields.forEach(add);
   // A stack instead of recursion: a chain of definitions can be far deeper than any one expression.
   const pending: [Term, World][] = [];
   const push = (next: readonly Term[], world: World) =>

@@ -1,5 +1,4 @@
 /** Operands read their files only at start, so a pod template carries a digest of the rendered ConfigMaps that it uses. */
-import { createHash } from 'node:crypto';
 import { getKey, getPath, isObject, setPath, type Json } from '../values/json.js';
 import { identify, WORKLOADS, type Manifest } from './manifest.js';
 
@@ -26,7 +25,12 @@ export function addConfigHashes(objects: ReadonlyMap<string, { object: Manifest 
       return configMap ? [[name, configMap.data, configMap.binaryData]] : [];
     });
     if (used.length === 0) continue;
-    const digest = createHash('sha256').update(JSON.stringify(used)).digest('hex').slice(0, 16);
+    const digest = process
+      .getBuiltinModule('node:crypto')
+      .createHash('sha256')
+      .update(JSON.stringify(used))
+      .digest('hex')
+      .slice(0, 16);
     setPath(object, ['spec', 'template', 'metadata', 'annotations', CONFIG_HASH], digest);
   }
 }

@@ -74,5 +74,5 @@ export async function run() {
     ]),
   );
   report('cold netrule check', plain, 'ms', { baseline: { name: 'node -e 0', value: bare }, most: 4 * bare });
-  report('the same, with a pack', withPack, 'ms', { baseline: { name: 'no pack', value: plain }, most: 3 * plain });
+  report('the same, with a pack', withPack, 'ms', { baseline: { name: 'no pack', value: plain }, most: 2 * plain });
 }

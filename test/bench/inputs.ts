@@ -55,7 +55,7 @@ async function keystrokes() {
   const times = await repeat(line.length, (at) => timed(() => editor.type(file, text + line.slice(0, at + 1))));
   editor.stop();
   const note = `median of ${times.length}; slowest ${Math.max(...times).toFixed(0)} ms`;
-  report('keystroke to diagnostics', median(times), 'ms', { note, most: 200 });
+  report('keystroke to diagnostics', median(times), 'ms', { note, most: 130 });
 }
 
 export async function run() {

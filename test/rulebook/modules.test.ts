@@ -29,7 +29,18 @@ const summaryOf = ({ resources }) =>
         .flat()
         .map(({ id, site, reads, fillsPast, waiver, unwaivable }) => [
           `${resource.name} ${id} ${site}`,
-          JSON.parse(JSON.stringify({ reads, fillsPast, waiver, unwaivable })),
+          JSON.parse(
+            JSON.stringify({
+              reads: {
+                ...reads,
+                facts: reads.facts.toSorted(),
+                fields: reads.fields.map((read) => JSON.stringify(read)).sort(),
+              },
+              fillsPast,
+              waiver,
+              unwaivable,
+            }),
+          ),
         ]),
     ),
   );
@@ -85,12 +96,26 @@ test('mistakes against the built-in rules give the same diagnostics', (t) => {
   t.deepEqual(apart.diagnostics, whole.diagnostics);
 });
 
-test('a pack opens only the built-in rulesets that read what it adds to', (t) => {
-  const reopenedBy = (folder) => {
-    const stored = readStored();
-    return [...compile([...stored.program.sources, ...readExtra([folder])], stored).draft.checker.outline.reopened];
-  };
-  t.deepEqual(reopenedBy('examples/site'), []);
-  t.true(reopenedBy('examples/routed').includes('provider'));
-  t.false(reopenedBy('examples/routed').includes('ovn.deploy'));
+test('a list with a key counts in an object that built-in rules compare', (t) => {
+  const { whole, apart } = checkBothWays(
+    pack(
+      'ruleset a for Network\nfield spec.migration.mtu.zones: list<{name: string}> key name\nmutable spec.migration.mtu.zones.*',
+    ),
+  );
+  const keyedIn = ({ resources }) => JSON.stringify(resources).match(/"name":"zones","type"/g).length;
+  t.true(keyedIn(whole.program) > 1);
+  t.is(keyedIn(apart.program), keyedIn(whole.program));
+});
+
+test('what a pack passes to built-in templates cannot depend on the applied record', (t) => {
+  const { whole, apart } = checkBothWays(
+    pack('ruleset a for Network\ninclude frr.peering when changed(spec.logLevel)'),
+  );
+  for (const { diagnostics } of [whole, apart]) t.regex(diagnostics[0].message, /cannot depend on `previous`/);
+});
+
+test('no built-in statement is checked again for a provider', (t) => {
+  const stored = readStored();
+  const { outline } = compile([...stored.program.sources, ...readExtra(['examples/routed'])], stored).draft.checker;
+  t.deepEqual([...new Set(outline.statements.map(({ block }) => block.ruleset))], ['routed', 'routed.provider']);
 });

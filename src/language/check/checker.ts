@@ -69,9 +69,8 @@ export class Checker {
         if (!fills.get(key)?.push(fill)) fills.set(key, [fill]);
       }
     };
-    const own = new Set(this.outline.blocks.map(({ ruleset }) => ruleset));
-    for (const { kind, override, ruleset, place, known } of this.resources.get(resource ?? '')?.fills ?? [])
-      if (kind !== 'normalize' && !override && !own.has(ruleset)) add(place.pattern, known);
+    for (const fill of this.resources.get(resource ?? '')?.fills ?? [])
+      if (fill.kind !== 'normalize' && !fill.override && !this.outline.isNew(fill)) add(fill.place.pattern, fill.known);
     for (const located of this.outline.statements) {
       const { statement, block } = located;
       if (block.resource === resource && (statement.kind === 'default' || statement.kind === 'carry'))

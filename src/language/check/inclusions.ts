@@ -92,11 +92,3 @@ export function enumFromInclusions(from: { text: string; site: Site }, outline: 
   }
   return { kind: 'enum', values: [...seen.values()].map(({ text }) => text), from };
 }
-
-/** Gives each enum in a type that was checked earlier the values that later modules have added. */
-export function widenEnums(type: Type, outline: Outline, reporter: Reporter): void {
-  if ('of' in type) widenEnums(type.of, outline, reporter);
-  else if (type.kind === 'object')
-    for (const field of [...type.fields, ...(type.views ?? [])]) widenEnums(field.type, outline, reporter);
-  else if (type.kind === 'enum' && type.from) Object.assign(type, enumFromInclusions(type.from, outline, reporter));
-}

@@ -1,11 +1,12 @@
 /** The first pass: lays every statement out flat, with `each` and `include` opened, and notes what is named where. */
+import memoize from 'lodash/memoize.js';
 import { parseRuleFile } from '../../../grammar/parse.js';
 import type { Expr, Name, Parameter, RuleFile, Span, Statement, StatementOf } from '../../../grammar/tree.js';
 import { literalText } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
 import { SPECIAL_FORMS } from '../functions.js';
 import { LIMITS } from '../limits.js';
-import { KEYED_LISTS, type CheckedModules } from '../modules.js';
+import type { CheckedModules } from '../modules.js';
 import type { Justified, Place } from '../program.js';
 import type { Site } from '../source.js';
 import { ITEM, viewOf } from '../types.js';
@@ -49,6 +50,7 @@ export interface Declared {
 export interface Located<S extends Statement = Statement> {
   statement: S;
   block: Block;
+  ordinal: number;
   doc?: string;
 }
 
@@ -67,15 +69,15 @@ export interface Mixin {
 
 export interface Outline {
   mixins: Catalog<Mixin>;
-  /** These two are of the rulesets that are to be checked: the new ones, and those in `reopened`. */
+  /** These two are of the new rulesets alone. */
   statements: Located[];
   blocks: Block[];
   /** Definitions by qualified name. */
   qualified: Catalog<Declared>;
   /** Those of the names that are a `def`. */
   functions: string[];
-  /** Rulesets that were checked before, and read a list that the new ones add to. */
-  reopened: Set<string>;
+  isNew: (rule: { ruleset: string }) => boolean;
+  /** A mixin, once the earlier rulesets that include it are opened too. */
   withAllInclusions(mixin: string): Mixin;
 }
 
@@ -140,6 +142,9 @@ function rootsIn(files: Iterable<RuleFile>): Map<string, string | undefined> {
   );
 }
 
+/** An editor asks for the same few files on each keystroke. */
+const treeOfChecked = memoize((text: string) => parseRuleFile(text).tree!);
+
 export function outline(files: Map<number, RuleFile>, reporter: Reporter, base?: CheckedModules): Outline {
   return new Outliner(new Map(files), reporter, base).result;
 }
@@ -149,8 +154,7 @@ class Outliner {
   private readonly byName: Catalog<{ source: number; file: RuleFile }>;
   private readonly roots: Map<string, string | undefined>;
   private readonly opened = new Set<string>();
-  /** Once this is set, a ruleset is opened only for its names. */
-  private isComplete = false;
+  private readonly added: Set<string>;
   private budget = 0;
 
   constructor(
@@ -158,12 +162,12 @@ class Outliner {
     private readonly reporter: Reporter,
     private readonly base?: CheckedModules,
   ) {
-    const { names = {}, mixins = {}, readers = {} } = base?.interface ?? {};
+    const { names = {}, mixins = {} } = base?.interface ?? {};
     const { rulesets = [], resources = [] } = base?.program ?? {};
     this.roots = new Map([...rootsIn(files.values()), ...resources.map(({ name, root }) => [name, root] as const)]);
     this.byName = new Catalog([...rulesets.map(({ name }) => name), ...Object.keys(mixins)], (name) => {
       const { source } = rulesets.find((each) => each.name === name) ?? mixins[name]!;
-      files.set(source, parseRuleFile(reporter.sources[source]!.text).tree!);
+      files.set(source, treeOfChecked(reporter.sources[source]!.text));
       this.register(source);
     });
     this.result = {
@@ -172,7 +176,7 @@ class Outliner {
       blocks: [],
       qualified: new Catalog(Object.keys(names), (name) => this.openOnce([names[name]!.ruleset])),
       functions: Object.keys(names).filter((name) => names[name]!.isFunction),
-      reopened: new Set(),
+      isNew: ({ ruleset }) => this.added.has(ruleset),
       withAllInclusions: (name) => this.withAllInclusions(name),
     };
 
@@ -185,14 +189,8 @@ class Outliner {
       ]);
       return [];
     });
+    this.added = new Set(added);
     this.openOnce(added);
-    const extended = this.result.statements.flatMap(({ statement }) => {
-      if (statement.kind === 'field') return statement.modifiers.some(({ word }) => word === 'key') ? KEYED_LISTS : [];
-      return statement.kind === 'include' ? statement.mixin.text : [];
-    });
-    this.result.reopened = new Set(extended.flatMap((list) => (Object.hasOwn(readers, list) ? readers[list]! : [])));
-    this.openOnce(this.result.reopened);
-    this.isComplete = true;
   }
 
   private register(source: number): string {
@@ -244,7 +242,7 @@ class Outliner {
 
   private open(block: Omit<Block, 'names'>): Block {
     const opened = { ...block, names: new Map<string, Declared>() };
-    if (!this.isComplete) this.result.blocks.push(opened);
+    if (this.added.has(block.ruleset)) this.result.blocks.push(opened);
     return opened;
   }
 
@@ -280,7 +278,9 @@ class Outliner {
         ];
         return this.reporter.report('misplaced', siteIn(block, statement), message, advice, block.ruleset);
       }
-      if (!this.isComplete) this.result.statements.push({ statement, block, doc: this.docOf(statement, block.source) });
+      const ordinal = LIMITS.expansion - this.budget;
+      if (this.added.has(block.ruleset))
+        this.result.statements.push({ statement, block, ordinal, doc: this.docOf(statement, block.source) });
       if (statement.kind === 'field' && statement.bounds)
         this.statements(
           [boundsCheck(statement, statement.bounds, placeOf(statement.path, block)?.pattern)],

@@ -132,6 +132,7 @@ export class StatementChecker {
       id: `${block.prefix}.${name}`,
       site: siteIn(block, statement),
       ruleset: block.ruleset,
+      ordinal: this.located.ordinal,
       within,
       reads,
       known: [...scope.known] as Rule['known'],

@@ -60,16 +60,19 @@ export class Origins {
   }
 
   /** A supplied fact takes the place of what the operator observes. */
-  checkSupplies(checked: Resource[], all: Resource[]): void {
-    for (const supply of checked.flatMap(({ supplies }) => supplies)) {
-      if (this.of(supply) === undefined) continue;
-      const deciding = all.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]);
-      const reader = deciding.find((rule) => this.of(rule) === undefined && rule.reads.facts.includes(supply.name));
-      if (!reader) continue;
-      const message = `the built-in rule ${reader.id} decides by the fact \`${supply.name}\`, so added rules cannot supply it`;
+  checkSupplies(resources: Resource[], deciders = decidersIn(resources, (rule) => this.of(rule) === undefined)): void {
+    for (const supply of resources.flatMap(({ supplies }) => supplies)) {
+      if (this.of(supply) === undefined || !Object.hasOwn(deciders, supply.name)) continue;
+      const message = `the built-in rule ${deciders[supply.name]} decides by the fact \`${supply.name}\`, so added rules cannot supply it`;
       this.reporter.report('loosened', supply.site, message, 'declare a fact of your own');
     }
   }
+}
+
+/** By fact: the id of the first rule that decides by it. */
+export function decidersIn(resources: Resource[], counts: (rule: Rule) => boolean = () => true): Record<string, string> {
+  const rules = resources.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]).filter(counts);
+  return Object.fromEntries(rules.flatMap(({ id, reads }) => reads.facts.map((fact) => [fact, id] as const)).reverse());
 }
 
 export const patternOf = ({ statement, block }: Located<StatementOf<'field'>>): Pattern =>
