@@ -10,6 +10,7 @@ const COMMANDS: Record<string, Load> = {
   admission: () => import('./commands/admission.js'),
   status: () => import('./commands/status.js'),
   history: () => import('./commands/history.js'),
+  set: () => import('./commands/set.js'),
   pause: () => import('./commands/pause.js'),
   resume: () => import('./commands/resume.js'),
   lint: () => import('./commands/lint.js'),

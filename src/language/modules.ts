@@ -39,7 +39,13 @@ export interface CheckedModules {
 
 export function interfaceOf(program: Program, checker: Checker): Interface {
   const { qualified, mixins } = checker.outline;
-  const result: Interface = { names: {}, mixins: {}, compared: {}, deciders: decidersIn(program.resources), slots: checker.slots };
+  const result: Interface = {
+    names: {},
+    mixins: {},
+    compared: {},
+    deciders: decidersIn(program.resources),
+    slots: checker.slots,
+  };
   for (const name of mixins.keys()) {
     const { source, inclusions } = mixins.get(name)!;
     const includers = [...new Set(inclusions.map(({ block }) => block.ruleset))];

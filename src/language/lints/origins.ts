@@ -70,7 +70,10 @@ export class Origins {
 }
 
 /** By fact: the id of the first rule that decides by it. */
-export function decidersIn(resources: Resource[], counts: (rule: Rule) => boolean = () => true): Record<string, string> {
+export function decidersIn(
+  resources: Resource[],
+  counts: (rule: Rule) => boolean = () => true,
+): Record<string, string> {
   const rules = resources.flatMap(({ fills, checks, policies }) => [...fills, ...checks, ...policies]).filter(counts);
   return Object.fromEntries(rules.flatMap(({ id, reads }) => reads.facts.map((fact) => [fact, id] as const)).reverse());
 }
