@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { format, getFileInfo, resolveConfig } from 'prettier';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { fields } from './generators/fields.js';
+import { probes } from './generators/probes.js';
 import { railroad } from './generators/railroad.js';
 import { schemas } from './generators/schemas.js';
 import { textmate } from './generators/textmate.js';
@@ -13,7 +14,7 @@ import { manifests } from './generators/manifests.js';
 /** Text by path, relative to the repository. */
 type Files = Record<string, string>;
 
-const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, schemas];
+const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, probes, schemas];
 
 /** Lays the text out as `prettier --check` wants it, so that the two checks cannot disagree. */
 async function tidy(filepath: string, text: string): Promise<string> {

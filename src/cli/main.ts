@@ -19,10 +19,10 @@ const COMMANDS: Record<string, Load> = {
   pack: () => import('./commands/pack.js'),
   lsp: () => import('./commands/lsp.js'),
   operator: () => import('./commands/operator.js'),
+  agent: () => import('./commands/agent.js'),
   'probe-mtu': () => import('./commands/probe-mtu.js'),
   'probe-node': () => import('./commands/probe-node.js'),
   'check-endpoints': () => import('./commands/check-endpoints.js'),
-  'check-target': () => import('./commands/check-target.js'),
 };
 
 export const main = (args: string[]): Promise<void> => run(COMMANDS, args);

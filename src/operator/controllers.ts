@@ -18,22 +18,30 @@ import type { Controller } from './runtime/controller.js';
 import { signerController } from './openshift/signer/signer.js';
 import { addonsStatusController } from './manage/status/addons-status.js';
 import { networkStatusController } from './manage/status/network-status.js';
+import { TrafficBoard } from './traffic/board.js';
+import { trafficController } from './traffic/collector.js';
+import { AGENT_NAMESPACE } from './traffic/fleet.js';
+import type { Traffic } from './traffic/traffic.js';
 
-type OperatorOptions = ConfigOptions & AdmissionOptions;
+/** `traffic` stands in for the agents at a rollout's gates, where there are no kubelets. */
+type OperatorOptions = ConfigOptions & AdmissionOptions & { traffic?: Traffic };
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const states = new AppliedStateStore(builtIn);
   const live = new LiveCluster(states.packs);
   const rules = () => states.rules;
+  const board = new TrafficBoard();
+  const gated = { traffic: board, ...options };
   return [
     clusterController(live),
-    configController(NETWORK, states, options),
+    configController(NETWORK, states, gated),
     configController(ADDONS, states),
     networkStatusController(states),
     addonsStatusController(states),
     pkiController(rules, (instance) => states.deploys(instance)),
     admissionController(states, options),
     guardController(live, (ref) => states.deploys(ref)),
+    trafficController(board, AGENT_NAMESPACE),
     signerController,
     caInjectorController,
     proxyController(rules),
@@ -53,5 +61,6 @@ export function guardControllers(builtIn: Rules, options: AdmissionOptions = {})
     ...PROFILES.map((profile) => onlookerController(profile, states)),
     admissionController(states, { ...options, guardOnly: true }),
     guardController(live),
+    trafficController(new TrafficBoard()),
   ];
 }

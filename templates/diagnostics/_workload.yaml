@@ -6,6 +6,8 @@ metadata:
   labels:
     # A check that cannot run says nothing about the operator's health.
     networkoperator.openshift.io/generates-operator-status: ''
+  annotations:
+    networkoperator.openshift.io/non-critical: ''
 spec:
   selector:
     matchLabels:
@@ -22,7 +24,7 @@ spec:
         $if: count(placement.nodeSelector ?? {}) > 0
         $then: ${{ placement.nodeSelector ?? {} }}
         $else: ${{ linux }}
-      priorityClassName: { $if: facts.openshift, $then: openshift-user-critical }
+      priorityClassName: netrule-agent
       securityContext:
         runAsNonRoot: true
         runAsUser: { $if: not facts.openshift, $then: 65532 }

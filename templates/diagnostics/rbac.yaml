@@ -20,7 +20,3 @@ rules:
 ---
 $with: { name: network-diagnostics, role: network-diagnostics, account: network-diagnostics }
 $include: shared/binding.yaml
----
-$with: { name: network-check-target }
-$include: shared/account.yaml
-automountServiceAccountToken: false

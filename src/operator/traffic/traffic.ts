@@ -1,7 +1,8 @@
 /** What the rest of netrule can learn of the cluster's traffic, and ask of the agents. */
 
-/** `size` fails when small packets pass between two pods and full-size ones do not. */
-export type Probe = 'pod' | 'size' | 'service' | 'nodePort' | 'dns' | 'api';
+/** `size` fails when small packets pass between two pods and full-size ones do not. Later ones rest on earlier ones. */
+export const PROBES = ['pod', 'size', 'service', 'nodePort', 'dns', 'api'] as const;
+export type Probe = (typeof PROBES)[number];
 export type Family = 4 | 6;
 
 /** One probe that fails from one node. */
@@ -13,6 +14,8 @@ export interface Failure {
   since: number;
   /** The largest packet that passes, in bytes. */
   largest?: number;
+  /** Which way packets are lost, seen from the node, if they pass the other way. */
+  lost?: 'out' | 'in';
 }
 
 /** The smallest fault that explains some failures. */
@@ -34,6 +37,8 @@ export interface TrafficState {
   down: string[];
   /** The nodes that are up and have no result yet. */
   silent: { node: string; why: string }[];
+  /** What is not being checked, and why. */
+  notes?: string[];
 }
 
 export interface ProofRequest {
@@ -63,6 +68,8 @@ export interface Traffic {
   /** The listener hears when a proof or the state changes. */
   subscribe(listener: () => void, signal: AbortSignal): void;
 }
+
+export const isBetweenPods = ({ probe }: { probe: Probe }): boolean => probe === 'pod' || probe === 'size';
 
 /** The same before a change and after it, and from both ends of a pair. */
 export const failureKey = ({ node, probe, peer, family }: Failure): string =>
