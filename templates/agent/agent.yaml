@@ -28,7 +28,6 @@ spec:
       serviceAccountName: network-check-target
       enableServiceLinks: false
       terminationGracePeriodSeconds: 1
-      nodeSelector: ${{ linux }}
       tolerations:
         $if: has(target.tolerations)
         $then: ${{ target.tolerations }}

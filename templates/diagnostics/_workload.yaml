@@ -1,4 +1,4 @@
-# With: name, placement. Unlike other workloads these have no fixed node selector: a placement replaces it.
+# With: name, placement.
 apiVersion: apps/v1
 metadata:
   name: ${{ name }}
@@ -20,10 +20,7 @@ spec:
         $if: facts.openshift
         openshift.io/required-scc: restricted-v2
     spec:
-      nodeSelector:
-        $if: count(placement.nodeSelector ?? {}) > 0
-        $then: ${{ placement.nodeSelector ?? {} }}
-        $else: ${{ linux }}
+      nodeSelector: ${{ merge(placement.nodeSelector ?? {}, linux) }}
       priorityClassName: netrule-agent
       securityContext:
         runAsNonRoot: true

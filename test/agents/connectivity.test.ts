@@ -93,7 +93,7 @@ test('Network.config decides whether diagnostics run, and Network.operator only 
   t.false(runs(false, { mode: 'Disabled' }));
 });
 
-test('the workloads run netrule, opt out of status, and take a placement in place of their own', (t) => {
+test('the workloads run netrule, opt out of status, and follow a placement among the Linux nodes', (t) => {
   const placement = { nodeSelector: { zone: 'a' }, tolerations: [{ key: 'edge', operator: 'Exists' }] };
   const pods = (facts) => workloads({}, facts).map(({ spec }) => spec.template.spec);
   const [source, target] = pods({ operatorImage: 'own:1' });
@@ -104,14 +104,15 @@ test('the workloads run netrule, opt out of status, and take a placement in plac
   });
   t.like(target, {
     tolerations: [{ operator: 'Exists' }],
-    priorityClassName: undefined,
+    priorityClassName: 'netrule-agent',
     containers: [{ image: 'own:1' }],
   });
   for (const { nodeSelector, tolerations, securityContext } of pods({
     ...OPENSHIFT,
     diagnostics: { sourcePlacement: placement, targetPlacement: placement },
   })) {
-    t.deepEqual({ nodeSelector, tolerations }, placement);
+    t.deepEqual(nodeSelector, { zone: 'a', 'kubernetes.io/os': 'linux' });
+    t.deepEqual(tolerations, placement.tolerations);
     t.deepEqual(securityContext, { runAsNonRoot: true });
   }
   t.deepEqual(
