@@ -32,6 +32,7 @@ const LAYERS = {
     'operator/manage',
     'operator/cluster',
   ],
+  'operator/webhook': [...SHARED, 'operator/runtime', 'operator/cluster', 'operator/guard', 'operator/openshift'],
   'operator/openshift': [...SHARED, 'operator/runtime'],
   agents: [...SHARED, 'operator/runtime', 'operator/openshift', 'operator/traffic'],
   lsp: [...CORE, 'grammar', 'rulebook', 'report'],

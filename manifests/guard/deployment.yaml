@@ -4,8 +4,10 @@ metadata:
   name: netrule-guard
   namespace: netrule-guard
 spec:
-  # The API server enforces the policies by itself, so they hold while this pod is away.
+  # While this pod is away, writes pass the webhook by, and the API server still enforces the policies.
   replicas: 1
+  # A new pod has registered its webhook by then.
+  minReadySeconds: 10
   selector:
     matchLabels:
       app.kubernetes.io/name: netrule-guard
@@ -22,8 +24,16 @@ spec:
       containers:
         - name: netrule
           image: netrule:0.1.0
-          args: [operator, --guard-only, '--health-address=*:9180', '--metrics-address=*:9181']
+          args:
+            - operator
+            - --guard-only
+            - --health-address=*:9180
+            - --metrics-address=*:9181
+            - --webhook-url=https://$(NETRULE_POD_IP):9183
+            - --webhook-service=netrule-guard
           env:
+            - name: NETRULE_POD_IP
+              valueFrom: { fieldRef: { fieldPath: status.podIP } }
             - name: OPERATOR_NAMESPACE
               valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
           # NETRULE_ADMISSION=deny goes here.
@@ -32,6 +42,7 @@ spec:
           ports:
             - { name: health, containerPort: 9180 }
             - { name: metrics, containerPort: 9181 }
+            - { name: webhook, containerPort: 9183 }
           livenessProbe:
             httpGet: { port: health, path: /healthz }
             timeoutSeconds: 10

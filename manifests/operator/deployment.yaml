@@ -49,6 +49,8 @@ spec:
             - --metrics-address=9181
             # For Prometheus. It answers only to the token in the Secret netrule-metrics.
             - --scrape-address=*:9182
+            # The API server calls the node's address, which needs no Service network.
+            - --webhook-url=https://$(NETRULE_NODE_IP):9183
             - --api-server-file=/host/apiserver-url.env
           env:
             # The MTU probe and the connectivity checks run this same image.
@@ -65,6 +67,7 @@ spec:
             - { name: health, containerPort: 9180 }
             - { name: metrics, containerPort: 9181 }
             - { name: scrape, containerPort: 9182 }
+            - { name: webhook, containerPort: 9183 }
           livenessProbe:
             httpGet: { host: 127.0.0.1, port: health, path: /healthz }
             timeoutSeconds: 10

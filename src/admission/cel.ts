@@ -14,9 +14,6 @@ export interface Validation {
 
 export const quote = (value: Json): string => JSON.stringify(value);
 
-/** Stands in a message for the value of an omitted field. */
-export const OMITTED = 'its default';
-
 /** What `from` has at a path, and otherwise `absent`. */
 export const valueAt = (from: string, path: Pattern, absent: Json = ''): string =>
   `${from}${path.map((key) => `[?${quote(key)}]`).join('')}.orValue(dyn(${quote(absent)}))`;
@@ -63,7 +60,7 @@ function changeOf({ path, field, from, to, pins }: Hold): string[] {
 }
 
 export function validationOf(hold: Hold): Validation {
-  const { rule, path, from, pins, stageable, words } = hold;
+  const { rule, path, from, omitted, pins, stageable, words } = hold;
   const objects = [
     ...changeOf(hold),
     // The stored object must be like the baseline. An edit to one that is not may be the way back to it.
@@ -72,10 +69,7 @@ export function validationOf(hold: Hold): Validation {
     ...(stageable ? [`${valueAt(ANNOTATIONS, [ROLLOUT_ANNOTATION])} != "staged"`] : []),
     ...(rule.unwaivable ? [] : [`!(${quote(rule.id)} in variables.waived)`]),
   ];
-  const holes = {
-    new: valueAt(NOW, path, OMITTED),
-    old: from === undefined ? valueAt(BEFORE, path, OMITTED) : quote(from),
-  };
+  const holes = { new: valueAt(NOW, path, omitted), old: from === undefined ? valueAt(BEFORE, path) : quote(from) };
   const parts = words.map((word) => (typeof word === 'string' ? quote(word) : `string(${holes[word.hole]})`));
   return {
     expression: `!(${objects.join(' && ')})`,

@@ -6,6 +6,7 @@ import type { Judgement } from '../change/judge.js';
 import { isFault } from '../change/standing.js';
 import { annotationOf } from '../change/waivers.js';
 import type { Resource } from '../language/program.js';
+import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
 import { deletionPolicies, PROTECT_ANNOTATION } from './deletion.js';
 import { concerns, copiedFrom, floorOf, hasManyObjects, type Floor } from './floor.js';
@@ -16,6 +17,9 @@ const MOST_EXCEPTIONS = 100;
 
 const faultsIn = ({ target, decision }: Judgement) =>
   decision.findings.filter((each) => isFault(target.resource, each));
+
+const baselineOf = ({ settled }: Cluster, object: KnownObject) =>
+  (settled.baselines.get(identityOf(object)) ?? { accepted: object }).accepted;
 
 export function resourceFloor(cluster: Cluster, resource: Resource): ResourceFloor & Floor {
   const floor = resource.guarded ? (hasManyObjects(resource) ? ofMany : ofOne) : ofManaged;
@@ -29,7 +33,10 @@ function ofMany(cluster: Cluster, resource: Resource): Floor & { except?: string
   const mayBeRepaired = (judgement: Judgement) =>
     faultsIn(judgement).some((fault) => floor.holds.some(({ path }) => concerns(resource, fault, path)));
   const faulty = judgeCluster(cluster, { objects }).filter(mayBeRepaired);
-  const refused = objects.filter((object) => cluster.settled.baselines.has(identityOf(object)));
+  const refused = objects.filter((object) => {
+    const baseline = baselineOf(cluster, object);
+    return !baseline || !equal(specIn(baseline), specIn(object));
+  });
   const uids = [...faulty.map(({ object }) => object!), ...refused].map((each) => metadataOf(each).uid as string);
   const except = [...new Set(uids)].filter(Boolean).sort();
   if (except.length <= MOST_EXCEPTIONS) return { ...floor, except };
@@ -41,8 +48,7 @@ function ofOne(cluster: Cluster, resource: Resource): Floor & { namespace?: stri
   // A tenant can make an object of the same name, but not there.
   const isElsewhere = (object: KnownObject) => metadataOf(object).namespace !== 'kube-system';
   const [stored] = sortBy(cluster.byResource.get(resource), isElsewhere);
-  const held = stored && cluster.settled.baselines.get(identityOf(stored));
-  const baseline = held ? held.accepted : stored;
+  const baseline = stored && baselineOf(cluster, stored);
   if (!baseline) return floorOf(cluster.rules, resource);
   const [judgement] = judgeCluster(cluster, { objects: [baseline] });
   const running = { spec: specIn(baseline) as JsonObject, faults: faultsIn(judgement!) };

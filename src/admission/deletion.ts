@@ -1,10 +1,17 @@
 /** The policies on deletion: one denies it for a protected object in either mode, and one warns about any other. */
 import uniq from 'lodash/uniq.js';
-import uniqWith from 'lodash/uniqWith.js';
-import isEqual from 'lodash/isEqual.js';
+import uniqBy from 'lodash/uniqBy.js';
 import type { Resource } from '../language/program.js';
 import { annotationsOf, quote, textsOf, valueAt, type Validation } from './cel.js';
-import { admissionOf, isAbout, notTheOperator, resourceRulesOf, type Admission, type Publication } from './policy.js';
+import {
+  admissionOf,
+  isAbout,
+  notTheOperator,
+  resourceRulesOf,
+  uniqueRules,
+  type Admission,
+  type Publication,
+} from './policy.js';
 
 export const PROTECT_ANNOTATION = 'netrule.io/protect';
 
@@ -74,7 +81,7 @@ export function deletionPolicies(deletables: Deletable[], publication: Publicati
   // The rules name no object, since a request that deletes a collection would then pass them by.
   const common = {
     operations: ['DELETE'],
-    resourceRules: uniqWith([...resources.flatMap(resourceRulesOf), definitions], isEqual),
+    resourceRules: uniqueRules([...resources.flatMap(resourceRulesOf), definitions]),
     matchConditions: [
       { name: 'of-the-network', expression: uniq(isOurs).join(' || ') },
       ...notTheOperator(publication),
@@ -99,7 +106,7 @@ export function deletionPolicies(deletables: Deletable[], publication: Publicati
       name: `${publication.name}.deletion`,
       mode: 'warn',
       matchConditions: [...common.matchConditions, { name: 'not-protected', expression: `!${IS_PROTECTED}` }],
-      validations: uniqWith(deletables.flatMap(warningsFor), isEqual),
+      validations: uniqBy(deletables.flatMap(warningsFor), 'expression'),
     }),
   ].filter(({ policy }) => (policy.spec as { validations: unknown[] }).validations.length > 0);
 }

@@ -22,6 +22,8 @@ export interface Hold {
   from?: Json;
   /** The values that are refused, where undefined is an omitted field. Without the list, every other value is. */
   to?: (Json | undefined)[];
+  /** The value that the field gets when it is omitted. */
+  omitted?: Json;
   pins: Pin[];
   /** Whether a staged rollout may get past the rule. */
   stageable?: boolean;
@@ -89,19 +91,19 @@ function ask(
   resource: Resource,
   { rule, path, field }: Pick<Hold, 'rule' | 'path' | 'field'>,
   spec: JsonObject,
-): Pick<Hold, 'from' | 'to' | 'pins' | 'stageable'> | string {
+): Omit<Hold, 'rule' | 'path' | 'field' | 'words'> | string {
   const inputs = inputsOf(rules, resource, rule, spec);
   if (typeof inputs === 'string') return inputs;
   const sets = resource.routes.flatMap(({ steps }) => steps.flatMap((step) => step.sets));
   const stageable = sets.some(({ pattern }) => inputs.paths.some((each) => overlap(each, pattern)));
   const trial = trialsOn(rules, resource, rule, inputs.baseline);
-  const pins = pinsOf(resource, inputs, (at, value) => getPath(trial(at, value).expressed, at));
+  const filled = (at: Pattern, value?: Json) => getPath(trial(at, value).expressed, at);
+  const pins = pinsOf(resource, inputs, filled);
   if (!pins) return 'it reads more than plain values';
-  const from = getPath(trial(path, getPath(spec, path)).expressed, path);
   const { type } = field;
   const everyValue = type.kind === 'enum' && !type.open ? type.values : type.kind === 'bool' && [true, false];
   const isRefused = (value?: Json) => trial(path, spell(field, value)).failed;
-  const common = { from, pins, stageable };
+  const common = { from: filled(path, getPath(spec, path)), omitted: filled(path), pins, stageable };
   if (everyValue) {
     // Deeper down, an omitted field may have gone with its parent, which is another change.
     const to = [...everyValue, ...(path.length === 1 ? [undefined] : [])].filter(isRefused);

@@ -3,6 +3,7 @@
  * the API server watch all ConfigMaps, and it cannot start that watch a second time.
  */
 import groupBy from 'lodash/groupBy.js';
+import uniqBy from 'lodash/uniqBy.js';
 import kebabCase from 'lodash/kebabCase.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
@@ -74,10 +75,15 @@ export function recordHolder(rules: Rules, resource: Resource): Resource | undef
   return [resource, ...targets].find(({ record }) => record !== undefined);
 }
 
+/** The cluster's own controllers write Nodes, Services and workloads, and must never wait for netrule. */
+const isNeverDelayed = ({ group, kind }: Resource) =>
+  group ? ['apps', 'batch'].includes(group) : kind !== 'ConfigMap';
+
 /** The resources that admission judges: those that are guarded, or lead to an applied record. */
 export const admitted = (rules: Rules): Resource[] =>
   rules.program.resources.filter(
-    (resource) => !resource.recognizedBy && (resource.guarded || recordHolder(rules, resource)),
+    (resource) =>
+      !resource.recognizedBy && !isNeverDelayed(resource) && (resource.guarded || recordHolder(rules, resource)),
   );
 
 /** Several guarded resources can be of one kind. */
@@ -92,6 +98,8 @@ export const resourceRulesOf = (resource: Resource): ResourceRule[] =>
     apiVersions: versions.map((each) => each.split('/').at(-1)!),
     resources: [resource.plural],
   }));
+
+export const uniqueRules = <R extends ResourceRule>(all: R[]): R[] => uniqBy(all, (rule) => JSON.stringify(rule));
 
 /** Whether a request is about an object of this resource. A request that deletes a collection names no object. */
 export function isAbout({ plural, singleton, namespace, guarded }: Resource, metadata: string): string {
@@ -160,4 +168,10 @@ export function policyOf({ resource, holds, namespace, except }: ResourceFloor, 
     validations: holds.map(validationOf),
     variables: variablesFor([root]),
   });
+}
+
+/** The ids of the rules that a published policy holds, with which its messages start. */
+export function rulesHeldIn(spec: unknown): string[] {
+  const { validations = [] } = (spec ?? {}) as { validations?: Partial<Validation>[] };
+  return validations.flatMap(({ message = '' }) => /^([\w.-]+): /.exec(message)?.[1] ?? []);
 }

@@ -2,9 +2,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { pino, destination } from 'pino';
 import { allControllers, guardControllers } from '../operator/controllers.js';
-import { GUARD_NAME } from '../operator/guard/admission-publisher.js';
 import { previewChanges } from '../operator/manage/dry-run.js';
-import { installationOf } from '../operator/runtime/installation.js';
+import { GUARD_NAME, installationOf } from '../operator/runtime/installation.js';
 import { runControllers } from '../operator/runtime/run-controllers.js';
 import { READ_ONLY } from '../kube/client.js';
 import { useRealApiServer } from '../kube/real-address.js';
@@ -25,6 +24,8 @@ export async function runOperator(flags: OperatorFlags): Promise<void> {
   const log = pino({ level: flags.logLevel }, destination({ sync: true }));
   const controllers = (flags.guardOnly ? guardControllers : allControllers)(await loadRules(), {
     admission: flags.admission,
+    webhookAddress: flags.webhookUrl,
+    webhookService: flags.webhookService,
     onLogLevel: (level) => (log.level = level ?? flags.logLevel),
   });
   const { requestSeconds } = flags;

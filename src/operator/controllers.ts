@@ -1,12 +1,13 @@
 /** Every controller that the operator runs. Its RBAC is generated from this list. */
 import type { Rules } from '../engine/rules.js';
 import { clusterController, LiveCluster } from './cluster/live-cluster.js';
-import { admissionController, type AdmissionOptions } from './guard/admission-publisher.js';
-import { onlookerController } from './guard/onlooker.js';
+import { PackLoader } from './facts/packs.js';
+import { admissionController } from './guard/admission-publisher.js';
+import type { AdmissionOptions } from './guard/publication.js';
 import { guardController } from './guard/stored-guard.js';
 import { caInjectorController } from './openshift/ca-injector.js';
 import { configController, type ConfigOptions } from './manage/pipeline.js';
-import { ADDONS, NETWORK, PROFILES } from './manage/profiles.js';
+import { ADDONS, NETWORK } from './manage/profiles.js';
 import { AppliedStateStore } from './manage/applied-state.js';
 import { connectivityController } from './openshift/connectivity/connectivity.js';
 import { egressRouterController } from './openshift/egress-router.js';
@@ -22,6 +23,7 @@ import { TrafficBoard } from './traffic/board.js';
 import { trafficController } from './traffic/collector.js';
 import { AGENT_NAMESPACE } from './traffic/fleet.js';
 import type { Traffic } from './traffic/traffic.js';
+import { webhookController } from './webhook/controller.js';
 
 /** `traffic` stands in for the agents at a rollout's gates, where there are no kubelets. */
 type OperatorOptions = ConfigOptions & AdmissionOptions & { traffic?: Traffic };
@@ -39,7 +41,8 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     networkStatusController(states),
     addonsStatusController(states),
     pkiController(rules, (instance) => states.deploys(instance)),
-    admissionController(states, options),
+    admissionController(live, options),
+    webhookController(live, options),
     guardController(live, (ref) => states.deploys(ref)),
     trafficController(board, AGENT_NAMESPACE),
     signerController,
@@ -54,12 +57,11 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
 
 /** With `--guard-only`. These write nothing but admission's objects, baselines and Events. */
 export function guardControllers(builtIn: Rules, options: AdmissionOptions = {}): Controller[] {
-  const states = new AppliedStateStore(builtIn);
-  const live = new LiveCluster(states.packs);
+  const live = new LiveCluster(new PackLoader(builtIn));
   return [
     clusterController(live, { guardOnly: true }),
-    ...PROFILES.map((profile) => onlookerController(profile, states)),
-    admissionController(states, { ...options, guardOnly: true }),
+    admissionController(live, { ...options, guardOnly: true }),
+    webhookController(live, { ...options, guardOnly: true }),
     guardController(live),
     trafficController(new TrafficBoard()),
   ];

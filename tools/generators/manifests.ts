@@ -2,8 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, isScalar, parse, visit } from 'yaml';
-import { GUARD_NAME } from '../../src/operator/guard/admission-publisher.js';
-import { OPERATOR_NAMESPACE } from '../../src/operator/runtime/installation.js';
+import { GUARD_NAME, OPERATOR_NAMESPACE } from '../../src/operator/runtime/installation.js';
 import { crdOf } from '../../src/render/crd.js';
 import type { Manifest } from '../../src/render/manifest.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';

@@ -1,7 +1,7 @@
 /** manifests/probes: the agent as the operator deploys it, moved to the guard's namespace, and the guard's rights over it. */
 import unset from 'lodash/unset.js';
 import { evaluate } from '../../src/engine/evaluate.js';
-import { GUARD_NAME } from '../../src/operator/guard/admission-publisher.js';
+import { GUARD_NAME } from '../../src/operator/runtime/installation.js';
 import { AGENT_RULES } from '../../src/operator/traffic/collector.js';
 import { AGENT, AGENT_NAMESPACE } from '../../src/operator/traffic/fleet.js';
 import type { Manifest } from '../../src/render/manifest.js';

@@ -1,7 +1,7 @@
 /** The operator's rights: what its controllers ask for, what it takes to manage each rendered kind, and what it grants. */
 import partition from 'lodash/partition.js';
 import { allControllers, guardControllers } from '../../src/operator/controllers.js';
-import { GUARD_NAME } from '../../src/operator/guard/admission-publisher.js';
+import { GUARD_NAME } from '../../src/operator/runtime/installation.js';
 import { rightsFor } from '../../src/change/rights.js';
 import { probeDecision } from '../../src/operator/facts/host-mtu.js';
 import { runtimeRules } from '../../src/operator/runtime/run-controllers.js';

@@ -86,6 +86,10 @@ spec:
             - apiGroups: [admissionregistration.k8s.io]
               resources: [validatingwebhookconfigurations]
               verbs: [create, delete, get, list, patch, watch]
+            - apiGroups: [admissionregistration.k8s.io]
+              resources: [validatingwebhookconfigurations]
+              resourceNames: [netrule]
+              verbs: [update]
             - apiGroups: [apiextensions.k8s.io]
               resources: [customresourcedefinitions]
               verbs: [create, get, list, patch, watch]
@@ -385,6 +389,7 @@ spec:
                         --health-address=9180,
                         --metrics-address=9181,
                         --scrape-address=*:9182,
+                        --webhook-url=https://$(NETRULE_NODE_IP):9183,
                         --api-server-file=/host/apiserver-url.env,
                       ]
                     env:
@@ -409,6 +414,8 @@ spec:
                         containerPort: 9181
                       - name: scrape
                         containerPort: 9182
+                      - name: webhook
+                        containerPort: 9183
                     livenessProbe:
                       httpGet:
                         host: 127.0.0.1

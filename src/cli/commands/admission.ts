@@ -31,7 +31,7 @@ export function define(command: Command): void {
 
 async function run({ mode, format, ...options }: Options): Promise<void> {
   // These load the cluster client, which `--help` can do without.
-  const { publicationOf } = await import('../../operator/guard/admission-publisher.js');
+  const { publicationOf } = await import('../../operator/guard/publication.js');
   const installation = installationOf(process.env);
   const rules = await loadRules({ extra: options.rules });
   const facts = parseFacts(rules, options.fact);

@@ -16,12 +16,23 @@ export interface OperatorFlags {
   requestSeconds?: number;
   apiServerFile?: string;
   admission: Mode;
+  webhookUrl?: ListenAddress;
+  webhookService?: string;
   logLevel: string;
 }
 
 function parseSeconds(text: string): number {
   if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Write a whole number of seconds.');
   return Number(text);
+}
+
+/** A pod's IPv6 address comes without brackets. */
+function parseWebhookUrl(text: string): ListenAddress {
+  const [, address] = /^https:\/\/([^/*]+:\d+)\/?$/.exec(text) ?? [];
+  const parsed = address === undefined ? undefined : parseListenAddress(address);
+  if (!parsed || ['0.0.0.0', '::'].includes(parsed.host!))
+    throw new InvalidArgumentError('Write https://HOST:PORT, with an address that the API server can reach.');
+  return parsed;
 }
 
 export function define(command: Command): void {
@@ -50,6 +61,8 @@ export function define(command: Command): void {
         .env('NETRULE_ADMISSION')
         .default('warn'),
     )
+    .option('--webhook-url <https://host:port>', 'serve admission there, and register that address', parseWebhookUrl)
+    .option('--webhook-service <name>', 'in a pod: have the API server call the webhook through this Service')
     .addOption(
       new Option('--log-level <level>', 'how much to log')
         .choices(['error', 'warn', 'info', 'debug', 'trace'])

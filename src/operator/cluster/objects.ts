@@ -28,15 +28,17 @@ export interface Listing {
 /** False stands for an object of the kind that the resource is not about. */
 type Kept = KnownObject | false;
 
+export function trimmed(resource: Resource, object: KubeObject): KnownObject {
+  const { kind, root = 'spec', schema } = resource;
+  const annotations = omit(object.metadata.annotations, ['kubectl.kubernetes.io/last-applied-configuration']);
+  const metadata = { ...pick(object.metadata, 'name', 'namespace', 'uid', 'labels'), annotations };
+  const fields = pick(object[root], schema.fields.map(({ name }) => [name]) as unknown as string[]);
+  return { resource, value: { apiVersion: object.apiVersion, kind, metadata, [root]: fields } as JsonObject };
+}
+
 function specOf(rules: Rules, resource: Resource, apiVersion: string) {
-  const { kind, namespace, singleton, root = 'spec', schema } = resource;
-  const transform = (object: KubeObject): Kept => {
-    if (rules.resourceOf(object) !== resource) return false;
-    const annotations = omit(object.metadata.annotations, ['kubectl.kubernetes.io/last-applied-configuration']);
-    const metadata = { ...pick(object.metadata, 'name', 'namespace', 'uid', 'labels'), annotations };
-    const fields = pick(object[root], schema.fields.map(({ name }) => [name]) as unknown as string[]);
-    return { resource, value: { apiVersion, kind, metadata, [root]: fields } as JsonObject };
-  };
+  const { kind, namespace, singleton } = resource;
+  const transform = (object: KubeObject): Kept => rules.resourceOf(object) === resource && trimmed(resource, object);
   // With a field selector, the API server sends no other object of the kind.
   return { apiVersion, kind, namespace, fieldSelector: singleton && `metadata.name=${singleton}`, transform };
 }

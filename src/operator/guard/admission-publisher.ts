@@ -1,61 +1,25 @@
 /** Keeps the admission policies current. Its failures to do so do not degrade the cluster. */
+import once from 'lodash/once.js';
 import { policiesFor } from '../../admission/cluster-floor.js';
-import {
-  type Admission,
-  admitted,
-  LIFT_ANNOTATION,
-  type Mode,
-  type Publication,
-  recordHolder,
-} from '../../admission/policy.js';
-import { Cluster } from '../../change/cluster.js';
+import { type Admission, admitted, type Publication } from '../../admission/policy.js';
 import { hasCode } from '../../kube/errors.js';
-import { keyOf, type Ref } from '../../kube/objects.js';
-import type { WatchCache } from '../../kube/watch-cache.js';
-import type { JsonObject } from '../../values/json.js';
-import type { AppliedStateStore } from '../manage/applied-state.js';
-import { OUR_MANAGERS, PROFILES } from '../manage/profiles.js';
-import { FIELD_MANAGER } from '../manage/sources.js';
-import { singletonRef } from '../manage/stored.js';
-import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
-import { type Installation, OPERATOR_NAMESPACE } from '../runtime/installation.js';
-import { GuardedWatches } from './guarded-objects.js';
+import { SECOND } from '../../kube/time.js';
+import type { LiveCluster } from '../cluster/live-cluster.js';
+import { exists } from '../manage/stored.js';
+import { type Context, type Controller, DONE, type Reconcile } from '../runtime/controller.js';
 import { PolicyStore, policyStoreRules } from './policy-store.js';
+import { type AdmissionOptions, installationName, isSuspended, managedBy, publicationOf } from './publication.js';
 
 const KEY = 'policies';
-const NAME = 'netrule';
 
-/** The guard's policies and ClusterRole have their own name, so that it can run beside the operator. */
-export const GUARD_NAME = 'netrule-guard';
-
-/** The accounts under which the upstream operator has run. It writes its defaults back into the resource. */
-const UPSTREAM_USERS = ['cluster-network-operator', 'default'].map(
-  (name) => `system:serviceaccount:${OPERATOR_NAMESPACE}:${name}`,
-);
-
-export const publicationOf = (
-  mode: Publication['mode'],
-  { namespace }: Installation,
-  guardOnly = false,
-): Publication => ({
-  mode,
-  name: guardOnly ? GUARD_NAME : NAME,
-  operator: guardOnly
-    ? { users: UPSTREAM_USERS, fieldManagers: [] }
-    : { users: [`system:serviceaccount:${namespace}:${NAME}`], fieldManagers: [FIELD_MANAGER, ...OUR_MANAGERS] },
-  vital: guardOnly ? [] : PROFILES.filter(({ outlivesDeletion }) => outlivesDeletion).map(({ resource }) => resource),
-});
-
-export interface AdmissionOptions {
-  admission?: Mode;
-  guardOnly?: boolean;
-}
+/** Most changes to a cluster change no policy. On a busy one, finding that out gets at most this share of the time. */
+const SHARE = 1 / 20;
 
 export function admissionController(
-  states: AppliedStateStore,
+  live: LiveCluster,
   { admission = 'warn', guardOnly }: AdmissionOptions = {},
 ): Controller {
-  const name = guardOnly ? GUARD_NAME : NAME;
+  const name = installationName(guardOnly);
   return {
     name: 'admission',
     rules: policyStoreRules(name),
@@ -63,99 +27,55 @@ export function admissionController(
       const store = new PolicyStore(context, name, KEY);
       context.enqueue(KEY);
       if (admission === 'off') return () => store.keepOnly([]).then(() => DONE);
-      const publisher = new Publisher(context, states, store, publicationOf(admission, context, guardOnly));
-      states.subscribe(() => context.enqueue(KEY), context.signal);
-      return () => publisher.pass();
+      live.subscribe(() => context.enqueue(KEY), context.signal);
+      return publish(context, live, store, publicationOf(admission, context, guardOnly));
     },
   };
 }
 
-class Publisher {
-  readonly #guarded: GuardedWatches;
-  readonly #watched = new Map<string, WatchCache>();
+function publish({ log, clock }: Context, live: LiveCluster, store: PolicyStore, publication: Publication): Reconcile {
   /** The policies that the API server has refused, which need not be offered again. */
-  readonly #refused = new Set<string>();
-  #saidUnserved = false;
+  const refused = new Set<string>();
+  const sayUnserved = once(() =>
+    log.info('the cluster has no ValidatingAdmissionPolicy API, so edits are judged only after they are stored'),
+  );
+  let notBefore = 0;
 
-  constructor(
-    private readonly context: Context,
-    private readonly states: AppliedStateStore,
-    private readonly store: PolicyStore,
-    private readonly publication: Publication,
-  ) {
-    this.#guarded = new GuardedWatches(context, KEY);
-  }
-
-  async pass(): Promise<PassResult> {
-    const { context, states, store, publication } = this;
-    if (!store.served) {
-      if (!this.#saidUnserved)
-        context.log.info(
-          'the cluster has no ValidatingAdmissionPolicy API, so edits are judged only after they are stored',
-        );
-      this.#saidUnserved = true;
-      return DONE;
-    }
-    // Until then, the packs may not have been read.
-    if (!states.facts || PROFILES.some(({ resource }) => !states.get(resource))) return DONE;
-    const { cluster, served, judged } = await this.#read();
-    const published: string[] = [];
-    for (const admission of policiesFor(cluster, { publication, served, judged }))
-      if (await this.#publish(admission)) published.push(admission.policy.metadata.name);
-    await store.keepOnly(published);
-    return DONE;
-  }
-
-  async #read() {
-    const { rules, facts } = this.states;
-    const [served, judged, objects, records] = [[], [], [], []] as [
-      ReturnType<typeof admitted>,
-      ReturnType<typeof admitted>,
-      JsonObject[],
-      Cluster['records'][number][],
-    ];
-    for (const resource of admitted(rules)) {
-      const state = this.states.get(recordHolder(rules, resource)?.name ?? '');
-      const cache = resource.guarded || !state ? undefined : await this.#cache(singletonRef(resource));
-      if (!(resource.guarded ? await this.#guarded.serves(resource) : cache?.served)) continue;
-      served.push(resource);
-      objects.push(...((cache?.values() ?? (await this.#guarded.of([resource]))) as JsonObject[]));
-      const record = state && (await this.#cache(state.record)).get(keyOf(state.record));
-      if (state?.applied && resource.record)
-        records.push({ resource, file: '', spec: state.applied, forced: state.forced });
-      if (!state || (state.rules && record?.metadata.annotations?.[LIFT_ANNOTATION] === undefined))
-        judged.push(resource);
-    }
-    const live = objects
-      .map((value) => ({ resource: rules.resourceOf(value)!, value }))
-      .filter(({ resource }) => resource);
-    return { cluster: new Cluster(rules, { live, records, facts }), served, judged };
-  }
-
-  async #cache(ref: Ref): Promise<WatchCache> {
-    const id = `${ref.apiVersion} ${keyOf(ref)}`;
-    const cache = this.#watched.get(id) ?? this.context.watch({ ...ref }, KEY);
-    this.#watched.set(id, cache);
-    await cache.synced;
-    return cache;
-  }
-
-  /** Says whether the policy is stored. The one before it must not outlive a refusal, since its rules may have gone. */
-  async #publish(admission: Admission): Promise<boolean> {
+  async function write(admission: Admission): Promise<boolean> {
     const text = JSON.stringify(admission.policy);
-    if (this.#refused.has(text)) return false;
+    if (refused.has(text)) return false;
     try {
-      await this.store.write(admission);
+      await store.write(admission);
       return true;
     } catch (error) {
       if (!hasCode(error, 413, 422)) throw error;
       const [cause] = (error.status.message ?? '').split('\n');
-      this.context.log.warn(
-        { policy: admission.policy.metadata.name, cause: cause!.slice(-300) },
-        'the API server refused the admission policy, so its rules hold only while netrule runs',
-      );
-      this.#refused.add(text);
+      const fields = { policy: admission.policy.metadata.name, cause: cause!.slice(-300) };
+      log.warn(fields, 'the API server refused the admission policy, so its rules hold only while netrule runs');
+      refused.add(text);
       return false;
     }
   }
+
+  return async () => {
+    const [cluster, start] = [live.current(), clock.now()];
+    if (!store.served) sayUnserved();
+    if (!store.served || !cluster) return DONE;
+    if (start < notBefore) return { kind: 'requeue', afterMs: notBefore - start };
+    const served = admitted(cluster.rules).filter((resource) => {
+      const stored = managedBy(live, resource);
+      return stored ? exists(stored) || stored.records.previous : live.served.includes(resource);
+    });
+    const wanted = policiesFor(cluster, {
+      publication,
+      served,
+      judged: served.filter((each) => !isSuspended(live, each)),
+    });
+    notBefore = start + Math.min((clock.now() - start) / SHARE, 10 * SECOND);
+    // A policy must not outlive its rules, so one whose next version is refused goes too.
+    const stored: string[] = [];
+    for (const admission of wanted) if (await write(admission)) stored.push(admission.policy.metadata.name);
+    await store.keepOnly(stored);
+    return DONE;
+  };
 }

@@ -2,6 +2,7 @@
 import isEqual from 'lodash/isEqual.js';
 import { type Admission, type AdmissionObject, BINDING, POLICY, POLICY_LABEL } from '../../admission/policy.js';
 import { type KubeObject, type OwnerReference, refOf } from '../../kube/objects.js';
+import type { KubeClient } from '../../kube/client.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
 
@@ -28,6 +29,14 @@ const contentOf = ({ metadata: { labels }, spec }: KubeObject | AdmissionObject)
 
 const summaryOf = (object: KubeObject) => ({ ...contentOf(object), owners: object.metadata.ownerReferences });
 
+export const publishedOf = (kind: typeof POLICY) => ({ ...kind, labelSelector: POLICY_LABEL, transform: summaryOf });
+
+/** The ClusterRole owns what is published, so that none of it outlives an uninstall. Under OLM it has another name. */
+export async function ownersOf(client: KubeClient, name: string): Promise<OwnerReference[]> {
+  const role = await client.get({ ...CLUSTER_ROLE, name });
+  return role ? [{ ...CLUSTER_ROLE, name, uid: role.metadata.uid! }] : [];
+}
+
 export class PolicyStore {
   readonly #caches: Map<string, WatchCache<ReturnType<typeof summaryOf>>>;
   #owners?: OwnerReference[];
@@ -38,9 +47,7 @@ export class PolicyStore {
     private readonly name: string,
     key: string,
   ) {
-    const watch = (kind: typeof POLICY) =>
-      context.watch({ ...kind, labelSelector: POLICY_LABEL, transform: summaryOf }, key);
-    this.#caches = new Map([BINDING, POLICY].map((kind) => [kind.kind, watch(kind)]));
+    this.#caches = new Map([BINDING, POLICY].map((kind) => [kind.kind, context.watch(publishedOf(kind), key)]));
   }
 
   get served(): boolean {
@@ -60,20 +67,12 @@ export class PolicyStore {
     }
   }
 
-  /** The ClusterRole owns the policies, so that none outlives an uninstall. Under OLM it has another name. */
-  async #ownerReferences(): Promise<OwnerReference[]> {
-    const { name, context } = this;
-    if (this.#owners) return this.#owners;
-    const role = await context.client.get({ ...CLUSTER_ROLE, name });
-    return (this.#owners = role ? [{ ...CLUSTER_ROLE, name, uid: role.metadata.uid! }] : []);
-  }
-
   async #write(wanted: AdmissionObject): Promise<void> {
     const { name, labels } = wanted.metadata;
     const cached = this.#caches.get(wanted.kind)!.get(name);
     // A policy that has gone may have gone with its owner.
     if (!cached) this.#owners = undefined;
-    const ownerReferences = await this.#ownerReferences();
+    const ownerReferences = (this.#owners ??= await ownersOf(this.context.client, this.name));
     const isStored = (live: typeof cached) =>
       live && isEqual({ ...live, owners: live.owners ?? [] }, { ...contentOf(wanted), owners: ownerReferences });
     if (isStored(cached)) return;

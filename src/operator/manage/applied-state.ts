@@ -1,21 +1,12 @@
-/** What the config controllers have settled, for the controllers that build on it: status, admission and the rest. */
+/** What the config controllers have settled, for the controllers that build on it: status and the rest. */
 import isEqual from 'lodash/isEqual.js';
 import type { Rules } from '../../engine/rules.js';
 import type { Ref } from '../../kube/objects.js';
 import type { Cancel } from '../../kube/time.js';
-import type { JsonObject } from '../../values/json.js';
 import { PackLoader } from '../facts/packs.js';
 
 export interface AppliedState {
-  /** The rules that judge it; undefined while a broken or missing pack stops all change. */
-  rules?: Rules;
-  /** The spec that the next edit is compared with; undefined on a new cluster. */
-  applied?: JsonObject;
   record: Ref;
-  /** Whether the record has been deleted, so that the next change is forced. */
-  forced: boolean;
-  /** Without `seed`, which changes on every pass. */
-  facts: JsonObject;
   /** The generation that status may now speak of. */
   judged?: number;
   /** Undefined until a config has been rendered. */
@@ -53,15 +44,9 @@ export class AppliedStateStore {
   }
 
   set(resource: string, state: AppliedState): void {
-    const { rules: before, ...old } = this.#states.get(resource) ?? {};
-    const { rules, ...rest } = state;
+    const old = this.#states.get(resource);
     this.#states.set(resource, state);
-    if (rules !== before || !isEqual(old, rest)) for (const listener of this.#listeners) listener();
-  }
-
-  /** The cluster's facts. Undefined until a first pass has read them, and the packs. */
-  get facts(): JsonObject | undefined {
-    return [...this.#states.values()][0]?.facts;
+    if (!isEqual(old, state)) for (const listener of this.#listeners) listener();
   }
 
   /** Whether one of the resources renders this object. */

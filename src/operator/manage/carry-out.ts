@@ -1,9 +1,8 @@
 /** The writes of one pass, in the order that is safe to be interrupted in: record, state, objects, status, pruning. */
 import isEqual from 'lodash/isEqual.js';
-import omit from 'lodash/omit.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { idOf, unrendered } from '../../change/prune.js';
-import { waivedIn, waiversOf } from '../../change/waivers.js';
+import { usedWaivers, waivedIn, waiversOf } from '../../change/waivers.js';
 import type { Decision } from '../../engine/decision.js';
 import { supplied } from '../../engine/outputs.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
@@ -128,8 +127,9 @@ export class Executor {
 
   async #record({ target }: PassPlan, { stored: { records }, judgement, owner, course }: PassInputs): Promise<void> {
     const { forced, previous } = records;
-    // A waiver is used up by the edit that it came with, and so only after that edit's last step.
-    const waivers = course?.kind === 'step' ? undefined : waiversOf([judgement.target, ...judgement.sources]);
+    const asked = waiversOf([judgement.target, ...judgement.sources]);
+    const { decision } = course?.kind === 'step' ? target! : judgement;
+    const waivers = { annotations: usedWaivers(asked, records.metadata, decision) };
     if (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner), waivers))
       this.parts.reports.accepted(
         owner,
@@ -192,24 +192,8 @@ export class Executor {
     return failures;
   }
 
-  publishState(
-    {
-      rules,
-      stored: { records, object },
-      judgement,
-    }: Pick<PassInputs, 'stored' | 'judgement'> & Partial<Pick<PassInputs, 'rules'>>,
-    deployed: Deployed | undefined,
-  ): void {
-    const { previous: applied, recordRef: record, forced } = records;
-    const facts = omit(judgement.known, 'seed');
-    this.parts.states.set(this.profile.resource, {
-      rules,
-      applied,
-      record,
-      forced,
-      facts,
-      judged: object?.metadata.generation,
-      deployed,
-    });
+  publishState({ stored: { records, object } }: Pick<PassInputs, 'stored'>, deployed: Deployed | undefined): void {
+    const state = { record: records.recordRef, judged: object?.metadata.generation, deployed };
+    this.parts.states.set(this.profile.resource, state);
   }
 }

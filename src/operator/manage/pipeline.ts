@@ -115,7 +115,7 @@ class Pipeline {
       this.#reports.pending([], undefined);
       this.#reports.openChange(undefined);
       await this.#rollout.suspend();
-      this.#executor.publishState({ rules, stored, judgement }, owner && states.get(profile.resource)?.deployed);
+      this.#executor.publishState({ stored }, owner && states.get(profile.resource)?.deployed);
       return DONE;
     }
     this.#reports.lifted(liftedRules(judgement.target.resource, stored.records.state.packs), owner);

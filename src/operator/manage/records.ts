@@ -122,6 +122,10 @@ export class Records {
     return `the config is too large to record: it needs ${Math.ceil(bytes / 1024)} KiB, and a ConfigMap holds 1024; shorten its longest list`;
   }
 
+  get annotations(): Record<string, string> {
+    return this.record?.metadata.annotations ?? {};
+  }
+
   /** The record's. It lists the waivers that are used up. */
   get metadata(): JsonObject {
     return waiversOf(this.record ? [this.record] : []);

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../kube/errors.js';
 
@@ -24,6 +24,7 @@ export type Routes = Record<string, () => Reply | Promise<Reply>>;
 
 export interface Listener {
   url: string;
+  port: number;
   close(): void;
 }
 
@@ -34,10 +35,8 @@ async function hasToken(authorization: string | undefined, tokenFile: string): P
   return token !== '' && timingSafeEqual(digest(authorization), digest(`Bearer ${token}`));
 }
 
-export async function listen(
-  { host = '127.0.0.1', port, tokenFile }: ListenAddress,
-  routes: Routes,
-): Promise<Listener> {
+export function listen(address: ListenAddress, routes: Routes): Promise<Listener> {
+  const { tokenFile } = address;
   const answer = async (path: string, authorization: string | undefined): Promise<Reply> => {
     if (tokenFile && !(await hasToken(authorization, tokenFile))) return { status: 401, body: 'unauthorized\n' };
     return Object.hasOwn(routes, path) ? routes[path]!() : { status: 404, body: 'not found\n' };
@@ -49,6 +48,10 @@ export async function listen(
         response.writeHead(status, { 'Content-Type': contentType }).end(body),
       );
   });
+  return listenOn(server, address);
+}
+
+export async function listenOn(server: Server, { host = '127.0.0.1', port }: ListenAddress): Promise<Listener> {
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
@@ -57,6 +60,7 @@ export async function listen(
   const bound = server.address() as AddressInfo;
   return {
     url: `http://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    port: bound.port,
     close() {
       server.close();
       server.closeAllConnections();

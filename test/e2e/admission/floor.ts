@@ -9,11 +9,15 @@ import { errorsOf } from '../../../src/change/judge.js';
 import { refOf } from '../../../src/kube/objects.js';
 import { fieldsOf, ITEM, typeAt } from '../../../src/language/types.js';
 import { setPath } from '../../../src/values/json.js';
+import { cilium, POOL, pool } from '../../support/admission.js';
+import { installOpenCrd } from '../../support/cluster.js';
 import { network, ovn, recordOf } from '../../support/judging.js';
-import { admin, cilium, denialOf, pool, policiesInForce, rules, servePools, STORE } from './scene.js';
+import { admin, denialOf, policiesInForce, rules } from './scene.js';
 
 const SEED = Number(process.env.NETRULE_TEST_SEED ?? 1);
 const SCALE = Number(process.env.NETRULE_TEST_SCALE ?? 1);
+/** The policies let this field manager write anything. */
+const STORE = { fieldManager: 'store' };
 const publication = { mode: 'deny', name: 'floor', operator: { users: [], fieldManagers: [STORE.fieldManager] } };
 
 const BASELINES = {
@@ -70,7 +74,7 @@ const errorsIn = (cluster, resource, value) =>
   judgeCluster(cluster, { objects: [{ resource, value }] }).flatMap(({ decision }) => errorsOf(decision));
 
 test.serial('no policy objects to what the engine accepts, and each frozen plain field holds', async (t) => {
-  await servePools();
+  await installOpenCrd(admin, POOL, { namespaced: false });
   for (const [title, baseline] of Object.entries(BASELINES)) {
     const resource = rules.resourceOf(baseline)!;
     const floor = resourceFloor(clusterOf(resource, baseline, baseline), resource);
