@@ -3,12 +3,10 @@ import { Cluster, judgeCluster } from '../change/cluster.js';
 import { errorsOf, type Judgement } from '../change/judge.js';
 import { findPlan } from '../change/route-plan.js';
 import { findUndo } from '../change/undo.js';
-import { isFault } from '../change/standing.js';
 import type { Rules } from '../engine/rules.js';
 import type { KubeClient } from '../kube/client.js';
 import { type Condition, isTrue } from '../kube/conditions.js';
 import { unlessUnserved } from '../kube/errors.js';
-import { keyOf, type Metadata } from '../kube/objects.js';
 import { type Profile, PROFILES } from '../operator/manage/profiles.js';
 import type { WithStatus } from '../operator/manage/status/health-conditions.js';
 import { singletonRef } from '../operator/manage/stored.js';
@@ -18,6 +16,7 @@ import type { Paint } from '../report/snippet.js';
 import { describeFinding, kubectlName, listSome, MOST_LISTED } from '../report/summary.js';
 import { printable } from '../values/display.js';
 import { readState } from './cluster.js';
+import { drawGuarded, type GuardedFinding, guardedFindings } from './guarded-status.js';
 
 interface ResourceStatus {
   resource: string;
@@ -36,36 +35,36 @@ interface ResourceStatus {
 }
 
 export interface ClusterStatus {
-  state: 'healthy' | 'progressing' | 'failing';
+  state: 'healthy' | 'progressing' | 'failing' | 'unknown';
   resources: ResourceStatus[];
-  guarded: { object: string; severity: string; rule: string; message: string; help?: string }[];
+  guarded: GuardedFinding[];
   guardedObjects: number;
+  /** What the user may not read. */
+  forbidden: string[];
 }
 
 export async function readStatus(client: KubeClient, installation: Installation): Promise<ClusterStatus> {
-  const { rules, state: stored } = await readState(client, installation);
+  const { rules, state: stored, forbidden } = await readState(client, installation);
   const judgements = judgeCluster(new Cluster(rules, stored));
   const resources: ResourceStatus[] = [];
   for (const profile of PROFILES) {
     const judgement = judgements.find(({ target }) => target.resource.name === profile.resource);
     if (judgement) resources.push(await statusOf(client, installation, profile, rules, judgement));
   }
-  const proposed = judgements.filter(({ target }) => target.resource.guarded);
-  const guarded = proposed.flatMap(({ target: { resource, metadata }, decision }) =>
-    decision.findings
-      .filter(({ severity }) => severity !== 'note')
-      .map((finding) => ({
-        object: `${resource.kind} ${keyOf(metadata as Pick<Metadata, 'name'>)}`,
-        severity: isFault(resource, finding) ? 'error' : 'warning',
-        ...{ rule: finding.rule, message: finding.message, help: finding.help },
-      })),
-  );
+  const others = judgements.filter(({ target }) => target.resource.guarded);
+  const guarded = guardedFindings(rules, others);
   const isFailing = ({ conditions, refused }: ResourceStatus) =>
     refused !== undefined || isTrue(conditions, 'Degraded');
   const isBusy = ({ conditions, unseen }: ResourceStatus) => unseen || isTrue(conditions, 'Progressing');
   const failing = resources.some(isFailing) || guarded.some(({ severity }) => severity === 'error');
-  const state = failing ? 'failing' : resources.some(isBusy) ? 'progressing' : 'healthy';
-  return { state, resources, guarded, guardedObjects: proposed.length };
+  const state = failing
+    ? 'failing'
+    : resources.some(isBusy)
+      ? 'progressing'
+      : forbidden.length > 0
+        ? 'unknown'
+        : 'healthy';
+  return { state, resources, guarded, guardedObjects: others.length, forbidden };
 }
 
 async function statusOf(
@@ -140,17 +139,14 @@ function drawResource(
   ];
 }
 
-export function drawStatus({ state, resources, guarded, guardedObjects }: ClusterStatus, paint: Paint): string {
-  const findings = guarded.map(
-    ({ object, severity, rule, message, help }) =>
-      `${object}: ${severity}[${rule}]: ${message}${help ? `; help: ${help}` : ''}`,
-  );
-  const objects = [`${paint('strong', 'guarded objects')}  ${guardedObjects} judged, ${guarded.length} findings`];
+export function drawStatus(
+  { state, resources, guarded, guardedObjects, forbidden }: ClusterStatus,
+  paint: Paint,
+): string {
+  const unread = forbidden.length > 0 ? [`  not judged, since you may not read them: ${forbidden.join(', ')}`] : [];
   return [
     ...resources.map((each) => drawResource(each, paint)),
-    findings.length > 0
-      ? [...objects, ...indented(listSome(findings, '; --format json lists them all'), '  ')]
-      : objects,
+    [...drawGuarded(guarded, guardedObjects, paint), ...unread],
     [paint(state === 'failing' ? 'error' : 'good', state)],
   ]
     .map((lines) => lines.join('\n'))

@@ -115,23 +115,27 @@ export function explain(rules: Rules, judgement: Judgement, { colour, named = fa
   ].join('\n\n');
 }
 
-/** Said once, however many changes were refused. */
-export function forcingAdvice(judgements: readonly Judgement[]): string | undefined {
-  const refusals = judgements.flatMap(({ target: { resource }, decision }) =>
+const refusalsIn = (judgements: readonly Judgement[]) =>
+  judgements.flatMap(({ target: { resource }, decision }) =>
     errorsOf(decision).flatMap((finding) => (finding.change ? { resource, finding } : [])),
   );
-  const records = refusals.flatMap(({ resource }) => resource.record ?? []);
-  const waivable = refusals.filter(
+
+/** A guarded object has no record to delete, so a waiver is the only way past its rules. */
+export function waiverAdvice(judgements: readonly Judgement[]): string | undefined {
+  const waivable = refusalsIn(judgements).filter(
     ({ resource, finding }) =>
       resource.guarded && !rulesNamed(resource, finding).some((rule) => 'unwaivable' in rule && rule.unwaivable),
   );
   const ids = printable([...new Set(waivable.map(({ finding }) => finding.rule))].join(','));
-  const waiver =
-    ids && `To make the change anyway, annotate the object with ${WAIVE_ANNOTATION}=${ids}, or give --waive ${ids}.`;
-  if (records.length === 0) return waiver || undefined;
+  return ids ? `To make the change anyway, annotate the object with ${WAIVE_ANNOTATION}=${ids}.` : undefined;
+}
+
+/** Said once, however many changes were refused. */
+export function forcingAdvice(judgements: readonly Judgement[]): string | undefined {
+  const records = refusalsIn(judgements).flatMap(({ resource }) => resource.record ?? []);
+  if (records.length === 0) return undefined;
   const names = printable([...new Set(records)].join(' or '));
   return [
-    ...(waiver ? [waiver] : []),
     `To force a change, delete the ConfigMap ${names} in the operator's namespace.`,
     'That skips every check on changes once, and can take the network down until each node has been rebooted or rebuilt.',
   ].join('\n');

@@ -1,7 +1,7 @@
 /** `netrule explain`: why, for a person. */
 import { Option, type Command } from 'commander';
 import type { Rules } from '../../engine/rules.js';
-import { explain, explanationJson, forcingAdvice } from '../../report/explanation.js';
+import { explain, explanationJson, forcingAdvice, waiverAdvice } from '../../report/explanation.js';
 import { drawStory, fieldsNamed, storyOf, unknownField } from '../../report/field-story.js';
 import type { Judgement } from '../../change/judge.js';
 import { drawRuleStory, ruleStories } from '../../report/rule-story.js';
@@ -69,7 +69,12 @@ function report(rules: Rules, judgements: Judgement[], { format, field, rule }: 
   }
   if (format === 'json') return asJson(judgements.map((each) => explanationJson(rules, each)));
   const { shown, rest } = someJudgements(judgements);
-  return [...shown.map((each) => explain(rules, each, style)), ...rest, forcingAdvice(judgements)]
+  return [
+    ...shown.map((each) => explain(rules, each, style)),
+    ...rest,
+    waiverAdvice(judgements),
+    forcingAdvice(judgements),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }
