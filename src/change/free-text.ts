@@ -124,5 +124,8 @@ export function withFreeText(type: Type, visible: Json | undefined, current: Jso
     const parsed = typeof now === 'string' ? parseEmbedded(document.format, now).value : undefined;
     return JSON.stringify(withFreeText(document.type, child, parsed));
   };
-  return Object.fromEntries(Object.entries(visible).map(([key, child]) => [key, restore(key, child)]));
+  const entries = Object.entries(visible).map(([key, child]) => [key, restore(key, child)] as const);
+  if (!(HIDDEN in visible) || type.kind !== 'object' || !isObject(current)) return Object.fromEntries(entries);
+  const undeclared = Object.entries(current).filter(([key]) => !fieldFor(type, key));
+  return Object.fromEntries([...undeclared, ...entries.filter(([key]) => key !== HIDDEN || undeclared.length === 0)]);
 }

@@ -20,7 +20,8 @@ import { startControlPlane } from '../../tools/control-plane/index.js';
 import { createAccount, createNamespace, installOpenCrd } from '../support/cluster.js';
 import { folderWith, NETRULE, runNetrule } from '../support/command.js';
 import { eventually } from '../support/eventually.js';
-import { EDITS, guardedObjects } from '../support/guarded-objects.js';
+import { network, ovn, recordOf } from '../support/judging.js';
+import { cniConfig, EDITS, guardedObjects } from '../support/guarded-objects.js';
 
 const SEED = Number(process.env.NETRULE_TEST_SEED ?? 1);
 const MARKER = 'xyzzy-plugh';
@@ -246,4 +247,35 @@ test.serial('the commands use the packs of the guard', async (t) => {
   t.deepEqual(ids(await errors()), ['site.named']);
   await eventually(async () => (await events()).some(({ message }) => message.startsWith('[site.named]')));
   await admin.delete({ apiVersion: 'v1', kind: 'ConfigMap', ...metadata });
+});
+
+test.serial('a Network that another operator deploys gets one answer too, and its undo runs', async (t) => {
+  await beginWith();
+  await plane.kubectl([
+    'apply',
+    '--server-side',
+    '-f',
+    join(PACKAGE_ROOT, 'manifests/crds/networks.operator.openshift.io.yaml'),
+  ]);
+  await plane.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+  const metadata = { namespace: await createNamespace(admin, 'openshift-network-operator'), name: 'applied-cluster' };
+  const additionalNetworks = (name) => [{ name, namespace: 'default', type: 'Raw', rawCNIConfig: cniConfig(MARKER) }];
+  const good = network({ additionalNetworks: additionalNetworks('storage') });
+  const record = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { applied: JSON.stringify(recordOf(good)) } };
+  await store(record);
+  const refusal = async () => (await readStatus(admin, installationOf({}))).resources[0].refused;
+
+  for (const edit of [ovn({ genevePort: 7000 }), { additionalNetworks: additionalNetworks('Not A Name') }]) {
+    const bad = network({ ...good.spec, ...edit });
+    const folder = folderWith(t, { 'new.yaml': bad, 'record.yaml': record });
+    const [rule, ...others] = ids(await check([join(folder, 'new.yaml')], { applied: [join(folder, 'record.yaml')] }));
+    t.deepEqual(ids(await check([join(folder, 'new.yaml')], { cluster: true })), [rule, ...others]);
+    await store(bad);
+    await eventually(async () => (await events()).some(({ message }) => message.includes(`[${rule}]`)));
+    const { findings, undo } = await refusal();
+    t.true(findings[0].includes(`[${rule}]`));
+    t.false(JSON.stringify([findings, undo, await events()]).includes(MARKER));
+    for (const command of undo) await run(command);
+    t.is(await refusal(), undefined);
+  }
 });
