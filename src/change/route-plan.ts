@@ -3,6 +3,7 @@ import uniq from 'lodash/uniq.js';
 import type { Rules } from '../engine/rules.js';
 import { getPath, type JsonObject } from '../values/json.js';
 import { editsBetween, equal, type Edit } from '../values/edits.js';
+import { visibleAt } from './free-text.js';
 import { type Case, errorsOf, fieldName, judge, type Judgement, type Part, restored } from './judge.js';
 import { isForCluster, patched, patchesFor, writtenSpec, type Patch } from './patches.js';
 import { RouteSearch, type Hop } from './routes.js';
@@ -25,6 +26,8 @@ export type Plan = {
   direct: Judgement;
   /** What to wait for before anything is changed. */
   waits: string[];
+  /** The resource asks for a staged rollout, so the operator takes the steps by itself. */
+  staged: boolean;
 } & (
   | { status: 'unneeded' }
   | { status: 'none'; reasons: string[] }
@@ -41,7 +44,7 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const direct = isStricter ? again : { ...again, decision: judgement.decision };
   const used = (names: string[]) => Object.fromEntries(Object.entries(facts).filter(([name]) => names.includes(name)));
   const needed = judgement.decision.needs.map(({ fact }) => fact);
-  const common = { assumed: used(needed), direct, waits: [] };
+  const common = { assumed: used(needed), direct, waits: [], staged: judgement.steps !== undefined };
   const none = (...reasons: string[]): Plan => ({ ...common, status: 'none', reasons });
 
   const { applied, target, decision, known } = direct;
@@ -74,9 +77,12 @@ export function findPlan(rules: Rules, judgement: Judgement): Plan {
   const routes = target.resource.routes.filter(({ id }) => hops.some(({ route }) => route === id));
   const read = [...routes.flatMap(({ reads }) => reads.facts), ...hops.flatMap(({ expects }) => Object.keys(expects))];
   const departures = editsBetween(decision.expressed, hops.at(-1)!.expressed).map(({ path, value }) => {
-    return `${fieldName(direct, path)} ends as ${showValue(value)}, not ${showValue(getPath(decision.expressed, path))}`;
+    const [end, wanted] = [value, getPath(decision.expressed, path)].map((each) =>
+      showValue(visibleAt(target.resource, path, each)),
+    );
+    return `${fieldName(direct, path)} ends as ${end}, not ${wanted}`;
   });
-  return { direct, waits, assumed: used([...needed, ...read]), status: 'found', steps, departures };
+  return { ...common, waits, assumed: used([...needed, ...read]), status: 'found', steps, departures };
 }
 
 /** The first patch must work from any start: the cluster may hold the refused edit, or not, or another one. */

@@ -33,10 +33,13 @@ export function drawPlan(rules: Rules, plan: Plan, paint: Paint, named: boolean)
   }
 
   const { steps, departures } = plan;
-  const heading = `${paint('good', `a safe route in ${plural(steps.length, 'step')}`)}, each checked against the one before`;
+  const how = plan.staged
+    ? 'which the operator takes by itself once the config is applied'
+    : 'each checked against the one before';
+  const heading = `${paint('good', `a safe route in ${plural(steps.length, 'step')}`)}, ${how}`;
   const blocks = steps.map(({ title, patches, waits }, at) => [
     paint('strong', printable(`${at + 1}. ${title}`)),
-    ...patches.map((patch) => `   ${commandFor(rules, direct, patch).command}`),
+    ...(plan.staged ? [] : patches).map((patch) => `   ${commandFor(rules, direct, patch).command}`),
     ...waits.map((wait) => printable(`   wait for ${wait}`)),
   ]);
   const cautions = cautionsFor(
@@ -59,6 +62,7 @@ export function planJson(rules: Rules, plan: Plan) {
   const steps = plan.status === 'found' ? plan.steps : [];
   return {
     status,
+    staged: plan.staged,
     resource,
     assumed,
     waits,

@@ -3,6 +3,7 @@ import test from 'ava';
 import { Cluster, judgeCluster } from '../../src/change/cluster.js';
 import { identityOf } from '../../src/change/identity.js';
 import { outcomeOf } from '../../src/change/judge.js';
+import { findPlan } from '../../src/change/route-plan.js';
 import { failsStrictly } from '../../src/change/standing.js';
 import { findUndo } from '../../src/change/undo.js';
 import { guardedObjects } from '../support/guarded-objects.js';
@@ -119,7 +120,12 @@ test('an edit that asks to be staged is judged by its route', (t) => {
   t.is(outcomeOf(judgeOne(network(ovn({ mtu: 1300 })), { applied })), 'refused');
   const judgement = judgeOne(staged({ mtu: 1300 }), { applied });
   t.is(outcomeOf(judgement), 'staged');
-  t.true(judgement.steps.length > 1);
+  const plan = findPlan(builtIn, judgement);
+  t.true(plan.staged && judgement.steps.length > 1);
+  t.deepEqual(
+    plan.steps.map(({ title }) => title),
+    judgement.steps.map(({ title }) => title),
+  );
   t.is(outcomeOf(judgeOne(staged({ genevePort: 6082 }), { applied })), 'refused');
 });
 
