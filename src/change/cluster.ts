@@ -90,8 +90,7 @@ export class Cluster {
   }
 
   get neighbours(): Neighbours {
-    const values = () => [...this.stored.values()].map(({ value }) => value);
-    return (this.#neighbours ??= new Neighbours(this.rules, values()));
+    return (this.#neighbours ??= new Neighbours(this.rules, this.stored.values()));
   }
 
   /** The live managed resources as they are judged, and the facts that they supply to other kinds. */

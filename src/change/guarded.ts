@@ -1,8 +1,9 @@
 /** Judges objects that others deploy: each against its baseline, and among the objects around it. */
 import pickBy from 'lodash/pickBy.js';
-import { Neighbours } from '../engine/neighbours.js';
+import type { Neighbours } from '../engine/neighbours.js';
 import { nameOf } from '../engine/resources.js';
-import type { Resource } from '../language/program.js';
+import type { Reads, Resource } from '../language/program.js';
+import { readsObjectsOf } from '../language/reads.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
 import type { Cluster, Proposal } from './cluster.js';
@@ -69,13 +70,9 @@ class Comparison {
   }
 
   #moved(moves: [KnownObject | undefined, KnownObject | undefined][]): Neighbours {
-    const objects = new Map(this.cluster.stored);
-    for (const [from, to] of moves) {
-      if (to) objects.set(identityOf(to), to);
-      else objects.delete(identityOf(from!));
-    }
-    const values = [...objects.values()].map(({ value }) => value);
-    return moves.length === 0 ? this.cluster.neighbours : new Neighbours(this.cluster.rules, values);
+    const put = moves.flatMap(([, to]) => (to ? [to] : []));
+    const removed = moves.flatMap(([from, to]) => (to ? [] : [from!]));
+    return moves.length === 0 ? this.cluster.neighbours : this.cluster.neighbours.with(put, removed);
   }
 
   judgements(): Judgement[] {
@@ -100,15 +97,15 @@ class Comparison {
   #isManagedRemoval = ({ now, was }: Change) => !now && was!.resource.record !== undefined;
 
   #isClash = (change: Change, finding: PartFinding) =>
-    isNews(finding) && kindsReadBy(objectOf(change).resource, finding).length > 0;
+    isNews(finding) && readsOfOthers(objectOf(change).resource, finding).length > 0;
 
   /** The objects that do not change, and whose rules read something that does. */
   #concerned(): KnownObject[] {
     const { changes, facts, all, also = [] } = this.options;
-    const kinds = new Set(this.#real.map((change) => objectOf(change).resource.name));
+    const kinds = [...new Set(this.#real.map((change) => objectOf(change).resource))];
     const isMoved = (name: string) => facts.before[name] !== facts.now[name];
     const isConcerned = ({ checks }: Resource) =>
-      all || checks.some(({ reads }) => reads.objects?.some((name) => kinds.has(name)) || reads.facts.some(isMoved));
+      all || checks.some(({ reads }) => kinds.some((kind) => readsObjectsOf(reads, kind)) || reads.facts.some(isMoved));
     const readers = [...this.cluster.byResource].filter(([resource]) => isJudged(resource) && isConcerned(resource));
     const changed = new Set(changes.map((change) => identityOf(objectOf(change))));
     const objects = [
@@ -142,7 +139,9 @@ class Comparison {
   #withUnlisted(judgement: Judgement, change: Change): Judgement {
     const { rules, unlisted } = this.cluster;
     const { resource } = judgement.target;
-    const read = unlisted.filter((name) => resource.checks.some(({ reads }) => reads.objects?.includes(name)));
+    const read = unlisted.filter((name) =>
+      resource.checks.some(({ reads }) => readsObjectsOf(reads, rules.resource(name)!)),
+    );
     if (read.length === 0 || !isReal(change)) return judgement;
     const finding: PartFinding = {
       severity: 'warning',
@@ -186,9 +185,10 @@ class Comparison {
 
   /** The changes to other objects without which this finding would not be there. */
   #causesOf(change: Change, finding: PartFinding): Change[] {
-    const kinds = kindsReadBy(objectOf(change).resource, finding);
-    if (kinds.length === 0) return [];
-    const isSuspect = (each: Change) => each !== change && kinds.includes(objectOf(each).resource.name);
+    const reads = readsOfOthers(objectOf(change).resource, finding);
+    if (reads.length === 0) return [];
+    const isSuspect = (each: Change) =>
+      each !== change && reads.some((read) => readsObjectsOf(read, objectOf(each).resource));
     const suspects = this.#real.filter(isSuspect).slice(0, MOST_SUSPECTS);
     const isInnocent = !isReal(change);
     if (isInnocent && suspects.length <= 1) return suspects;
@@ -211,5 +211,5 @@ class Comparison {
   }
 }
 
-const kindsReadBy = (resource: Resource, finding: PartFinding): string[] =>
-  rulesNamed(resource, finding).flatMap(({ reads }) => reads.objects ?? []);
+const readsOfOthers = (resource: Resource, finding: PartFinding): Reads[] =>
+  rulesNamed(resource, finding).flatMap(({ reads }) => (reads.objects ? [reads] : []));

@@ -20,6 +20,7 @@ import { parseEmbedded } from '../values/embedded.js';
 import { getKey, isObject, mergeObjects, type Json, type JsonObject } from '../values/json.js';
 import { formatMac, parseMac } from '../values/mac.js';
 import { BOOLEANS, TEXT_TYPES, type TextKind } from '../values/scalars.js';
+import { parseSelector, selects } from '../values/selector.js';
 import { nearest } from '../values/spelling.js';
 import { SLOW_COST } from './cost.js';
 import { describeMistake } from './decode.js';
@@ -171,6 +172,11 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
   // Loaded on first use, since it takes longer to load than a config takes to check.
   sha256: (_, text: string) => process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex'),
   compareVersions: (_, a: string, b: string) => compareVersions(a, b),
+  selects(_, written: Json | undefined, labels: JsonObject | undefined) {
+    const { selector } = parseSelector(written);
+    return selector !== undefined && selects(selector, labels ?? {});
+  },
+  selectorError: (_, written: Json | undefined) => parseSelector(written).mistake,
 
   count: (_, of: Json[] | JsonObject) => (Array.isArray(of) ? of : Object.keys(of)).length,
   sum: (_, list: Integer[]) => list.reduce(ARITHMETIC['+'], 0),
@@ -216,5 +222,7 @@ export const BUILTINS: Record<FunctionName, Builtin> = {
     typeof value === 'object' ? list.some((item) => same(value, item, undefined, meter)) : list.includes(value),
   inMap: (_, key: string, map: JsonObject) => getKey(map, key) !== undefined,
   inRange: (_, value: Integer, [low, high]: [Integer, Integer]) => low <= value && value <= high,
+  itemByKey: (_, list: Json[], field: string, key: string) => list.find((item) => getKey(item, field) === key),
+  rangeOfOne: (_, address: string | undefined) => address,
   bigint: (_, digits: string) => BigInt(digits),
 };

@@ -22,11 +22,6 @@ export const REMOVING: Task<Check | Policy> = { visit: checkRemoval, compares: f
 
 const uncompared = ({ resource }: Pass) => (resource.guarded ? BAD_INPUT : ERRORED);
 
-export const ALREADY_APPLIED = {
-  standing: true,
-  help: 'the applied config has this fault too, so it blocks nothing; fix it when you can',
-};
-
 function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   const { rule } = prepared;
   if (rule.reads.history && pass.recordFails(rule)) return uncompared(pass);
@@ -38,8 +33,7 @@ function check(pass: Pass, prepared: Prepared<Check>): Outcome {
   }
   const standing = failsAlready(pass, prepared);
   const excused = standing && rule.kind === 'require';
-  const more = excused ? ALREADY_APPLIED : standing ? { standing } : {};
-  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', more);
+  pass.reportFailure(rule.kind === 'warn' || excused ? 'warning' : 'error', prepared, '', standing ? { standing } : {});
   return excused ? { status: 'excused' } : FAILED;
 }
 
@@ -71,8 +65,7 @@ function waiting(pass: Pass, prepared: Prepared<Check | Policy>): Outcome {
 function failsAlready(pass: Pass, { rule, steps }: Prepared<Check>): boolean {
   const { frame, record, resource } = pass;
   const { previous } = frame.now;
-  // A record may have been applied under other facts. A guarded object's stored self lives among today's.
-  if (!previous || !record || rule.reads.history || (rule.reads.facts.length > 0 && !resource.guarded)) return false;
+  if (!previous || !record || rule.reads.history || rule.reads.facts.length > 0) return false;
   if (rule.kind === 'warn' && record.invalid.length > 0) return false;
   const unchanged = rule.reads.fields.every(({ place, how }) => {
     if (how === 'items') return true;

@@ -1,5 +1,5 @@
 /** What goes into an evaluation, and what comes out. */
-import type { Rule, Term } from '../language/program.js';
+import type { Resource, Rule, Term } from '../language/program.js';
 import type { Json, JsonObject } from '../values/json.js';
 import type { Frame, Need } from './frame.js';
 import type { Neighbours } from './neighbours.js';
@@ -7,6 +7,8 @@ import type { Neighbours } from './neighbours.js';
 export interface Input {
   /** A whole resource. */
   config: unknown;
+  /** What it is, if that is known already. */
+  resource?: Resource;
   /** The bare spec from the applied record; undefined on a new cluster. */
   applied?: unknown;
   /** `applied` is an earlier config as it was written, and no record, so added rules fill it too. */
@@ -15,7 +17,7 @@ export interface Input {
   stored?: unknown;
   /** `config` is being removed, so only the rules on removal are judged. */
   removed?: boolean;
-  /** The cluster's guarded objects, with the change and before it. Without them, the object is alone. */
+  /** The cluster's objects, with the change and before it. Without them, the object is alone. */
   neighbours?: { now: Neighbours; before: Neighbours };
   facts?: Record<string, unknown>;
   /** The ids of the `freeze` and `guard` rules that only warn this time. */

@@ -7,17 +7,17 @@ import type { Decision, Finding, Input, Observer, Outcome } from './decision.js'
 import { express, metadataOf } from './express.js';
 import type { Pass } from './pass.js';
 import { newReading } from './reading.js';
-import { apiVersionOf, specOf, type Rules } from './rules.js';
+import { apiVersionOf, fieldsIn, type Rules } from './rules.js';
 import { runPhase } from './walk.js';
 
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
   const { config, stored, neighbours, force, partial, stale, waive } = input;
-  const resource = rules.resourceOf(config);
+  const resource = input.resource ?? rules.resourceOf(config);
   if (!resource) return unrecognized(rules, config);
   const phases = rules.prepare(resource);
   const { facts, findings: ofFacts } = readFacts(rules, resource, input.facts);
-  const applied = stored === undefined ? input.applied : (specOf(resource, stored) ?? {});
-  const [metadata, before] = resource.guarded ? [config, stored ?? config].map(metadataOf) : [];
+  const applied = stored === undefined ? input.applied : fieldsIn(resource, stored);
+  const [metadata, before] = resource.guarded ? [config, stored ?? config].map((each) => metadataOf(each, resource)) : [];
   const record =
     applied === undefined || applied === null
       ? undefined
@@ -27,7 +27,7 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
           metadata: before,
           neighbours: neighbours?.before,
         });
-  const spec = specOf(resource, config) ?? {};
+  const spec = fieldsIn(resource, config);
   const pass = express(rules, phases, spec, facts, {
     applied: false,
     record,
@@ -150,7 +150,7 @@ function unrecognized(rules: Rules, config: unknown): Decision {
     ? `no rules are for kind ${JSON.stringify(kind ?? null)} of ${JSON.stringify(apiVersion ?? null)}`
     : 'the config is not an object';
   const help = `the kinds are: ${resources
-    .filter(({ recognizedBy }) => !recognizedBy)
+    .filter(({ recognizedBy, readOnly, bare }) => !recognizedBy && !readOnly && !bare)
     .map((each) => `${each.kind}${each.guarded && each.singleton ? ` ${each.singleton}` : ''} of ${apiVersionOf(each)}`)
     .join(', ')}`;
   const source = resources[0] ? rules.locate(resources[0].site) : { file: '', line: 0 };

@@ -1,8 +1,7 @@
 /** The first two phases: reads a spec by its schema, and fills it. */
-import type { Resource } from '../language/program.js';
-import { patternOf, typeAt } from '../language/types.js';
+import { isForeign, type Resource } from '../language/program.js';
+import { patternOf, STATUS, typeAt } from '../language/types.js';
 import { clone, getKey, isObject, startsWith, type JsonObject, type Path } from '../values/json.js';
-import { ALREADY_APPLIED } from './checks.js';
 import type { Finding, Input } from './decision.js';
 import { FILLING } from './fill.js';
 import { newFrame, newWorld, type World } from './frame.js';
@@ -38,12 +37,13 @@ export function express(rules: Rules, phases: Phases, spec: unknown, facts: Json
     if (problem.invalidates)
       pass.markInvalid(applied ? widenedToList(resource, problem.invalidates) : problem.invalidates);
     const expected = partial && problem.kind === 'required' && problem.path.every((key) => typeof key === 'string');
-    if (expected || (problem.inView && options.restoring)) continue;
+    const isOwners = problem.path[0] === STATUS || (problem.isTemplate && resource.placeholders);
+    if (expected || isOwners || (problem.inView && options.restoring)) continue;
     const finding = describe(problem, pass);
     // What others deploy, or what lies inside a string, may have been running with this fault all along.
     const isOld =
       (resource.guarded || problem.inView) && record?.findings.some((each) => isRepeat(each, finding, problem));
-    pass.findings.push(isOld ? { ...finding, severity: 'warning', ...ALREADY_APPLIED } : finding);
+    pass.findings.push(isOld ? { ...finding, severity: 'warning', standing: true } : finding);
   }
   runPhase(pass, phases.fills, FILLING);
   return pass;
@@ -84,7 +84,7 @@ function describe({ kind, path, message, help, site }: Problem, pass: Pass): Fin
   };
   if (kind !== 'unknownField') return finding;
   const owner = rules.program.resources.find(
-    (other) => other !== resource && !other.guarded && typeAt(other.schema, path.map(String)),
+    (other) => other !== resource && !isForeign(other) && typeAt(other.schema, path.map(String)),
   );
   if (!owner) return { ...finding, help: 'remove it, or load the rules that declare it' };
   const name = ({ kind, group }: Resource) => (group ? `${kind}.${group}` : kind);
@@ -96,15 +96,19 @@ function describe({ kind, path, message, help, site }: Problem, pass: Pass): Fin
 }
 
 /** What rules can read of a document's metadata. */
-export function metadataOf(document: unknown): JsonObject {
+export type Metadata = { name: string; namespace?: string; labels: JsonObject; annotations: JsonObject };
+
+export function metadataOf(document: unknown, { namespaced, readOnly, annotations = [] }: Resource): Metadata {
   const written = (key: string) => getKey(getKey(document, 'metadata'), key);
   const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
-  const texts = (map: unknown) =>
-    Object.fromEntries(Object.entries(isObject(map) ? map : {}).filter(([, value]) => typeof value === 'string'));
+  const texts = (map: unknown, keys?: string[]) =>
+    Object.fromEntries(
+      Object.entries(isObject(map) ? map : {}).filter(([key, value]) => typeof value === 'string' && keys?.includes(key) !== false),
+    );
   return {
     name: text(written('name')) ?? '',
-    namespace: text(written('namespace')),
+    namespace: namespaced ? text(written('namespace')) : undefined,
     labels: texts(written('labels')),
-    annotations: texts(written('annotations')),
+    annotations: texts(written('annotations'), readOnly ? annotations : undefined),
   };
 }

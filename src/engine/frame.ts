@@ -3,6 +3,7 @@ import { LIMITS } from '../language/limits.js';
 import type { Place } from '../language/program.js';
 import { ITEM } from '../language/types.js';
 import { getKey, getPath, type Json, type JsonObject, type Path } from '../values/json.js';
+import type { Metadata } from './express.js';
 import type { Neighbours } from './neighbours.js';
 import type { Meter, Value } from './values.js';
 
@@ -18,8 +19,8 @@ export interface World {
   applied: boolean;
   /** Of a guarded object. */
   resource?: string;
-  metadata?: JsonObject;
-  /** The cluster's guarded objects at the time of this version. */
+  metadata?: Metadata;
+  /** The cluster's objects at the time of this version. */
   neighbours?: Neighbours;
 }
 
@@ -75,8 +76,19 @@ export function newFrame(now: World, facts: JsonObject, stale: readonly string[]
 export const belowItem = ({ pattern }: Place): Path => pattern.slice(pattern.lastIndexOf(ITEM) + 1);
 
 /** A place's path below `spec`, with the indexes of the items that the frame is at. */
-export function pathOf(frame: Frame, place: Place): Path {
-  return place.cursor === undefined ? place.pattern : [...pathTo(frame, place.cursor), ...belowItem(place)];
+export function pathOf(frame: Frame, place: Place, world = frame.now): Path {
+  const path = place.cursor === undefined ? place.pattern : [...pathTo(frame, place.cursor), ...belowItem(place)];
+  return withIndexes(path, place, world);
+}
+
+/** Puts the index of each item that the place names by its key. The key stays where there is no such item. */
+function withIndexes(path: Path, { keyed }: Place, { spec }: World): Path {
+  if (!keyed) return path;
+  return path.reduce<Path>((above, key, at) => {
+    const items = keyed[at] === undefined ? undefined : getPath(spec, above);
+    const index = Array.isArray(items) ? items.findIndex((item) => getKey(item, keyed[at]!) === key) : -1;
+    return [...above, index < 0 ? key : index];
+  }, []);
 }
 
 /** The path of the item that an `each` is at. */
@@ -89,7 +101,7 @@ const indexes = new WeakMap<Json[], Map<Json | undefined, number>>();
 
 /** The same for another world, where an item is found by its key, and may be missing. */
 export function pathIn(frame: Frame, world: World, place: Place): Path | undefined {
-  if (place.cursor === undefined || world.applied === frame.now.applied) return pathOf(frame, place);
+  if (place.cursor === undefined || world.applied === frame.now.applied) return pathOf(frame, place, world);
   const { list, keyField, key, item } = frame.cursors[place.cursor]!;
   const listPath = pathIn(frame, world, list);
   const items = listPath && getPath(world.spec, listPath);
@@ -99,7 +111,7 @@ export function pathIn(frame: Frame, world: World, place: Place): Path | undefin
     match = indexes.get(items)!.get(getKey(item, keyField));
   }
   return listPath && match !== undefined && getKey(items, match) !== undefined
-    ? [...listPath, match, ...belowItem(place)]
+    ? withIndexes([...listPath, match, ...belowItem(place)], place, world)
     : undefined;
 }
 

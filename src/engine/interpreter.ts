@@ -4,9 +4,11 @@ import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/
 import { BUILTINS } from './builtins.js';
 import { TERM_COST, textWeight, weightIn } from './cost.js';
 import { valueIn, type Frame, type World } from './frame.js';
+import { Link } from './links.js';
 import {
   ARITHMETIC,
   asText,
+  attempt,
   Fault,
   isPresent,
   same,
@@ -16,6 +18,8 @@ import {
   type Meter,
   type Value,
 } from './values.js';
+
+type Lookup = TermOf<'others' | 'listed' | 'conflict' | 'claims' | 'link' | 'broken'>;
 
 const OPERATORS = {
   '<': (a: Integer, b: Integer) => a < b,
@@ -52,9 +56,12 @@ export class Interpreter {
       case 'metadata':
         return world.metadata;
       case 'others':
-        return world.neighbours?.others(term.resource, world, frame) ?? [];
+      case 'listed':
       case 'conflict':
-        return world.neighbours?.conflict(term, this.run(term.of, frame, world), world, frame);
+      case 'claims':
+      case 'link':
+      case 'broken':
+        return orEmpty(term, this.lookUp(term, frame, world));
       case 'definition':
         return this.definition(term, frame, world);
       case 'loop':
@@ -94,6 +101,28 @@ export class Interpreter {
       if (visit(item, key)) return true;
     }
     return false;
+  }
+
+  private lookUp(term: Lookup, frame: Frame, world: World): Value {
+    const { neighbours, previous } = world;
+    const argsOf = (of: Term, where = world) => operandsOf(of).map((arg) => this.run(arg, frame, where));
+    switch (term.op) {
+      case 'others':
+        return neighbours?.others(term.resource, world, frame);
+      case 'listed':
+        return neighbours?.sight.listed?.includes(term.resource) ?? false;
+      case 'conflict':
+        return neighbours?.conflict(term, argsOf(term)[0], world, frame);
+      case 'claims':
+        return neighbours?.claims(term, argsOf(term)[0], world, frame);
+      case 'link':
+        return new Link(term, argsOf(term)).valueIn(neighbours);
+      case 'broken': {
+        const linkIn = (where: World) => new Link(term.of, argsOf(term.of, where));
+        const usedToMatch = () => Boolean(previous && attempt(() => linkIn(previous).matchesIn(previous.neighbours)));
+        return neighbours && linkIn(world).whyBroken(neighbours, previous?.neighbours, usedToMatch);
+      }
+    }
   }
 
   private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>, frame: Frame, world: World): Value {

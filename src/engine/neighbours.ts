@@ -1,103 +1,92 @@
-/** The guarded objects of a cluster at one moment, as `others` and `conflict` read them. Each is read at most once. */
-import type { Resource, TermOf } from '../language/program.js';
-import type { Json, JsonObject } from '../values/json.js';
-import { express, metadataOf } from './express.js';
-import { newFrame, type World } from './frame.js';
-import { byEquality, byOverlap, type HolderSearch, type Holding } from './holders.js';
-import { specOf, type Rules } from './rules.js';
-import { Fault, spend, type Meter, type Value } from './values.js';
+/** The objects of a cluster at one moment, as rules read them. It never changes: `with` gives another. */
+import type { TermOf } from '../language/program.js';
+import type { JsonObject } from '../values/json.js';
+import type { World } from './frame.js';
+import { firstOf, grouped } from './indexes.js';
+import { keyOf, Neighbour, type Claimed, type Member } from './neighbour.js';
+import type { Rules } from './rules.js';
+import { Siblings } from './siblings.js';
+import { itemsOf, spend, type Meter, type Value } from './values.js';
 
-interface Neighbour {
-  world: World;
-  /** As rules see it. */
-  object: JsonObject;
-  isValid: boolean;
+/** How much of the cluster the objects are, which tells whether an object that is not among them does not exist. */
+export interface Sight {
+  /** They are a folder, a git version or a cluster, and not files that were named one by one. */
+  whole?: boolean;
+  /** The resources whose objects an API server has listed. */
+  listed?: readonly string[];
 }
 
-const itemsOf = (value: Value) => [value].flat().filter((item) => item !== undefined && item !== null) as Json[];
-
 export class Neighbours {
-  private readonly documents = new Map<string, JsonObject[]>();
-  private readonly expressed = new Map<string, Neighbour[]>();
-  /** By term, and then by namespace. */
-  private readonly searches = new Map<TermOf<'conflict'>, Map<Json | undefined, HolderSearch>>();
+  readonly #byResource = new Map<string, Siblings>();
 
-  /** Objects that no guarded resource claims are passed over. */
   constructor(
     private readonly rules: Rules,
-    objects: Iterable<JsonObject>,
+    members: Iterable<Member>,
+    readonly sight: Sight = {},
   ) {
-    for (const object of objects) {
-      const resource = rules.resourceOf(object);
-      if (resource?.guarded && !this.documents.get(resource.name)?.push(object))
-        this.documents.set(resource.name, [object]);
+    this.#change(members, []);
+  }
+
+  /** The cluster after a change. It shares the work that was done on every object, and on each kind that is untouched. */
+  with(put: Iterable<Member>, removed: Iterable<Member> = []): Neighbours {
+    const next = new Neighbours(this.rules, [], this.sight);
+    for (const [name, siblings] of this.#byResource) next.#byResource.set(name, siblings);
+    next.#change(put, removed);
+    return next;
+  }
+
+  #change(put: Iterable<Member>, removed: Iterable<Member>): void {
+    const byResource = (members: Iterable<Member>) =>
+      grouped([...members].map((member) => [member.resource.name, Neighbour.of(this.rules, member)]));
+    const [added, gone] = [byResource(put), byResource(removed)];
+    for (const name of new Set([...added.keys(), ...gone.keys()])) {
+      const byKey = new Map(this.#byResource.get(name)?.byKey);
+      for (const { key } of gone.get(name) ?? []) byKey.delete(key);
+      for (const each of added.get(name) ?? []) byKey.set(each.key, each);
+      this.#byResource.set(name, new Siblings(this.rules, byKey));
     }
   }
 
-  /** An object with a value that cannot be read is left out, since it does not have the type that rules rely on. */
-  others(resource: string, self?: Pick<World, 'resource' | 'metadata'>, meter?: Meter): JsonObject[] {
-    const all = this.of(resource);
-    if (meter) spend(meter, all.length);
-    const { name, namespace } = self?.metadata ?? {};
-    const isSelf = ({ metadata }: World) =>
-      resource === self?.resource && metadata!.name === name && metadata!.namespace === namespace;
-    return all.filter(({ world, isValid }) => isValid && !isSelf(world)).map(({ object }) => object);
+  of(resource: string): Siblings {
+    return this.#byResource.get(resource) ?? new Siblings(this.rules, new Map());
+  }
+
+  get all(): Neighbour[] {
+    return [...this.#byResource.values()].flatMap(({ all }) => all);
+  }
+
+  others(resource: string, world: World, meter: Meter): JsonObject[] {
+    const { objects, byKey } = this.of(resource);
+    if (resource !== world.resource) return objects;
+    spend(meter, objects.length);
+    const own = byKey.get(keyOf(world.metadata!))?.object;
+    return objects.filter((object) => object !== own);
   }
 
   /** `own` is the term's value for the object that is judged. */
-  conflict(term: TermOf<'conflict'>, own: Value, { metadata }: World, meter: Meter): JsonObject | undefined {
-    if (!this.searches.has(term)) {
-      const index = term.addresses ? byOverlap : byEquality;
-      this.searches.set(term, new Map([...this.valuesOf(term)].map(([namespace, held]) => [namespace, index(held)])));
-    }
-    const search = this.searches.get(term)!.get(metadata?.namespace);
+  conflict(term: TermOf<'conflict'>, own: Value, world: World, meter: Meter): JsonObject | undefined {
     for (const value of itemsOf(own)) {
       spend(meter, 1);
-      const found = search?.(value, metadata?.name as string);
-      if (found) return { ...found, own: value };
+      const holders = this.of(term.resource).holders(term, world.metadata!.namespace, value);
+      const found = firstOf(holders, ({ holder }) => !holder.is(world));
+      if (found) return { name: found.holder.metadata.name, value: found.value, own: value };
     }
     return undefined;
   }
 
-  /** By namespace, the values that the argument of a `conflict` has in each object. */
-  valuesOf({ resource, of }: TermOf<'conflict'>): Map<Json | undefined, Holding[]> {
-    const holdings = new Map<Json | undefined, Holding[]>();
-    for (const { world } of this.of(resource)) {
-      const { name, namespace } = world.metadata!;
-      if (!holdings.has(namespace)) holdings.set(namespace, []);
-      try {
-        for (const value of itemsOf(this.rules.terms.run(of, newFrame(world, {}))))
-          holdings.get(namespace)!.push({ name: name as string, value });
-      } catch (error) {
-        // An invalid object holds nothing, and is refused for its own fault.
-        if (!(error instanceof Fault || error instanceof TypeError)) throw error;
-      }
-    }
-    return holdings;
-  }
-
-  private of(name: string): Neighbour[] {
-    if (!this.expressed.has(name)) {
-      const resource = this.rules.resource(name)!;
-      this.expressed.set(
-        name,
-        (this.documents.get(name) ?? []).map((document) => this.read(resource, document)),
-      );
-    }
-    return this.expressed.get(name)!;
-  }
-
-  private read(resource: Resource, document: JsonObject): Neighbour {
-    const metadata = metadataOf(document);
-    const spec = specOf(resource, document) ?? {};
-    const { frame, invalid } = express(
-      this.rules,
-      this.rules.prepare(resource),
-      spec,
-      {},
-      { applied: false, metadata },
-    );
-    const object = { metadata, [resource.root ?? 'spec']: frame.now.spec };
-    return { world: frame.now, object, isValid: invalid.length === 0 };
+  /** The claims of the other objects: all, or if the term has an argument, those that match `wanted`. */
+  claims(term: TermOf<'claims'>, wanted: Value, world: World, meter: Meter): JsonObject[] {
+    const found = new Set<Claimed>();
+    for (const value of term.args.length > 0 ? itemsOf(wanted) : [undefined])
+      for (const siblings of this.#byResource.values())
+        for (const claimed of siblings.claims(term, value)) {
+          spend(meter, 1);
+          if (!claimed.holder.is(world)) found.add(claimed);
+        }
+    return [...found].map(({ value, holder, details }) => {
+      const { name, namespace } = holder.metadata;
+      const sibling = holder.resource.name === world.resource && namespace === world.metadata?.namespace;
+      return { value, owner: holder.title, kind: holder.resource.kind, name, namespace, sibling, details };
+    });
   }
 }

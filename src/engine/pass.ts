@@ -143,7 +143,7 @@ export class Pass {
 
   /** The path of the rule's field, in the items that the frame is at. */
   pathOf({ rule, path }: Prepared): string {
-    return rule.place.cursor === undefined ? path : this.format(pathOf(this.frame, rule.place));
+    return rule.place.cursor === undefined && !rule.place.keyed ? path : this.format(pathOf(this.frame, rule.place));
   }
 
   report(severity: Finding['severity'], prepared: Prepared, message: string, more?: Partial<Finding>): void {

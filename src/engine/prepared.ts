@@ -1,7 +1,7 @@
 /** A rule, made ready to run. */
-import type { Check, Enclosure, Fill, Place, Policy, Program, Resource, Term } from '../language/program.js';
+import type { Check, Claim, Enclosure, Fill, Place, Policy, Program, Resource, Term } from '../language/program.js';
 import { readsOf } from '../language/reads.js';
-import { fieldOf, ITEM, typeAt, writtenPath, type Type } from '../language/types.js';
+import { documentPath, fieldOf, ITEM, typeAt, writtenPath, type Type } from '../language/types.js';
 import { formatPath, type Json, type JsonObject, type Path } from '../values/json.js';
 import type { Frame } from './frame.js';
 import { readerOf } from './read.js';
@@ -9,7 +9,7 @@ import type { Reader } from './reading.js';
 import { spend, type Collection } from './values.js';
 
 /** A rule that is about one field. */
-export type Placed = Fill | Check | Policy;
+export type Placed = Fill | Check | Policy | Claim;
 
 type Condition = Extract<Enclosure, { when: Term }>;
 
@@ -87,18 +87,18 @@ function stepOf(enclosure: Enclosure, schema: Type): Condition | Each {
 }
 
 /** A path below `spec`, as findings give it. */
-export const formatIn = ({ recognizedBy, root = 'spec' }: Resource, path: Path): string =>
-  formatPath(writtenPath(recognizedBy ? path : [root, ...path]));
+export const formatIn = ({ recognizedBy, root }: Resource, path: Path): string =>
+  formatPath(recognizedBy ? writtenPath(path) : documentPath(path, root));
 
 /**
  * The nearest declared object or item above a field. An object with no `field` statement has no change policy of its
  * own, so it does not count: removing it would otherwise lift a freeze on what it holds.
  */
-export function parentOf({ pattern, cursor }: Place, schema: Type): Place {
+export function parentOf({ pattern, cursor, keyed }: Place, schema: Type): Place {
   for (let length = pattern.length - (pattern.at(-1) === ITEM ? 0 : 1); length > 0; length--) {
     const name = pattern[length - 1]!;
     if (name === ITEM || fieldOf(typeAt(schema, pattern.slice(0, length - 1))!, name)?.site)
-      return { pattern: pattern.slice(0, length), cursor };
+      return { pattern: pattern.slice(0, length), cursor, keyed };
   }
   return { pattern: [] };
 }

@@ -12,6 +12,8 @@ export interface Problem {
   /** The field whose value cannot be known because of it. */
   invalidates?: Path;
   inView?: boolean;
+  /** Whether the value is a text with `{{ … }}` or `${…}` in it. */
+  isTemplate?: boolean;
 }
 
 export interface Reading {

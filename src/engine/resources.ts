@@ -1,15 +1,16 @@
 /** How a resource is named, and what may be shown of its documents. */
-import type { Resource } from '../language/program.js';
+import { isForeign, type Resource } from '../language/program.js';
 import { patternOf, typeAt, type Type } from '../language/types.js';
 import { formatPath, type Path } from '../values/json.js';
 import { holdsPassword } from '../values/passwords.js';
+import { keysReadIn } from './declared.js';
 import type { Rules } from './rules.js';
 
 /** A resource as people name it: `Network.config`, where two share a kind. */
 export function nameOf(rules: Rules, { name, kind, group, recognizedBy, guarded, singleton }: Resource): string {
   if (recognizedBy) return name;
   if (guarded) return singleton ? `${kind} ${singleton}` : kind;
-  const shared = rules.program.resources.filter((other) => other.kind === kind && !other.guarded).length > 1;
+  const shared = rules.program.resources.filter((other) => other.kind === kind && !isForeign(other)).length > 1;
   return shared ? `${kind}.${group.split('.')[0]}` : kind;
 }
 
@@ -32,6 +33,7 @@ export function mayShow(resource: Resource, path: Path, value?: unknown): boolea
   if (!resource.recognizedBy && path[0] !== (resource.root ?? 'spec')) return false;
   const below = path.slice(specPathOf(resource).length);
   const type = declaredType(resource, below);
+  if (below.some((_, at) => keysReadIn(resource).has(declaredType(resource, below.slice(0, at))!))) return false;
   // Where a map of objects is wanted, a text is something else that was indented wrongly.
   return type !== undefined && !(type.kind === 'object' && declaredType(resource, below.slice(0, -1))?.kind === 'map');
 }

@@ -1,7 +1,8 @@
 /** Loaded rules: a checked program, whose resources are prepared when they are first used. */
-import type { Program, Resource } from '../language/program.js';
+import { isForeign, type Program, type Resource } from '../language/program.js';
 import { positionAt, type Site } from '../language/source.js';
-import { getKey, isObject, type JsonObject } from '../values/json.js';
+import { fieldOf, STATUS } from '../language/types.js';
+import { getKey, getPath, isObject, parsePath, type JsonObject } from '../values/json.js';
 import { Interpreter } from './interpreter.js';
 import { phasesOf, type Phases } from './phases.js';
 import { readerOf } from './read.js';
@@ -18,8 +19,8 @@ export class Rules {
   constructor(readonly program: Program) {
     this.terms = new Interpreter(program);
     // The narrowest claim on an object comes first, and a kind that a pack declares for itself stays its own.
-    const rank = ({ guarded, singleton, namespace }: Resource) =>
-      guarded ? 3 - Number(!!singleton) - Number(!!namespace) : 0;
+    const rank = ({ guarded, singleton, namespace, markedBy }: Resource) =>
+      guarded ? 4 - [singleton, namespace, markedBy].filter(Boolean).length : 0;
     for (const resource of program.resources
       .filter(({ recognizedBy }) => !recognizedBy)
       .sort((a, b) => rank(a) - rank(b))) {
@@ -34,18 +35,23 @@ export class Rules {
     return this.program.resources.find((resource) => resource.name === name);
   }
 
-  /** The resource that a document is, going by its content. */
+  /** The resource that a document is judged as, going by its content. */
   resourceOf(document: unknown): Resource | undefined {
     if (!isObject(document)) return undefined;
-    const { kind, apiVersion } = document;
-    if (kind !== undefined)
-      return this.byKind
-        .get(kind)
-        ?.get(apiVersion)
-        ?.find((resource) => claims(resource, document));
+    if (document.kind !== undefined) return this.matching(document).find(({ readOnly }) => !readOnly);
     return this.program.resources.find(({ recognizedBy }) =>
       recognizedBy?.some((key) => getKey(document, key) !== undefined),
     );
+  }
+
+  /** The resources that are only read, and that the document is an object of. */
+  readAs(document: JsonObject): Resource[] {
+    return this.matching(document).filter(({ readOnly }) => readOnly);
+  }
+
+  private matching(document: JsonObject): Resource[] {
+    const candidates = this.byKind.get(document.kind)?.get(document.apiVersion) ?? [];
+    return candidates.filter((resource) => takes(resource, document));
   }
 
   locate(site: Site): { file: string; line: number } {
@@ -82,10 +88,27 @@ export const apiVersionsOf = (resource: Resource): string[] => [
 ];
 
 /** Among the objects of its kind, a guarded resource takes only those that it names. A file may leave its namespace out. */
-function claims({ guarded, singleton, namespace }: Resource, { metadata }: JsonObject): boolean {
-  if (!guarded) return true;
+function takes(resource: Resource, document: JsonObject): boolean {
+  const { singleton, namespace, markedBy, bare } = resource;
+  const { metadata } = document;
+  if (!isForeign(resource) || bare) return true;
+  if (markedBy && !isMarked(resource, document)) return false;
   if (singleton !== undefined && getKey(metadata, 'name') !== singleton) return false;
   return namespace === undefined || (getKey(metadata, 'namespace') || namespace) === namespace;
+}
+
+/** Whether the document has one of the resource's marks. */
+export const isMarked = ({ markedBy = [] }: Resource, document: JsonObject): boolean =>
+  markedBy.some((mark) => {
+    const [path, wanted] = mark.split('=');
+    const value = getPath(document, parsePath(path!));
+    return wanted === undefined ? value !== undefined : value === wanted;
+  });
+
+/** All that rules can read of a document's fields: its spec, and its status if they declare any of that. */
+export function fieldsIn(resource: Resource, document: unknown): unknown {
+  const spec = specOf(resource, document) ?? {};
+  return fieldOf(resource.schema, STATUS) && isObject(spec) ? { ...spec, [STATUS]: getKey(document, 'status') } : spec;
 }
 
 /** The part of a document that rules call `spec`. */

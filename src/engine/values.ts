@@ -25,6 +25,19 @@ export function spend(meter: Meter, steps: number): void {
 export const isPresent = (value: Value): boolean =>
   value !== undefined && value !== null && !(Array.isArray(value) && value.length === 0);
 
+/** A list's items, or the value itself. */
+export const itemsOf = (value: Value): Json[] => [value].flat().filter((item) => item !== undefined && item !== null) as Json[];
+
+/** For a term that runs where the checker has not shown its inputs to be present. It is absent if it cannot be evaluated. */
+export function attempt<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof Fault || error instanceof TypeError) return undefined;
+    throw error;
+  }
+}
+
 const LARGEST = 1n << BigInt(LIMITS.integerBits);
 
 /** An integer is a number whenever it fits one, so `===` compares integers of any size. */

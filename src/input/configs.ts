@@ -48,7 +48,7 @@ function standingFor({ program }: Rules, document: Document): Config | undefined
 }
 
 function resembles({ kind, apiVersion, spec }: JsonObject, resource: Resource): boolean {
-  if (resource.recognizedBy) return false;
+  if (resource.recognizedBy || resource.readOnly || resource.bare) return false;
   const [group = ''] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
   // Its group has other kinds, with names that are alike, and its kind has other objects.
   if (resource.guarded)

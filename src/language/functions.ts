@@ -52,7 +52,7 @@ export const FUNCTIONS = {
   bool: [tries([ANY], BOOL)],
   ip: [tries([ANY], IP)],
   cidr: [tries([ANY], CIDR)],
-  iprange: [tries([ANY], RANGE)],
+  iprange: [form('rangeOfOne', [IP], RANGE), tries([ANY], RANGE)],
   mac: [tries([ANY], MAC)],
   duration: [tries([ANY], DURATION)],
   string: [takes([ANY], STRING)],
@@ -79,6 +79,8 @@ export const FUNCTIONS = {
   base64: [takes([STRING], STRING)],
   sha256: [takes([STRING], STRING)],
   compareVersions: [tries([STRING, STRING], INT)],
+  selects: [takes([ANY, MAP], BOOL)],
+  selectorError: [tries([ANY], STRING)],
 
   count: [takes([LIST], INT), takes([MAP], INT)],
   sum: [takes([listOf(INT)], INT)],
@@ -105,6 +107,8 @@ export type Lowered =
   | 'inMap'
   | 'inRange'
   | 'bigint'
+  | 'itemByKey'
+  | 'rangeOfOne'
   | 'rangeOverlaps'
   | 'rangeContains'
   | 'rangesDisjoint'
@@ -117,4 +121,4 @@ export type FunctionName = keyof typeof FUNCTIONS | Lowered;
 export const SPECIAL_FORMS = ['has', 'previous', 'changed', 'given', 'fresh'] as const;
 
 /** These read other objects, or other rulesets. An author's own `def` of the same name comes first. */
-export const OBJECT_FORMS = ['others', 'conflict', 'inclusions'] as const;
+export const OBJECT_FORMS = ['others', 'conflict', 'claims', 'claimants', 'named', 'selected', 'broken', 'listed', 'inclusions'] as const;

@@ -13,6 +13,8 @@ import type { ObjectType, Pattern, Type } from './types.js';
 export interface Place {
   pattern: Pattern;
   cursor?: number;
+  /** By position in the pattern: that step is a list's item, and this field of the item has that value. */
+  keyed?: Record<number, string>;
 }
 
 export type Ordering = '<' | '<=' | '>' | '>=';
@@ -36,8 +38,14 @@ export type Operation =
   | { op: 'image'; name: string }
   /** The name, namespace, labels and annotations of a guarded object. */
   | { op: 'metadata' }
-  /** The cluster's objects of a guarded resource, apart from the one that is judged. */
+  /** The cluster's objects of a resource, apart from the one that is judged; and whether an API server listed them. */
   | { op: 'others'; resource: string }
+  | { op: 'listed'; resource: string }
+  /** What other objects claim in a role: all of it, or what matches the one argument. */
+  | { op: 'claims'; role: string; addresses: boolean; args: Term[] }
+  /** `named` or `selected`. The arguments are the name or the selector, and perhaps a namespace. */
+  | { op: 'link'; resource: string; kind: string; byName: boolean; args: Term[] }
+  | { op: 'broken'; of: TermOf<'link'> }
   /** A sibling for which `of` has an equal value, or with `addresses`, an overlapping one. */
   | { op: 'conflict'; resource: string; of: Term; addresses: boolean }
   /** A `let`, or with arguments a `def`: an index into the program's definitions. */
@@ -84,6 +92,8 @@ export interface Reads {
   history: boolean;
   /** The resources whose other objects it reads, if any. */
   objects?: string[];
+  /** The roles whose claims it reads. It then has `objects` too, which leaves out the resources that make them. */
+  roles?: string[];
   metadata?: boolean;
 }
 
@@ -146,6 +156,17 @@ export interface Policy extends Rule, Wording {
   /** The `forbid waiving` statement that names it. */
   unwaivable?: Justified;
   waiver?: Justified;
+}
+
+export interface Claim extends Rule {
+  kind: 'claim';
+  role: string;
+  /** The field that the values come from. */
+  place: Place;
+  of: Term;
+  /** Whether the values are addresses, and not texts. */
+  addresses: boolean;
+  details?: Term;
 }
 
 export type TemplateNode =
@@ -223,6 +244,20 @@ export interface ResourceInfo {
   record?: string;
   /** Others deploy it. Each of its objects is judged against its stored self, and only declared fields are read. */
   guarded?: boolean;
+  /** Its objects get no verdict. They are there for other resources' rules to read. */
+  readOnly?: boolean;
+  /** Of a resource that is only read: the annotations that rules can see. */
+  annotations?: string[];
+  /** Of a resource that is only read: a cluster has too many to watch. */
+  filesOnly?: boolean;
+  /** Paths in a document, each perhaps followed by `=VALUE`. An object counts only if it has one of them. */
+  markedBy?: string[];
+  /** Of a guarded resource: it is a config file, and no object of a cluster. `spec` stands for the whole of it. */
+  bare?: boolean;
+  /** Of a bare file: patterns for the end of its path. A file that matches one needs no mark. */
+  files?: string[];
+  /** Of a guarded resource: its owner fills in `{{ … }}` or `${…}`, so such a text can stand for a value of any type. */
+  placeholders?: boolean;
   /** Of a guarded resource: the only namespace in which it counts. */
   namespace?: string;
   /** Of a guarded resource: the top-level key that holds its fields, where that is not `spec`. */
@@ -248,12 +283,17 @@ export interface Resource extends ResourceInfo {
   fills: Fill[];
   checks: Check[];
   policies: Policy[];
+  claims: Claim[];
   deploys: Deploy[];
   images: Named[];
   supplies: Named[];
   copies: Copy[];
   routes: Route[];
 }
+
+/** Whether another program owns its objects. */
+export const isForeign = ({ guarded, readOnly }: Pick<ResourceInfo, 'guarded' | 'readOnly'>): boolean =>
+  guarded === true || readOnly === true;
 
 export interface Fact {
   name: string;
@@ -287,6 +327,8 @@ export function operandsOf(term: Term): Term[] {
   switch (term.op) {
     case 'call':
     case 'definition':
+    case 'claims':
+    case 'link':
       return term.args;
     case 'text':
       return term.parts;

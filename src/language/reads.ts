@@ -1,7 +1,11 @@
 /** What terms read. Fill order, blame and the engine's handling of bad input all rest on this. */
-import { conditionsIn, operandsOf, type Definition, type Enclosure, type Reads, type Term } from './program.js';
+import { conditionsIn, operandsOf, type Definition, type Enclosure, type Reads, type Resource, type Term } from './program.js';
 
 type World = Reads['fields'][number]['world'];
+
+/** Whether a change to an object of the resource can change the result. */
+export const readsObjectsOf = ({ objects, roles }: Reads, resource: Resource): boolean =>
+  objects?.includes(resource.name) === true || (roles !== undefined && resource.claims.some(({ role }) => roles.includes(role)));
 
 export function readsOf(
   definitions: readonly Definition[],
@@ -12,6 +16,7 @@ export function readsOf(
   const fields = new Map<string, Reads['fields'][number]>();
   const facts = new Set(already?.facts);
   const objects = new Set(already?.objects);
+  const roles = new Set(already?.roles);
   const entered = new Set<string>();
   let history = already?.history ?? false;
   let metadata = already?.metadata ?? false;
@@ -29,6 +34,7 @@ export function readsOf(
     history ||= term.op === 'previous' || term.op === 'changed';
     metadata ||= term.op === 'metadata';
     if ('resource' in term) objects.add(term.resource);
+    if (term.op === 'claims') roles.add(term.role);
     if (term.op === 'field') add({ place: term.place, world, how: 'value' });
     else if (term.op === 'has' && term.of.op === 'field') add({ place: term.of.place, world, how: 'has' });
     else if (term.op === 'fact') facts.add(term.name);
@@ -47,7 +53,8 @@ export function readsOf(
   }
   for (const each of within) if ('each' in each) add({ place: each.each, world: 'now', how: 'items' });
   const reads: Reads = { fields: [...fields.values()], facts: [...facts], history };
-  if (objects.size > 0) reads.objects = [...objects];
+  if (objects.size + roles.size > 0) reads.objects = [...objects];
+  if (roles.size > 0) reads.roles = [...roles];
   if (metadata) reads.metadata = true;
   return reads;
 }

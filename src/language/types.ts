@@ -27,7 +27,7 @@ export interface ObjectType {
 }
 
 /** How a value is written inside a string. */
-export type Encoding = { format: DocumentFormat | 'text' } | { format: 'separated'; separator: string };
+export type Encoding = { format: DocumentFormat | 'text' } | { format: 'separated'; separator: string; orList?: boolean };
 
 export interface Field {
   name: string;
@@ -44,6 +44,9 @@ export interface Field {
 
 /** In a pattern, this stands for every item of a list or a map. */
 export const ITEM = '[]';
+
+/** An object's `status` is read as if it were a field of this name in its `spec`. */
+export const STATUS = '(status)';
 
 /** A field's path below `spec`, with `ITEM` in place of indexes. */
 export type Pattern = readonly string[];
@@ -65,8 +68,12 @@ export const sourceOfView = (name: string): string | undefined =>
 export const writtenPath = (path: Path): Path =>
   path.map((key) => (typeof key === 'string' ? (sourceOfView(key) ?? key) : key));
 
+/** A path below `spec`, from the top of its document. */
+export const documentPath = (path: Path, root = 'spec'): Path =>
+  writtenPath(path[0] === STATUS ? ['status', ...path.slice(1)] : [root, ...path]);
+
 export const formatPattern = (pattern: Pattern, root = 'spec'): string =>
-  formatPath([root, ...writtenPath(pattern)]).replaceAll(`["${ITEM}"]`, ITEM);
+  formatPath(documentPath(pattern, root)).replaceAll(`["${ITEM}"]`, ITEM);
 
 export function fieldOf(type: Type, name: string): Field | undefined {
   if (type.kind !== 'object') return undefined;
@@ -75,7 +82,10 @@ export function fieldOf(type: Type, name: string): Field | undefined {
 
 export function typeAt(root: Type, pattern: Pattern): Type | undefined {
   let type: Type | undefined = root;
-  for (const name of pattern) type = type && (name === ITEM && 'of' in type ? type.of : fieldOf(type, name)?.type);
+  for (const name of pattern) {
+    const isItem: boolean = name === ITEM || (type?.kind === 'list' && type.key !== undefined);
+    type = type && (isItem && 'of' in type ? type.of : fieldOf(type, name)?.type);
+  }
   return type;
 }
 

@@ -50,12 +50,12 @@ function section(rules: Rules, resource: Resource): string {
     row(heads.map(() => '---')),
     ...sortBy(declared, ([pattern]) => pattern.join(' ')).map(describe),
   ];
-  const unrecorded = guarded
+  const unrecorded = resource.readOnly ? ' It is only read.' : guarded
     ? ' It is [guarded](guard.md): others deploy it.'
     : record
       ? ''
       : ' It has no applied record, so nothing is carried and no change is judged here.';
-  return `## ${[kind, group].filter(Boolean).join('.')}${guarded && singleton ? ` ${singleton}` : ''}\n\n${prose(doc)}${unrecorded}\n\n${table.join('\n')}`;
+  return `## ${[kind, !resource.bare && group].filter(Boolean).join('.')}${guarded && singleton ? ` ${singleton}` : ''}\n\n${prose(doc)}${unrecorded}\n\n${table.join('\n')}`;
 }
 
 export function fields(): Record<string, string> {

@@ -36,6 +36,8 @@ const CASE: Record<(typeof CASE_KEYS)[number], object> = {
   removed: { description: 'Whether the object is removed.', type: 'boolean' },
   metadata: map('The metadata of a guarded object.'),
   others: { description: 'The other objects in the cluster.', type: ['array', 'object'] },
+  othersBefore: map('The other objects before the change, if it changes them too.'),
+  listed: { description: 'The resources that an API server has listed.', type: ['string', 'array'] },
   facts: map('Facts, laid over those of the file.'),
   verdict: { enum: ['accepted', 'rejected'] },
   fires: {

@@ -50,7 +50,7 @@ export function textmate(): Record<string, string> {
           rule('keyword.control', words(t.RESERVED_WORDS.filter((word) => !constants.includes(word)))),
           rule('storage.modifier', `${words(t.SOFT_WORDS)}(?![:,])`),
           rule('support.type', `${words(TYPE_NAMES)}(?!:)`),
-          rule('variable.language', words(['spec', 'data', 'metadata', 'facts', 'images'])),
+          rule('variable.language', words(['spec', 'data', 'metadata', 'status', 'facts', 'images'])),
         ],
       },
       hole: { name: scope('meta.embedded'), begin: '\\{', end: '\\}|$', patterns: [{ include: '#hole' }, ...code] },

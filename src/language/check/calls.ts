@@ -1,4 +1,5 @@
 /** Calls: of the special forms, of built-in functions, and of the author's own `let` and `def`. */
+import clamp from 'lodash/clamp.js';
 import { RE2JS } from 're2js';
 import { LOOPS, type Expr, type ExprOf, type Span } from '../../../grammar/tree.js';
 import { isTextKind } from '../../values/scalars.js';
@@ -21,7 +22,10 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
   const named = namedIn(name, scope);
   if (named?.kind === 'def') return referTo(named, args, expr, scope);
   const form = OBJECT_FORMS.find((each) => each === name);
-  if (form) return takes(1, args, name, expr, scope) ? OBJECT_CALLS[form](args[0]!, expr, scope) : faulty(scope, expr);
+  if (form) {
+    const { least, most = least, check } = OBJECT_CALLS[form];
+    return takes(clamp(args.length, least, most), args, name, expr, scope) ? check(args, expr, scope) : faulty(scope, expr);
+  }
   if (Object.hasOwn(FUNCTIONS, name)) return builtIn(name as keyof typeof FUNCTIONS, expr, scope);
 
   const { reporter, outline } = scope.checker;
@@ -81,7 +85,7 @@ function readsOnlyVariables({ term }: Checked): boolean {
   const operations = new Set(termsIn(term).map(({ op }) => op));
   return (
     operations.has('variable') &&
-    !(['field', 'definition', 'metadata', 'others'] as const).some((op) => operations.has(op))
+    !(['field', 'definition', 'metadata', 'others', 'claims', 'link'] as const).some((op) => operations.has(op))
   );
 }
 
@@ -154,6 +158,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   // A conversion of what is absent is absent, so it needs no `has` of its own.
   const lenient =
     name === 'list' ||
+    name === 'selects' ||
     signatures.some(
       ({ optional, parameters }) => optional && parameters.length === 1 && parameters[0]!.kind !== 'list',
     );
@@ -163,7 +168,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
     const hint =
       (literalText(arg)?.includes('-') && wanted.find(({ kind }) => kind === 'iprange')) ||
       (bareAddress && name !== 'int' && wanted.find(({ kind }) => kind === 'ip')) ||
-      (name === 'int' ? undefined : wanted[0]);
+      (name === 'int' || name === 'iprange' ? undefined : wanted[0]);
     return conform(
       infer(arg, scope, hint?.kind === 'list' && hint.of.kind === 'any' ? undefined : hint),
       arg,
@@ -192,7 +197,8 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
 
   const { returns } = signature;
   const type = typeof returns === 'function' ? (returns(args.map((arg) => arg.type)) ?? ERROR) : returns;
-  const optional = type.kind !== 'list' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
+  // An absent selector selects everything.
+  const optional = type.kind !== 'list' && name !== 'selects' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
   const terms = args.map(({ term }) => term);
   const operation = name === 'int' && !signature.optional ? 'rank' : (signature.becomes ?? name);
   return checked(

@@ -3,9 +3,9 @@ import type { Name, StatementOf, TypeExpr } from '../../../grammar/tree.js';
 import { TEXT_TYPES } from '../../values/scalars.js';
 import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
-import type { Resource } from '../program.js';
+import { isForeign, type Resource } from '../program.js';
 import type { Site } from '../source.js';
-import { ERROR, fieldOf, fieldsOf, formatPattern, formatType, isStructured, ITEM, sourceOfView } from '../types.js';
+import { ERROR, fieldOf, fieldsOf, formatPattern, formatType, isStructured, ITEM, sourceOfView, STATUS } from '../types.js';
 import type { Field, ObjectType, Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { enumFromInclusions } from './inclusions.js';
@@ -83,7 +83,7 @@ export function declareFields(resource: Resource, statements: Located<StatementO
   for (const { statement, block, doc, pattern } of placed.sort((a, b) => a.pattern.length - b.pattern.length)) {
     const site = siteIn(block, statement.path);
     const name = pattern.at(-1);
-    if (name === undefined || name === ITEM) {
+    if (name === undefined || name === ITEM || name === STATUS || (pattern[0] === STATUS && !isForeign(resource))) {
       reporter.report(
         'misplaced',
         site,
@@ -136,7 +136,7 @@ export function declareFields(resource: Resource, statements: Located<StatementO
       const message = `\`${words}\` does not fit ${formatType(field.type)}`;
       if (!modify(field, modifier))
         reporter.report('misplaced', siteIn(block, modifier), message, adviceOnModifier(modifier));
-      else if (field.encoding && !resource.guarded)
+      else if (field.encoding && !isForeign(resource))
         reporter.report(
           'misplaced',
           siteIn(block, modifier),
@@ -146,6 +146,8 @@ export function declareFields(resource: Resource, statements: Located<StatementO
       else if (modifier.word === 'key' && field.type.kind === 'list')
         keyed.push([field.type, siteIn(block, modifier.name!)]);
     }
+    // A config file is written by hand, and its reader takes a list in either form.
+    if (resource.bare && field.encoding?.format === 'separated') field.encoding.orList = true;
     parent.fields.push(field);
   }
   for (const [{ of, key = '' }, site] of keyed) {
@@ -165,10 +167,10 @@ export function declareFields(resource: Resource, statements: Located<StatementO
 }
 
 /** Adds each view in which nothing is declared, since rules can still read it, and marks what other programs own. */
-export function completeSchema({ name, schema, guarded = false }: Resource, blocks: Block[]): void {
+export function completeSchema({ name, schema, guarded, readOnly }: Resource, blocks: Block[]): void {
   for (const { resource, at } of blocks)
     if (resource === name && at?.written.kind === 'call') reach(schema, at.place.pattern, () => undefined);
-  markForeign(schema, guarded);
+  markForeign(schema, isForeign({ guarded, readOnly }));
 }
 
 /** The declared object that a name is a slip for. Names that differ by a digit, as IP families do, are meant to. */

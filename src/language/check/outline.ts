@@ -9,7 +9,7 @@ import { LIMITS } from '../limits.js';
 import type { CheckedModules } from '../modules.js';
 import type { Justified, Place } from '../program.js';
 import type { Site } from '../source.js';
-import { ITEM, viewOf } from '../types.js';
+import { ITEM, STATUS, viewOf } from '../types.js';
 import { boundsCheck } from './shorthands.js';
 import { Catalog } from './catalog.js';
 
@@ -115,7 +115,8 @@ export function placeOf(path: Expr, block: Block): Place | undefined {
   if (path.kind === 'here') return block.at?.place;
   if (path.kind === 'name') {
     if (path.name === block.root) return { pattern: [] };
-    return lookUp(block, ({ each }) => (each?.item.text === path.name ? each.place : undefined));
+    const item = lookUp(block, ({ each }) => (each?.item.text === path.name ? each.place : undefined));
+    return item ?? (path.name === 'status' ? { pattern: [STATUS] } : undefined);
   }
   if (path.kind !== 'member' && path.kind !== 'index') return undefined;
   const [parent, name] = [placeOf(path.of, block), path.kind === 'member' ? path.name.text : literalText(path.index)];

@@ -1,7 +1,7 @@
 /** Names and paths: what each refers to, and whether it is sure to be there. */
 import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
-import type { Place } from '../program.js';
+import type { Operation, Place } from '../program.js';
 import {
   ANY,
   fieldOf,
@@ -11,6 +11,7 @@ import {
   INT,
   ITEM,
   NEVER,
+  STATUS,
   STRING,
   typeAt,
   type Type,
@@ -34,7 +35,7 @@ export function checkPath(expr: ExprOf<'name' | 'here' | 'member'>, scope: Scope
     if (dotted === `facts.${expr.name.text}`) return fact(expr.name, expr, scope);
     if (dotted === `images.${expr.name.text}`) return image(expr.name, expr, scope);
     const reachesFurther = dotted.split('.').some((_, at, words) => qualified.has(words.slice(0, at).join('.')));
-    if (!reachesFurther && !['facts', 'images', 'metadata'].includes(root)) return unknownName(dotted, expr, scope);
+    if (!reachesFurther && !['facts', 'images', 'metadata'].includes(root) && !isStatus(root, scope)) return unknownName(dotted, expr, scope);
   }
   return member(infer(expr.of, scope), expr.name, expr, scope);
 }
@@ -49,6 +50,8 @@ export const namedIn = (name: string, { block, checker }: Scope) =>
 
 const isBound = (name: string, scope: Scope) =>
   name === scope.block.root || scope.variables.has(name) || Boolean(cursorOf(name, scope.block));
+
+const isStatus = (name: string, { checker, block }: Scope) => name === 'status' && checker.typeAt(block, [STATUS]);
 
 function local(name: string, span: Span, scope: Scope): Checked | undefined {
   const bound = scope.variables.get(name);
@@ -69,6 +72,7 @@ function local(name: string, span: Span, scope: Scope): Checked | undefined {
   }
   const named = namedIn(name, scope);
   if (named) return referTo(named, [], span, scope);
+  if (isStatus(name, scope)) return member(atPlace({ pattern: [] }, span, scope), { ...span, text: STATUS }, span, scope);
   return name === 'metadata' ? checkMetadata(span, scope) : undefined;
 }
 
@@ -125,7 +129,7 @@ function atPlace({ pattern, cursor }: Place, span: Span, scope: Scope): Checked 
     keyOfPattern(start, world),
     more,
   );
-  for (const text of pattern.slice(start.length)) value = member(value, { ...span, text }, span, scope);
+  for (const text of pattern.slice(start.length)) value = step(value, { ...span, text }, span, scope);
   return value;
 }
 
@@ -155,6 +159,19 @@ function image(name: Name, span: Span, scope: Scope): Checked {
     reporter.unknown('unknown-image', site, 'image', name.text, [...known], `declare it: \`image ${name.text} = "…"\``);
   else return checked(scope, span, { op: 'image', name: name.text }, STRING, `images.${name.text}`);
   return faulty(scope, span);
+}
+
+/** A step that is written in brackets: a field, or the item of a list that has this key. */
+function step(of: Checked, name: Name, span: Span, scope: Scope): Checked {
+  const { type, term } = of;
+  if (type.kind !== 'list' || type.key === undefined) return member(of, name, span, scope);
+  const text = (value: string) => checked(scope, name, { op: 'value', value }, STRING, '').term;
+  let operation: Operation = { op: 'call', name: 'itemByKey', args: [term, text(type.key), text(name.text)] };
+  if (term.op === 'field') {
+    const { pattern, cursor, keyed } = term.place;
+    operation = { op: 'field', place: { pattern: [...pattern, name.text], cursor, keyed: { ...keyed, [pattern.length]: type.key } } };
+  }
+  return checked(scope, span, operation, type.of, `${of.key}.${name.text}`, { optional: true, ifPresent: of.ifPresent });
 }
 
 function member(of: Checked, name: Name, span: Span, scope: Scope): Checked {
@@ -207,8 +224,8 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
 export function checkIndex(expr: ExprOf<'index'>, scope: Scope): Checked {
   const of = infer(expr.of, scope);
   const text = literalText(expr.index);
-  if (text !== undefined && of.type.kind !== 'list')
-    return member(of, { start: expr.index.start, end: expr.index.end, text }, expr, scope);
+  if (text !== undefined && (of.type.kind !== 'list' || of.type.key !== undefined))
+    return step(of, { start: expr.index.start, end: expr.index.end, text }, expr, scope);
   const { type } = of;
   if (type.kind === 'error') return faulty(scope, expr);
   if (!('of' in type) && type.kind !== 'any') {

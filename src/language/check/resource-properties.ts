@@ -11,10 +11,20 @@ const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
   ...['namespaced', 'status', 'crd', 'guarded'].map((name) => [name, 'bool'] as const),
   ...['versions', 'recognizedBy', 'fragmentWithout', 'alsoServedAs'].map((name) => [name, 'list'] as const),
   ...['charts', 'providerGroups'].map((name) => [name, 'list'] as const),
+  ...['readOnly', 'filesOnly', 'bare', 'placeholders'].map((name) => [name, 'bool'] as const),
+  ...['annotations', 'markedBy', 'files'].map((name) => [name, 'list'] as const),
   ['standalone', 'object'],
 ]);
-const ONLY_GUARDED = ['namespace', 'root', 'alsoServedAs', 'standalone'];
-const NEVER_GUARDED = ['record', 'recognizedBy', 'fragmentWithout', 'crd'];
+/** The properties that go only with one of these others. */
+const NEEDS: Record<string, string[]> = {
+  ...Object.fromEntries(['namespace', 'root', 'alsoServedAs', 'markedBy'].map((name) => [name, ['guarded', 'readOnly']])),
+  ...{ standalone: ['guarded'], bare: ['guarded'], placeholders: ['guarded'], files: ['bare'] },
+  ...{ annotations: ['readOnly'], filesOnly: ['readOnly'] },
+};
+const MANAGING = ['record', 'recognizedBy', 'fragmentWithout', 'crd'];
+const EXCLUDES: Record<string, string[]> = { guarded: [...MANAGING, 'readOnly'], readOnly: MANAGING };
+/** A bare file is judged inside an object of this made-up API. */
+const OF_FILES = { group: 'netrule.io', versions: ['file'] };
 const STANDALONE_KEYS = ['group', 'key', 'kind'];
 
 function literalOf(expr: Expr, kind: Expr['kind']): Json | undefined {
@@ -66,17 +76,16 @@ export function declareResource(
       );
   }
   for (const { key } of statement.properties) {
-    if (written.guarded && NEVER_GUARDED.includes(key.text))
-      reporter.report('misplaced', siteIn(block, key), `a guarded resource has no \`${key.text}\``, 'remove it');
-    if (!written.guarded && ONLY_GUARDED.includes(key.text))
-      reporter.report(
-        'misplaced',
-        siteIn(block, key),
-        `only a guarded resource has \`${key.text}\``,
-        'remove it, or add `guarded: true`',
-      );
+    const misplaced = (message: string, advice: string) => reporter.report('misplaced', siteIn(block, key), message, advice);
+    const excluding = Object.keys(EXCLUDES).find((other) => written[other] && EXCLUDES[other]!.includes(key.text));
+    const needed = PROPERTIES.has(key.text) ? NEEDS[key.text] : undefined;
+    if (excluding) misplaced(`a ${excluding} resource has no \`${key.text}\``, 'remove it');
+    else if (needed?.some((other) => written[other]) === false)
+      misplaced(`only a ${needed[0]} resource has \`${key.text}\``, `remove it, or add \`${needed[0]}: true\``);
   }
-  const kind = (written.guarded && (written.kind as string | undefined)) || name;
+  if (written.bare && !written.files && !written.markedBy)
+    reporter.report('missing-clause', site, `nothing says which files are \`${name}\``, 'add `files` or `markedBy`');
+  const kind = ((written.guarded || written.readOnly) && (written.kind as string | undefined)) || name;
   const defaults = {
     kind: name,
     group: '',
@@ -86,10 +95,11 @@ export function declareResource(
     status: true,
     crd: false,
   };
-  const info: ResourceInfo = { name, ...defaults, ...written };
+  const info: ResourceInfo = { name, ...defaults, ...written, ...(written.bare === true && OF_FILES) };
   if (reporter.errors === before && !info.recognizedBy && info.versions.length === 0) {
-    reporter.report('missing-clause', site, `\`${name}\` has no versions`, 'add `versions: ["v1"]`');
+    const advice = written.guarded ? 'add `versions: ["v1"]`, or for a config file, `bare: true`' : 'add `versions: ["v1"]`';
+    reporter.report('missing-clause', site, `\`${name}\` has no versions`, advice);
   }
-  const rules = { fills: [], checks: [], policies: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
+  const rules = { fills: [], checks: [], policies: [], claims: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
   return { ...info, site, doc, schema: { kind: 'object', fields: [], open: Boolean(info.recognizedBy) }, ...rules };
 }

@@ -17,6 +17,8 @@ export interface Scope {
   known: ReadonlySet<string>;
   world: ConfigVersion;
   inTemplate?: boolean;
+  /** In the `with` of a claim, which can read other objects whatever its resource is. */
+  inDetails?: boolean;
 }
 
 export interface Checked {

@@ -2,13 +2,14 @@
 import { match } from 'ts-pattern';
 import type { ClauseWord, Expr, Name, Statement, StatementOf } from '../../../grammar/tree.js';
 import { overlap } from '../../values/json.js';
-import { conditionsIn } from '../program.js';
+import { conditionsIn, isForeign } from '../program.js';
 import type { Place, Resource, Rule, Term, Wording } from '../program.js';
 import { readsOf } from '../reads.js';
-import { assignable, BOOL, formatType, ITEM, nameAfter, STRING, type Type } from '../types.js';
+import { ANY, assignable, BOOL, formatType, ITEM, nameAfter, STRING, type Type } from '../types.js';
 import type { Checker, Setting } from './checker.js';
 import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
+import { claimedKind } from './objects.js';
 import { clauseOf, justificationOf, lookUp, placeOf, siteIn, type Located } from './outline.js';
 import { factNamed, namedIn } from './paths.js';
 import { checkRoute } from './route-steps.js';
@@ -23,6 +24,7 @@ const ALLOWED_CLAUSES: Partial<Record<Statement['kind'], ClauseWord[]>> = {
   ...{ resource: [], field: [], fact: [], let: [], def: [], mutable: [], route: [] },
   require: [...WORDED, 'on'],
   warn: [...WORDED, 'on'],
+  claim: ['when', 'on'],
   guard: WORDED,
   disruptive: WORDED,
   forbid: ['because'],
@@ -57,6 +59,7 @@ const NOT_IN_EACH = [
 ];
 /** netrule writes nothing for a guarded object, and an omitted field there keeps no earlier value. */
 const NOT_IN_GUARDED = ['carry', 'image', 'supply', 'deploy', 'patch', 'copy', 'route'];
+const NOT_IN_READ_ONLY = [...NOT_IN_GUARDED, 'require', 'warn', 'freeze', 'guard', 'disruptive', 'mutable'];
 
 /** Whether the statement is well formed, and of a kind that may stand where it does. */
 export function checkShape({ statement, block }: Located, { reporter, resources }: Checker): boolean {
@@ -78,6 +81,10 @@ export function checkShape({ statement, block }: Located, { reporter, resources 
     const advice =
       kind === 'carry' ? 'write `default`, with the value that its owner takes' : 'netrule only judges it; remove this';
     reporter.report('misplaced', head, `a guarded resource has no \`${kind}\``, advice);
+  }
+  if (resources.get(block.resource ?? '')?.readOnly && NOT_IN_READ_ONLY.includes(kind)) {
+    const advice = 'its objects get no verdict; put the rule on a guarded resource that reads them';
+    reporter.report('misplaced', head, `a resource that is only read has no \`${kind}\``, advice);
   }
   if (reporter.errors > before) return false;
   // The rest is still checked, as it must be while the statement is being typed.
@@ -110,6 +117,7 @@ export class StatementChecker {
         this.fill(each),
       )
       .with({ kind: 'require' }, { kind: 'warn' }, (each) => this.check(each))
+      .with({ kind: 'claim' }, (each) => this.claim(each))
       .with({ kind: 'disruptive' }, (each) => this.disruptive(each))
       .with({ kind: 'freeze' }, { kind: 'guard' }, { kind: 'mutable' }, (each) => this.policy(each))
       .with({ kind: 'image' }, { kind: 'supply' }, (each) => this.named(each))
@@ -175,9 +183,13 @@ export class StatementChecker {
         'fill a field below it',
       );
     }
+    if (place.keyed) {
+      const advice = 'fill it in an `each`, with a `when` on the key';
+      return this.checker.reporter.report('misplaced', siteIn(scope, path), 'a fill cannot name an item by its key', advice);
+    }
     const value = demand(written, kind === 'normalize' ? knowing(scope, target.ifPresent) : scope, target.type).term;
     const { history, facts, objects } = readsOf(this.checker.definitions, [value], this.setting.within);
-    if (this.resource.guarded && (history || objects || facts.length > 0)) {
+    if (isForeign(this.resource) && (history || objects || facts.length > 0)) {
       const message = 'the fills of a guarded resource can read only the object itself';
       this.checker.reporter.report('misplaced', value.site, message, 'work the value out in a `let`, with `??`');
     }
@@ -198,18 +210,38 @@ export class StatementChecker {
     return { message: text('message'), help: text('help'), because: text('because') };
   }
 
-  private check(statement: StatementOf<'require' | 'warn'>): void {
+  /** The field that a rule is about: the one after `on`, or the first that it reads, or what lies around it. */
+  private blamed(term: Term, on: Expr | undefined): Place {
     const { scope, within } = this.setting;
-    const { term: condition, ifFalse } = demand(statement.condition, scope, BOOL);
-    const wording = this.wording(statement, knowing(scope, ifFalse));
-    const on = clauseOf(statement, 'on');
-    const removal = on && this.isRemoval(on);
-    const first = () => readsOf(this.checker.definitions, [condition]).fields[0]?.place;
+    const first = () => readsOf(this.checker.definitions, [term]).fields[0]?.place;
     const innermost = within.findLast((each) => 'each' in each);
     const around = innermost
       ? { pattern: [...innermost.each.pattern, ITEM], cursor: innermost.cursor }
       : scope.block.at?.place;
-    const place = (on && !removal ? this.target(on)?.place : first()) ?? around ?? { pattern: [] };
+    return (on ? this.target(on)?.place : first()) ?? around ?? { pattern: [] };
+  }
+
+  private claim(statement: StatementOf<'claim'>): void {
+    const { scope, within } = this.setting;
+    const value = infer(statement.value, scope);
+    const addresses = claimedKind(value, statement.value, scope) === 'addresses';
+    const { history, facts, objects } = readsOf(this.checker.definitions, [value.term], within);
+    if (history || objects || facts.length > 0) {
+      const message = 'a claim and its conditions can read only the object itself';
+      this.checker.reporter.report('misplaced', value.term.site, message, 'move the rest into the rules that read it');
+    }
+    const details = statement.details && demand(statement.details, { ...scope, inDetails: true }, { kind: 'map', of: ANY }).term;
+    const [role, place] = [statement.role.text, this.blamed(value.term, clauseOf(statement, 'on'))];
+    this.add(this.resource.claims, role, [value.term, details], { kind: 'claim', role, place, of: value.term, addresses, details });
+  }
+
+  private check(statement: StatementOf<'require' | 'warn'>): void {
+    const { scope } = this.setting;
+    const { term: condition, ifFalse } = demand(statement.condition, scope, BOOL);
+    const wording = this.wording(statement, knowing(scope, ifFalse));
+    const on = clauseOf(statement, 'on');
+    const removal = on && this.isRemoval(on);
+    const place = this.blamed(condition, removal ? undefined : on);
     this.add(this.resource.checks, statement.name.text, [condition], {
       kind: statement.kind,
       place,

@@ -14,11 +14,11 @@ export function reportNeverJudged(checked: Resource[], all: Resource[], reporter
   const isJudgedAnywhere = ({ site }: Policy) =>
     all.some((each) => each.policies.some((policy) => policy.site.join() === site.join() && isJudged(each, policy)));
   for (const resource of checked) {
-    const { name, policies, copies } = resource;
+    const { name, policies, copies, recognizedBy } = resource;
     const target = copies[0]?.resource;
     const advice = target
       ? `move it to a ruleset for ${target}, which judges the copied fields`
-      : `add \`guarded: true\` to the resource ${name}, so that each object is compared with its stored self`;
+      : recognizedBy ? `give the resource ${name} \`guarded: true\` and \`bare: true\`, and write \`markedBy\` for \`recognizedBy\`` : `add \`guarded: true\` to the resource ${name}, so that each object is compared with its stored self`;
     const idle = policies.filter((each) => each.kind !== 'mutable' && !isJudged(resource, each));
     for (const { kind, site } of idle.filter((each) => !isJudgedAnywhere(each)))
       reporter.report(
@@ -32,10 +32,10 @@ export function reportNeverJudged(checked: Resource[], all: Resource[], reporter
 
 /** Each object is judged as one resource, so of two that claim it, one would do nothing. */
 export function reportRivals(resources: Resource[], reporter: Reporter): void {
-  const claimOf = ({ group, kind, guarded, singleton, namespace }: Resource) =>
-    [group, kind, guarded && singleton, namespace].map((part) => part || '').join(' ');
+  const claimOf = ({ group, kind, guarded, singleton, namespace, markedBy }: Resource) =>
+    [group, kind, guarded && singleton, namespace, markedBy?.join()].map((part) => part || '').join(' ');
   for (const guarded of resources.filter((each) => each.guarded)) {
-    const rival = resources.find((other) => other !== guarded && claimOf(other) === claimOf(guarded));
+    const rival = resources.find((other) => other !== guarded && !other.readOnly && claimOf(other) === claimOf(guarded));
     if (!rival) continue;
     const [first, second] = rival.site[0] < guarded.site[0] ? [rival, guarded] : [guarded, rival];
     const message = `${second.name} and ${first.name} are the same objects, and only one of them is judged`;

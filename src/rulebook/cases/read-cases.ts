@@ -1,17 +1,15 @@
 /** Reads NAME.test.yaml. Every name in it is checked against the rules, so that no case passes by a typo. */
 import { dirname, join } from 'node:path';
 import type { Input } from '../../engine/decision.js';
-import { Neighbours } from '../../engine/neighbours.js';
 import { readerOf } from '../../engine/read.js';
 import { newReading } from '../../engine/reading.js';
-import { apiVersionOf, type Rules } from '../../engine/rules.js';
+import type { Rules } from '../../engine/rules.js';
 import type { Resource, Ruleset } from '../../language/program.js';
 import type { Source } from '../../language/source.js';
-import { fieldOf, type Type } from '../../language/types.js';
+import { fieldOf, STATUS, type Type } from '../../language/types.js';
 import {
   clone,
   getPath,
-  isObject,
   parsePath,
   setPath,
   type Json,
@@ -20,6 +18,7 @@ import {
 } from '../../values/json.js';
 import { CaseEntry } from './document.js';
 import { encoded } from './encode.js';
+import { documentOf, neighboursIn } from './objects.js';
 
 export const CASES_SUFFIX = '.test.yaml';
 
@@ -49,6 +48,8 @@ export const CASE_KEYS = [
   'removed',
   'metadata',
   'others',
+  'othersBefore',
+  'listed',
   'facts',
   'verdict',
   'fires',
@@ -94,16 +95,6 @@ function rulesetOf({ program }: Rules, root: CaseEntry, named: CaseEntry | undef
   );
 }
 
-function documentOf(resource: Resource, spec: Json, written?: Json): JsonObject {
-  const metadata = { name: resource.singleton, ...(isObject(written) && written) };
-  return {
-    apiVersion: apiVersionOf(resource),
-    kind: resource.kind,
-    metadata,
-    [resource.root ?? 'spec']: encoded(spec, resource.schema),
-  };
-}
-
 class CaseReader {
   private readonly resource: Resource;
   private readonly factsType: Type;
@@ -143,31 +134,11 @@ class CaseReader {
       config: resource.recognizedBy ? spec : documentOf(resource, spec, given.metadata?.value),
       applied: given.applied && encoded(this.edited(base, given.applied), resource.schema),
       removed: given.removed?.value === true,
-      neighbours: given.others && this.neighbours(given.others),
+      resource,
+      neighbours: neighboursIn(this.rules, given),
       facts: this.facts(facts, given.facts),
     };
     return { entry, input, ...expected };
-  }
-
-  /** By resource, the specs of the cluster's other objects, each under its name. The change leaves them as they are. */
-  private neighbours(others: CaseEntry): Input['neighbours'] {
-    const guarded = this.rules.program.resources.filter((each) => each.guarded);
-    const objects = others.entries.flatMap((kind) => {
-      const names = guarded.map(({ name }) => name);
-      const resource = guarded.find(({ name }) => name === kind.name);
-      if (!resource) throw kind.unknown('guarded resource', names, `they are: ${names.join(', ')}`);
-      return kind.entries.map((entry) => {
-        const object = documentOf(resource, entry.value, { name: entry.name });
-        const reading = newReading();
-        this.rules.prepare(resource).read(object[resource.root ?? 'spec'], reading);
-        if (!this.rules.resourceOf(object))
-          throw entry.mistake(`this is no ${kind.name}`, `name it ${resource.singleton}`);
-        if (reading.problems[0]) throw entry.mistake(reading.problems[0].message, 'correct the value');
-        return object;
-      });
-    });
-    const neighbours = new Neighbours(this.rules, objects);
-    return { now: neighbours, before: neighbours };
   }
 
   /** A copy, with each path set to its value. Null removes. */
@@ -199,6 +170,7 @@ class CaseReader {
     const { name } = entry;
     const [first, ...rest] = parsePath(name);
     if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
+    if (first === 'status' && !name.startsWith('.')) return [STATUS, ...rest];
     if (first === (this.resource.root ?? 'spec') && !name.startsWith('.')) return rest;
     throw entry.mistake(
       `\`${name}\` is not a path`,
