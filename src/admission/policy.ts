@@ -83,7 +83,10 @@ const isNeverDelayed = ({ group, kind }: Resource) =>
 export const admitted = (rules: Rules): Resource[] =>
   rules.program.resources.filter(
     (resource) =>
-      !resource.recognizedBy && !isNeverDelayed(resource) && (resource.guarded || recordHolder(rules, resource)),
+      !resource.recognizedBy &&
+      !resource.bare &&
+      !isNeverDelayed(resource) &&
+      (resource.guarded || recordHolder(rules, resource)),
   );
 
 /** Several guarded resources can be of one kind. */

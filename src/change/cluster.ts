@@ -41,6 +41,8 @@ export interface Proposal {
   waive?: readonly string[];
   /** Judges as if the applied record had been deleted. */
   force?: boolean;
+  /** The facts that the operator measures again once the change is stored. */
+  stale?: readonly string[];
 }
 
 /** It never changes, so each index is built once, when it is first needed. */

@@ -45,7 +45,7 @@ const isTarget = ({ copies, record, guarded }: Resource) => !guarded && (copies.
 /** With nothing proposed, the live objects are judged. */
 export function judgeManaged(cluster: Cluster, proposal: Proposal): Managed {
   const { rules, records } = cluster;
-  const { objects = [], given = {}, force, waive } = proposal;
+  const { objects = [], given = {}, force, waive, stale } = proposal;
   const [configs = [], live = [], earlier = []] = [objects, cluster.live, cluster.earlier].map((each) =>
     each.filter(({ resource }) => !resource.guarded),
   );
@@ -63,7 +63,7 @@ export function judgeManaged(cluster: Cluster, proposal: Proposal): Managed {
       const found = record ?? appliedFrom(rules, group, before, context);
       const applied = found && force ? { ...found, forced: true } : found;
       const judgeGroup = (each: Group, facts = context.facts) => {
-        const subject = caseOf(rules, { ...each, earlier: before }, { ...context, facts, applied, waive });
+        const subject = caseOf(rules, { ...each, earlier: before }, { ...context, facts, applied, waive, stale });
         return withTypos(rules, withChoiceAssumed(rules, judge(rules, subject)));
       };
       let judgement = withStaging(rules, judgeGroup(group));

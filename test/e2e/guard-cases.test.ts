@@ -17,6 +17,7 @@ import { readAdmission } from '../../src/cli/admission-status.js';
 import { keyOf, refOf } from '../../src/kube/objects.js';
 import { clusterController, LiveCluster } from '../../src/operator/cluster/live-cluster.js';
 import { trimmed } from '../../src/operator/cluster/objects.js';
+import { MEASURED_FACTS } from '../../src/operator/facts/host-mtu.js';
 import { PackLoader } from '../../src/operator/facts/packs.js';
 import { webhookController } from '../../src/operator/webhook/controller.js';
 import { MOST_LISTED } from '../../src/report/summary.js';
@@ -47,7 +48,7 @@ const until = (live, holds) => eventually(() => holds(live.current()), { interva
 
 /** Compares admission with the judge on the same cluster. Gives the verdict, unless the API server refuses the object. */
 async function verdictOn(t, live, name, { object, removed }) {
-  const proposal = { [removed ? 'removed' : 'objects']: [known(object)] };
+  const proposal = { [removed ? 'removed' : 'objects']: [known(object)], stale: MEASURED_FACTS };
   const errors = judgeCluster(live.current(), proposal).flatMap(({ decision }) => errorsOf(decision));
   const denial = removed
     ? await admin.delete(refOf(object), { dryRun: true }).then(() => '', String)

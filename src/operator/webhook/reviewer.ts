@@ -12,6 +12,7 @@ import { equal } from '../../values/edits.js';
 import type { JsonObject } from '../../values/json.js';
 import type { LiveCluster } from '../cluster/live-cluster.js';
 import { trimmed } from '../cluster/objects.js';
+import { MEASURED_FACTS } from '../facts/host-mtu.js';
 import { isSuspended } from '../guard/publication.js';
 import type { Context } from '../runtime/controller.js';
 
@@ -90,7 +91,11 @@ export class Reviewer {
     const others = [...this.#recent.values()].filter(({ object }) => identityOf(object) !== identity);
     const objectsOf = (isRemoved: boolean) =>
       [write, ...others].flatMap(({ object, removed }) => (removed === isRemoved ? object : []));
-    const judgements = judgeCluster(cluster, { objects: objectsOf(false), removed: objectsOf(true) });
+    const judgements = judgeCluster(cluster, {
+      objects: objectsOf(false),
+      removed: objectsOf(true),
+      stale: MEASURED_FACTS,
+    });
     const mode = userInfo.username === NAMESPACE_CONTROLLER ? 'warn' : this.publication.mode;
     const news = newsOf(cluster, judgements, write, others);
     const answer = answerOf(news, write, { ...this.publication, mode }, this.rulesHeldBy);

@@ -110,7 +110,7 @@ onNetwork('a waiver lets one edit past one rule, with a warning', async (t) => {
   t.true(ok);
   t.regex(stderr, /^Warning: .*this edit waives ovn\.overlay\.genevePort/);
   t.regex((await waiving('ovn.overlay.genevePort', ovn({ genevePort: 6082, mtu: 1300 }))).stderr, /denied.*mtu/);
-  t.regex((await waiving('ovn.overlay.portRange', ovn({ genevePort: 70000 }))).stderr, /denied.*portRange/);
+  t.regex((await waiving(`ovn.overlay.portRange,${PORT}`, ovn({ genevePort: 70000 }))).stderr, /denied.*portRange/);
 });
 
 onNetwork('a waiver that is annotated first stays good until it is used', async (t) => {
@@ -158,7 +158,10 @@ onNetwork('a whole MTU migration passes in deny mode', async (t) => {
   await eventually(() => isDenied({ migration: null, ...ovn({ mtu: 1300 }) }, /from 8900 to 1300/));
 
   // The hosts are still known to have 1500: only the probe that this edit starts can say otherwise.
-  t.deepEqual(await patch({ migration: null, ...ovn({ mtu: 8900 }) }), QUIET);
+  t.regex(
+    (await patch({ migration: null, ...ovn({ mtu: 8900 }) })).stderr,
+    /^Warning: .*hostsHaveRoom was not decided.*\n$/,
+  );
   await cluster.condition(NETWORK, 'Progressing', 'True', /mtu-prober/);
   await answerProbe(cluster, 9000);
   await cluster.condition(NETWORK, 'Progressing', 'True', /is held, and waits for the provider to have rolled out/);
@@ -204,8 +207,8 @@ onNetwork('a restart rewrites no policy, and a rule pack is published', async (t
   await eventually(() => policyWrites().length >= before + names.length);
   const since = policyWrites().slice(before);
   t.deepEqual(
-    since.map(({ verb, objectRef }) => `${verb} ${objectRef.resource}`),
-    names.map(() => 'create validatingadmissionpolicybindings'),
+    since.map(({ verb, objectRef }) => `${verb} ${objectRef.resource} ${objectRef.name}`).sort(),
+    names.map((name) => `create validatingadmissionpolicybindings ${name}`),
   );
 
   const rule = 'ruleset site for Network\n\nfreeze spec.logLevel\n  because "the auditors say so"\n';
@@ -244,7 +247,8 @@ onNetwork('a policy that the API server refuses is withdrawn, and status lists o
   await cluster.startOperator({ kubeconfig, options: { admission: 'deny' } });
   await cluster.gone(policy);
   await eventually(() => isDenied({ operatorLogLevel: 'Debug' }, /webhook.*site\.operatorLogLevel/));
-  t.deepEqual((await readAdmission(admin, 'default')).floor, ['provider.type']);
+  const { floor } = await readAdmission(admin, 'default');
+  t.true(floor.includes('provider.type') && !floor.includes(PORT));
   await cluster.stopOperator();
 });
 
