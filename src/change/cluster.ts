@@ -1,23 +1,25 @@
 /** A whole cluster, and the one function that judges a change to it. Every command and controller gets its verdict here. */
 import groupBy from 'lodash/groupBy.js';
+import isEqual from 'lodash/isEqual.js';
 import { Neighbours } from '../engine/neighbours.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
-import type { AppliedRecord, Config } from '../input/configs.js';
-import type { Resource } from '../language/program.js';
-import type { JsonObject } from '../values/json.js';
+import type { AppliedRecord } from '../input/configs.js';
+import { isForeign, type Resource } from '../language/program.js';
+import type { Json, JsonObject } from '../values/json.js';
 import { type Change, judgeGuarded } from './guarded.js';
 import { identityOf, type KnownObject } from './identity.js';
 import type { Judgement } from './judge.js';
 import { judgeManaged, type Managed } from './managed.js';
 import { withAdded } from './object-facts.js';
 import { type Baseline, settle, type Settled } from './settle.js';
+import { documentOf } from './written.js';
 
 export interface ClusterState {
   /** The objects as the API server stores them, or as a dump shows them. */
   live?: readonly KnownObject[];
   /** An earlier version of the files. It stands for what is stored and was accepted. */
-  earlier?: readonly Config[];
+  earlier?: readonly KnownObject[];
   /** The baselines of managed resources. */
   records?: readonly AppliedRecord[];
   /** The baselines of the other objects, by identity. An object with no entry was found running, and is its own. */
@@ -25,6 +27,8 @@ export interface ClusterState {
   facts?: JsonObject;
   /** The facts that differ from one managed resource to the next, by its name. */
   ownFacts?: Record<string, JsonObject>;
+  /** Whether the objects are all that it has, and not files that were named one by one. */
+  whole?: boolean;
   /** By name, the resources that an API server has listed, and those that it would not. */
   listed?: ReadonlySet<string>;
   unlisted?: readonly string[];
@@ -48,11 +52,12 @@ export interface Proposal {
 /** It never changes, so each index is built once, when it is first needed. */
 export class Cluster {
   readonly live: readonly KnownObject[];
-  readonly earlier: readonly Config[];
+  readonly earlier: readonly KnownObject[];
   readonly records: readonly AppliedRecord[];
   readonly baselines: ReadonlyMap<string, Baseline>;
   readonly facts: JsonObject;
   readonly ownFacts: Record<string, JsonObject>;
+  readonly whole: boolean;
   readonly listed: ReadonlySet<string>;
   readonly unlisted: readonly string[];
   #stored?: ReadonlyMap<string, KnownObject>;
@@ -73,12 +78,16 @@ export class Cluster {
     this.baselines = state.baselines ?? new Map();
     this.facts = state.facts ?? {};
     this.ownFacts = state.ownFacts ?? {};
+    this.whole = state.whole ?? false;
     this.listed = state.listed ?? new Set();
     this.unlisted = state.unlisted ?? [];
     if (previous?.rules !== rules) return;
     if (previous.records === this.records && previous.ownFacts === this.ownFacts) this.#managed = previous.managed;
-    if (previous.live !== this.live) return;
-    [this.#stored, this.#byResource, this.#neighbours] = [previous.stored, previous.byResource, previous.neighbours];
+    if (previous.live === this.live) [this.#stored, this.#byResource] = [previous.stored, previous.byResource];
+    if (!previous.#neighbours || !isEqual(previous.listed, this.listed)) return;
+    const put = [...this.stored].flatMap(([identity, now]) => (previous.stored.get(identity) === now ? [] : now));
+    const removed = [...previous.stored].flatMap(([identity, was]) => (this.stored.has(identity) ? [] : was));
+    this.#neighbours = previous.#neighbours.with(put, removed);
   }
 
   /** Every object, by identity. */
@@ -92,7 +101,10 @@ export class Cluster {
   }
 
   get neighbours(): Neighbours {
-    return (this.#neighbours ??= new Neighbours(this.rules, this.stored.values()));
+    return (this.#neighbours ??= new Neighbours(this.rules, this.stored.values(), {
+      whole: this.whole,
+      listed: [...this.listed],
+    }));
   }
 
   /** The live managed resources as they are judged, and the facts that they supply to other kinds. */
@@ -128,16 +140,26 @@ export function judgeCluster(cluster: Cluster, proposal: Proposal = {}): Judgeme
       `${nameOf(cluster.rules, unread.resource)} cannot be compared with the cluster's: you may not read that kind`,
     );
 
-  const isManaged = objects.some(({ resource }) => !resource.guarded);
+  const isManaged = objects.some(({ resource }) => !isForeign(resource));
   const managed = isManaged ? judgeManaged(cluster, proposal) : { ...cluster.managed, judgements: [] };
   const changeOf = (object: KnownObject, now: KnownObject | undefined): Change => {
     const was = cluster.stored.get(identityOf(object));
     const held = cluster.baselines.size > 0 ? cluster.settled.baselines.get(identityOf(object)) : undefined;
     return { now, was, baseline: held ? held.accepted : was };
   };
+  // Other kinds see a managed config with its fragments and sources merged in.
+  const merged = managed.judgements.map(({ target: { resource, metadata }, merged, applied }): Change => {
+    const objectOf = (spec: Json) => ({ resource, value: documentOf(resource, spec, metadata) as JsonObject });
+    return { now: objectOf(merged), was: applied && objectOf(applied.spec) };
+  });
+  const isMerged = ({ resource }: KnownObject) => merged.some(({ now }) => now!.resource === resource);
   const guarded = judgeGuarded(cluster, {
     ...proposal,
-    changes: [...objects.map((each) => changeOf(each, each)), ...removed.map((each) => changeOf(each, undefined))],
+    changes: [
+      ...merged,
+      ...objects.flatMap((each) => (isMerged(each) ? [] : changeOf(each, each))),
+      ...removed.flatMap((each) => (isMerged(each) ? [] : changeOf(each, undefined))),
+    ],
     facts: {
       before: { ...cluster.guardedFacts, ...given },
       now: { ...withAdded(cluster.facts, proposal.facts), ...managed.supplied, ...given },

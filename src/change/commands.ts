@@ -1,7 +1,7 @@
 /** The commands that make an edit to a stored object. They name declared fields only, so they hold no free text. */
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
-import type { Resource } from '../language/program.js';
+import { isForeign, type Resource } from '../language/program.js';
 import { groupOf } from '../values/api-version.js';
 import { printable } from '../values/display.js';
 import { type Edit, equal, keysOf, toPatch } from '../values/edits.js';
@@ -51,11 +51,14 @@ function between(from: Json | undefined, to: Json | undefined, path: Path): Edit
 
 function subjectOf(rules: Rules, object: KnownObject) {
   const { resource, value } = object;
-  const { kind, plural, guarded, record, copies } = resource;
+  const { kind, plural } = resource;
   const { name = resource.singleton!, namespace } = metadataOf(object) as { name?: string; namespace?: string };
   const group = groupOf(value.apiVersion as string);
-  const isManaged = !guarded && (record !== undefined || copies.length > 0);
-  const type = isManaged ? nameOf(rules, resource).toLowerCase() : group ? `${plural}.${group}` : kind.toLowerCase();
+  const type = !isForeign(resource)
+    ? nameOf(rules, resource).toLowerCase()
+    : group
+      ? `${plural}.${group}`
+      : kind.toLowerCase();
   const words = [type, name, ...(namespace ? ['-n', namespace] : [])].map(quote).join(' ');
   return { words, names: { group, kind, namespace, name } };
 }
@@ -95,5 +98,5 @@ export function revertCommand(rules: Rules, now: KnownObject, was: KnownObject):
     ...between(metadataOf(now).labels ?? {}, metadataOf(was).labels ?? {}, ['metadata', 'labels']),
     ...underRoot(now.resource, visibleEdits(now.resource, specIn(now), specIn(was))),
   ];
-  return edits.length > 0 ? editCommand(rules, now, edits) : undefined;
+  return edits.length > 0 && !now.resource.bare ? editCommand(rules, now, edits) : undefined;
 }

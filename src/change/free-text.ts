@@ -2,8 +2,10 @@
  * Free text is text whose shape no rule declares, so it can hold a password. It is never printed or stored. Of a
  * document inside a string, only the declared paths are.
  */
+import mapValues from 'lodash/mapValues.js';
+import { keysReadIn } from '../engine/declared.js';
 import { isCredential, mayShow, specPathOf } from '../engine/resources.js';
-import type { Resource } from '../language/program.js';
+import { isForeign, type Resource } from '../language/program.js';
 import { ANY, type Field, type ObjectType, type Pattern, patternOf, type Type, typeAt } from '../language/types.js';
 import { parseEmbedded } from '../values/embedded.js';
 import { getKey, isObject, type Json, type JsonObject, type Path, setKey, startsWith } from '../values/json.js';
@@ -61,17 +63,34 @@ function fieldWithoutFreeText(parent: ObjectType, field: Field, value: Json | un
   return isObject(parsed) ? withoutFreeText(document.type, parsed, true) : HIDDEN;
 }
 
-const isForeign = ({ schema }: Resource) => schema.foreign === true;
-
 export const visibleSpec = (resource: Resource, spec: Json | undefined): Json =>
-  withoutFreeText(resource.schema, spec, isForeign(resource)) ?? {};
+  withoutFreeText(resource.schema, withoutUnreadItems(resource, resource.schema, spec), isForeign(resource)) ?? {};
+
+/** Of a list that rules read by key, such as a container's environment, the other items keep only their key. */
+function withoutUnreadItems(resource: Resource, type: Type, value: Json | undefined): Json | undefined {
+  const keysRead = keysReadIn(resource);
+  if (keysRead.size === 0) return value;
+  if (type.kind === 'list' && Array.isArray(value))
+    return value.map((item) => {
+      const key = getKey(item, type.key ?? '');
+      const isRead = keysRead.get(type)?.has(key) ?? true;
+      return isRead ? withoutUnreadItems(resource, type.of, item)! : { [type.key!]: key, [HIDDEN]: true };
+    });
+  if (type.kind !== 'object' || !isObject(value)) return value;
+  return mapValues(value, (child, key) => withoutUnreadItems(resource, fieldFor(type, key)?.type ?? ANY, child));
+}
 
 /** The value of one field, by its path below `spec`. */
 export function visibleAt(resource: Resource, path: Path, value: Json | undefined): Json | undefined {
   const pattern = patternOf(resource.schema, path);
+  const isInKeyedList = pattern.some((_, at) =>
+    keysReadIn(resource).has(typeAt(resource.schema, pattern.slice(0, at))!),
+  );
+  if (isInKeyedList && value !== undefined) return HIDDEN;
   const parent = typeAt(resource.schema, pattern.slice(0, -1));
   const field = parent?.kind === 'object' && path.length > 0 && fieldFor(parent, pattern.at(-1)!);
-  if (field) return fieldWithoutFreeText(parent, field, value, isForeign(resource));
+  if (field)
+    return fieldWithoutFreeText(parent, field, withoutUnreadItems(resource, field.type, value), isForeign(resource));
   const type = typeAt(resource.schema, pattern);
   return withoutFreeText(type ?? ANY, value, type !== undefined && isForeign(resource));
 }

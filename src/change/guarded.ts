@@ -2,7 +2,7 @@
 import pickBy from 'lodash/pickBy.js';
 import type { Neighbours } from '../engine/neighbours.js';
 import { nameOf } from '../engine/resources.js';
-import type { Reads, Resource } from '../language/program.js';
+import { isForeign, type Reads, type Resource } from '../language/program.js';
 import { readsObjectsOf } from '../language/reads.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
@@ -65,7 +65,8 @@ class Comparison {
     const { neighbours } = cluster;
     this.#real = changes.filter(isReal);
     const other = this.#moved(this.#real.map(({ now, was }) => (isStored ? [now, was] : [was, now])));
-    this.#before = { neighbours: isStored ? other : neighbours, facts: facts.before };
+    const merged = this.#real.flatMap(({ was }) => (was && !isForeign(was.resource) ? was : []));
+    this.#before = { neighbours: isStored ? other : neighbours.with(merged), facts: facts.before };
     this.#now = { neighbours: isStored ? neighbours : other, facts: facts.now };
   }
 
@@ -186,7 +187,8 @@ class Comparison {
   /** The changes to other objects without which this finding would not be there. */
   #causesOf(change: Change, finding: PartFinding): Change[] {
     const reads = readsOfOthers(objectOf(change).resource, finding);
-    if (reads.length === 0) return [];
+    // An object that is new answers for its own faults.
+    if (reads.length === 0 || !change.baseline) return [];
     const isSuspect = (each: Change) =>
       each !== change && reads.some((read) => readsObjectsOf(read, objectOf(each).resource));
     const suspects = this.#real.filter(isSuspect).slice(0, MOST_SUSPECTS);

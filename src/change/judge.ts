@@ -127,7 +127,12 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     const { resource, metadata, live, earlier } = part;
     // In a cluster there is nothing more that could complete it.
     const partial = live === undefined && isFragment(resource, spec);
-    const input = { config: documentOf(resource, spec, metadata), partial, ...more };
+    const input = {
+      config: withStatus(documentOf(resource, spec, metadata), subject.object),
+      resource,
+      partial,
+      ...more,
+    };
     const decision = evaluate(rules, input, observe?.(resource));
     // A source's earlier self is no record: it excuses no fault, and only its changes are judged against it.
     const compared = earlier !== undefined && !applied?.forced && resource.policies.length > 0;
@@ -163,7 +168,7 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     neighbours,
     removed,
     ...(resource.guarded
-      ? { stored: applied && documentOf(resource, applied.spec, applied.metadata) }
+      ? { stored: applied && withStatus(documentOf(resource, applied.spec, applied.metadata), applied.object) }
       : { applied: applied?.spec, written: applied?.written !== undefined }),
     force: applied?.forced,
     waive,
@@ -186,6 +191,9 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
     gate: undefined,
   };
 }
+
+const withStatus = (document: Json, object?: KnownObject): Json =>
+  object?.value.status === undefined ? document : { ...(document as JsonObject), status: object.value.status };
 
 /** The target's own decision. A cluster goes by it: an invalid source holds up only its own fields. */
 export const targetDecision = ({ decisions, target }: Judgement): PartDecision => decisions.get(target)!;

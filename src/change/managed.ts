@@ -3,7 +3,7 @@ import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
 import type { Rules } from '../engine/rules.js';
 import type { AppliedRecord } from '../input/configs.js';
-import type { Resource } from '../language/program.js';
+import { isForeign, type Resource } from '../language/program.js';
 import { applyPatch, equal } from '../values/edits.js';
 import { isObject, type Json, type JsonObject } from '../values/json.js';
 import type { Cluster, Proposal } from './cluster.js';
@@ -40,14 +40,15 @@ const feeds =
     resource === target || resource.copies.some((copy) => copy.resource === target.name);
 
 /** One that only copies into another is judged as a part of that. */
-const isTarget = ({ copies, record, guarded }: Resource) => !guarded && (copies.length === 0 || record !== undefined);
+const isTarget = (resource: Resource) =>
+  !isForeign(resource) && (resource.copies.length === 0 || resource.record !== undefined);
 
 /** With nothing proposed, the live objects are judged. */
 export function judgeManaged(cluster: Cluster, proposal: Proposal): Managed {
   const { rules, records } = cluster;
   const { objects = [], given = {}, force, waive, stale } = proposal;
   const [configs = [], live = [], earlier = []] = [objects, cluster.live, cluster.earlier].map((each) =>
-    each.filter(({ resource }) => !resource.guarded),
+    each.filter(({ resource }) => !isForeign(resource)),
   );
   let supplied: JsonObject = {};
   const judgements = targetsOf(rules, [...configs, ...live]).flatMap((target) => {

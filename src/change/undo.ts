@@ -20,7 +20,7 @@ export interface Undo {
 
 export function findUndo(rules: Rules, judgement: Judgement): Undo | undefined {
   const { applied, decision, target, removed } = judgement;
-  if (!applied || removed || decision.verdict === 'accepted') return undefined;
+  if (!applied || removed || target.resource.bare || decision.verdict === 'accepted') return undefined;
   return target.resource.guarded ? undoGuarded(rules, judgement) : undoManaged(rules, judgement);
 }
 

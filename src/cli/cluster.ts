@@ -51,7 +51,7 @@ export async function readState(
     const { stored, facts } = managed.find((each) => each.stored.profile.resource === record.resource.name)!;
     return { ...record, facts: judgeStored(rules, stored, facts).known };
   });
-  const live = state.live?.map((object) => configOf(rules, object));
+  const live = state.live?.map((object) => (object.resource.readOnly ? object : configOf(rules, object)));
   return { rules, forbidden, environment: installation.env, state: { ...state, live, records } };
 }
 

@@ -6,6 +6,8 @@ import type { Decision, Finding } from '../engine/decision.js';
 import { formatIn } from '../engine/prepared.js';
 import type { Resource } from '../language/program.js';
 import { printable, showValue } from '../values/display.js';
+import { keysOf } from '../values/edits.js';
+import type { JsonObject } from '../values/json.js';
 
 /** The rule, the field, its values, the message and the help. */
 export function summarize({ rule, path, message, help, change, value, previous }: Finding): string {
@@ -48,5 +50,15 @@ export function describeObject(object: KnownObject): string {
   return `${object.resource.kind} ${[namespace, name].filter((part) => typeof part === 'string').join('/')}`.trim();
 }
 
-export const describeCause = ({ now, was }: Change): string =>
-  `${describeObject((now ?? was)!)} was ${now && was ? 'changed' : now ? 'added' : 'removed'}`;
+/** `Node heron lost the label rack`. */
+export function describeCause({ now, was }: Change): string {
+  if (!now || !was) return `${describeObject((now ?? was)!)} was ${now ? 'added' : 'removed'}`;
+  const [before, after] = [was, now].map((each) => (metadataOf(each).labels ?? {}) as JsonObject) as [
+    JsonObject,
+    JsonObject,
+  ];
+  const labels = keysOf(before, after).filter((key) => before[key] !== after[key]);
+  const verb = labels.every((key) => after[key] === undefined) ? 'lost' : 'changed';
+  const what = labels.length > 0 ? `${verb} the label ${labels.slice(0, 3).join(', ')}` : 'was changed';
+  return `${describeObject(now)} ${what}`;
+}

@@ -2,14 +2,15 @@
 import kebabCase from 'lodash/kebabCase.js';
 import omit from 'lodash/omit.js';
 import { visibleSpec, withFreeText } from '../../change/free-text.js';
-import { identityOf, type KnownObject, metadataOf, specIn } from '../../change/identity.js';
+import { identityOf, type KnownObject, metadataOf } from '../../change/identity.js';
 import { type Baseline, withWaivers } from '../../change/settle.js';
 import { listedWaivers } from '../../change/waivers.js';
-import { apiVersionOf, type Rules } from '../../engine/rules.js';
+import { apiVersionOf, fieldsIn, type Rules } from '../../engine/rules.js';
 import { CONFIG_MAP, type ConfigMap } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
+import { STATUS } from '../../language/types.js';
 import { equal } from '../../values/edits.js';
-import type { JsonObject } from '../../values/json.js';
+import type { Json, JsonObject } from '../../values/json.js';
 import { contentIn, packedContent } from '../runtime/packed.js';
 
 const LABEL = 'netrule.io/baseline';
@@ -57,7 +58,7 @@ const versions = new WeakMap<KnownObject, NonNullable<Entry['accepted']>>();
 function versionOf(object: KnownObject): NonNullable<Entry['accepted']> {
   if (!versions.has(object)) {
     const metadata = metadataOf(object);
-    const fields = visibleSpec(object.resource, specIn(object)) as JsonObject;
+    const fields = visibleSpec(object.resource, fieldsIn(object.resource, object.value) as Json) as JsonObject;
     versions.set(object, { labels: metadata.labels as JsonObject, waivers: listedWaivers(metadata), fields });
   }
   return versions.get(object)!;
@@ -96,8 +97,7 @@ export function restoreBaselines(
 function restore(current: KnownObject, { labels, waivers, fields }: NonNullable<Entry['accepted']>): KnownObject {
   const { resource, value } = current;
   const metadata = withWaivers({ ...omit(metadataOf(current), 'labels'), labels }, waivers);
-  return {
-    resource,
-    value: { ...value, metadata, [resource.root ?? 'spec']: withFreeText(resource.schema, fields, specIn(current)) },
-  };
+  const restored = withFreeText(resource.schema, fields, fieldsIn(resource, value) as Json);
+  const { [STATUS]: status, ...spec } = restored as JsonObject;
+  return { resource, value: { ...value, metadata, [resource.root ?? 'spec']: spec, status } };
 }

@@ -13,7 +13,7 @@ import { readStored, singletonRef, sourcesOf, type Stored, trustedObjects } from
 import { type Context, type Controller, DONE, type Reconcile } from '../runtime/controller.js';
 import { installationOf, OPERATOR_NAMESPACE } from '../runtime/installation.js';
 import { baselinesIn } from './baselines.js';
-import { guardedIn, ObjectWatches } from './objects.js';
+import { guardedIn, ObjectWatches, readBy } from './objects.js';
 import { managedState, objectState } from './state.js';
 
 /** What has changed. Each takes less work than the one before. */
@@ -65,7 +65,7 @@ export function clusterController(live: LiveCluster, { guardOnly = false } = {})
       ...observerRules(),
       ...resources.map(({ group, plural }) => ({ apiGroups: [group], resources: [plural], verbs })),
       { apiGroups: [''], resources: ['configmaps'], resourceNames, verbs },
-      ...guardedIn(builtIn).flatMap(rightsToWatch),
+      ...[...guardedIn(builtIn), ...readBy(builtIn, guardedIn(builtIn))].flatMap(rightsToWatch),
     ],
     setup(context) {
       const owner = guardOnly ? { ...context, namespace: OPERATOR_NAMESPACE } : context;
@@ -111,7 +111,7 @@ function follow(live: LiveCluster, context: Context, owner: Context): Reconcile 
     if (key !== OBJECTS || !managed) managed = await readFacts();
     const { rules } = watches!;
     const listings = await watches!.list();
-    live.served = listings.flatMap(({ resource, served }) => (served ? resource : []));
+    live.served = listings.flatMap(({ resource, served }) => (served && resource.guarded ? resource : []));
     const objects = objectState(rules, listings, baselines.values());
     live.publish(
       new Cluster(rules, { ...managed, ...objects, live: [...managed.live, ...objects.live] }, live.current()),

@@ -29,5 +29,11 @@ export function objectState(rules: Rules, listings: Listing[], stored: readonly 
   const listed = new Set(listings.flatMap(({ resource, failure }) => (failure ? [] : resource.name)));
   const unlisted = listings.flatMap(({ resource, failure }) => (failure ? resource.name : []));
   const objects = new Map(live.map((object) => [identityOf(object), object]));
-  return { live, listed, unlisted, baselines: restoreBaselines(rules, stored, objects, listed) } satisfies ClusterState;
+  return {
+    live,
+    whole: true,
+    listed,
+    unlisted,
+    baselines: restoreBaselines(rules, stored, objects, listed),
+  } satisfies ClusterState;
 }
