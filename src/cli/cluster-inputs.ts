@@ -65,7 +65,7 @@ async function readCommit(rules: Rules, ref: string, paths: readonly string[]): 
       paths.filter((path) => existsSync(disk.real(path))),
       { disk, base, progress },
     );
-  return (await (await import('../input/git-tree.js')).withCommit(ref, base, readFrom)).units;
+  return (await (await import('../repository/git.js')).withCommit(ref, base, readFrom)).units;
 }
 
 export async function readClusterInputs(

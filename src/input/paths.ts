@@ -8,10 +8,10 @@ import { getPath, type JsonObject } from '../values/json.js';
 import { reading, readStdin, readText, type Disk } from './config-files.js';
 import { configsIn, recordsIn, type AppliedRecord, type Config } from './configs.js';
 import { parseDocuments, type Document } from './documents.js';
-import { dumpsAmong, isWantedInDump } from './dumps.js';
-import { foldersOfKustomizations, isKustomizationFile, Kustomizations } from './kustomizations.js';
-import type { Progress } from './kustomize.js';
-import { withSources } from './overlay-sources.js';
+import { dumpsAmong, isWantedInDump } from '../repository/dumps.js';
+import { foldersOfKustomizations, isKustomizationFile, Kustomizations } from '../repository/kustomize/kustomizations.js';
+import type { Progress } from '../repository/kustomize/program.js';
+import { withSources } from '../repository/kustomize/origins.js';
 import { INPUT_LIMITS, InputError } from './text.js';
 import { Wanted, type WantedKind } from './wanted.js';
 
@@ -187,7 +187,7 @@ class PathReader {
     const { disk, progress } = this.options;
     const overlays = [...this.#overlays];
     const builds = await (
-      await import('./kustomize.js')
+      await import('../repository/kustomize/program.js')
     ).buildAll(
       overlays.map((each) => disk.real(each)),
       progress,

@@ -1,6 +1,6 @@
 /** The layout of a must-gather, and of what `oc adm inspect` writes. */
 import { dirname, join } from 'node:path/posix';
-import type { Wanted } from './wanted.js';
+import type { Wanted } from '../input/wanted.js';
 
 const CLUSTER_SCOPED = /^(.*\/)?cluster-scoped-resources\//;
 const FILED = /(?:^|\/)(?:cluster-scoped-resources|namespaces\/[^/]+)\/([^/]+)\/([^/.]+)(?:\/[^/]+)?\.(?:yaml|json)$/;

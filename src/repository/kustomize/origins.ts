@@ -1,10 +1,10 @@
 /** Finds where a value of a built object was written. It only points: a value counts as found where it is the same. */
 import once from 'lodash/once.js';
-import { equal } from '../values/edits.js';
-import { getPath, isObject, startsWith, type Json, type JsonObject, type Path } from '../values/json.js';
-import { parseDocuments, type Document, type Written } from './documents.js';
+import { equal } from '../../values/edits.js';
+import { getPath, isObject, startsWith, type Json, type JsonObject, type Path } from '../../values/json.js';
+import { parseDocuments, type Document, type Written } from '../../input/documents.js';
 import type { Kustomization, Kustomizations } from './kustomizations.js';
-import { InputError } from './text.js';
+import { InputError } from '../../input/text.js';
 
 /** A resource or a patch. One that is written inside a kustomization is pointed at as a whole. */
 interface Layer {

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { printable } from '../values/display.js';
-import type { Disk } from './config-files.js';
+import type { Disk } from '../input/config-files.js';
 
 /** The whole tree is copied, since an overlay may use a base from anywhere in it. `folder` is any in the repository. */
 export async function withCommit<T>(ref: string, folder: string, use: (disk: Disk) => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { availableParallelism, devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { INPUT_LIMITS } from './text.js';
+import { INPUT_LIMITS } from '../../input/text.js';
 
 const BUILDERS = [
   ['kustomize', 'build'],

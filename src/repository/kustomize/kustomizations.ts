@@ -2,9 +2,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import memoize from 'lodash/memoize.js';
-import { isObject, type Json } from '../values/json.js';
-import { readText, type Disk } from './config-files.js';
-import { parseDocuments, type Document } from './documents.js';
+import { isObject, type Json } from '../../values/json.js';
+import { readText, type Disk } from '../../input/config-files.js';
+import { parseDocuments, type Document } from '../../input/documents.js';
 
 const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
