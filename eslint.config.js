@@ -15,6 +15,7 @@ const LAYERS = {
   admission: [...CORE, 'change', 'report'],
   rulebook: [...CORE, 'render'],
   input: [...CORE, 'rulebook'],
+  repository: [...CORE, 'rulebook', 'input'],
   change: [...CORE, 'render', 'input'],
   report: [...CORE, 'render', 'input', 'change'],
   kube: ['values'],

@@ -1,8 +1,12 @@
 /** Sorts what was read into clusters, and pairs each with its earlier version. docs/gitops.md gives the rules. */
 import groupBy from 'lodash/groupBy.js';
+import intersection from 'lodash/intersection.js';
 import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
-import type { Unit } from '../input/paths.js';
+import { isNamed } from '../input/paths.js';
+import type { Unit } from '../input/units.js';
+import { editsBetween } from '../values/edits.js';
+import { identityOf } from './identity.js';
 import { rivalsAmong } from './rivals.js';
 
 export interface ClusterUnits {
@@ -19,12 +23,9 @@ interface Branch {
 }
 
 const isBuilt = ({ type }: Unit) => type === 'overlay' || type === 'dump';
-const holdsConfig = ({ configs, failure }: Unit) => configs.length > 0 || failure !== undefined;
+const holdsConfig = ({ configs, unruled, gaps, isUnchanged = false }: Unit) =>
+  configs.length + unruled.length > 0 || gaps.some(({ severity }) => severity !== 'note') || isUnchanged;
 export const holdsState = (unit: Unit): boolean => holdsConfig(unit) || unit.records.length > 0;
-
-/** Whether a cluster's path ends with this name, its extension aside. */
-export const isNamed = (path: string, name: string): boolean =>
-  [path, path.replace(/\.\w+$/, '')].some((each) => `/${each}`.endsWith(`/${name}`));
 
 /** `gone` are the earlier clusters that nothing was paired with. */
 export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUnits[]; gone: ClusterUnits[] } {
@@ -35,7 +36,10 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
     const [earlier, later] = partition(sorted, (unit) => sorter.isEarlier(unit));
     return { name: key.join('/'), path, now: later, before: earlier };
   });
-  const [clusters, rest] = partition(all, (each) => each.now.some(holdsConfig));
+  const [clusters, rest] = partition(
+    all,
+    (each) => each.now.some(holdsConfig) || (each.now.some(isBuilt) && each.before.some(holdsConfig)),
+  );
   const unpaired = clusters.filter((each) => !each.before.some(holdsState));
   const left = rest.filter((each) => each.before.some(holdsState));
 
@@ -54,6 +58,15 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
     cluster.before = [...new Set([...cluster.before, ...earlier.before])];
     gone.delete(earlier);
   }
+  // A folder that moved is the same cluster, so it goes with the earlier one that has most of its objects.
+  const moves = unpaired
+    .filter((cluster) => !cluster.before.some(holdsState))
+    .flatMap((cluster) =>
+      [...gone].map((earlier) => ({ cluster, earlier, likeness: likenessOf(cluster.now, earlier.before) })),
+    );
+  for (const { cluster, earlier, likeness } of sortBy(moves, (move) => -move.likeness))
+    if (likeness > 0 && !cluster.before.some(holdsState) && gone.delete(earlier))
+      cluster.before.push(...earlier.before);
   // With one cluster, there is no doubt whose the nodes and records are.
   if (clusters.length === 1) {
     const [cluster] = clusters as [(typeof clusters)[number]];
@@ -62,6 +75,15 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
     cluster.before = [...new Set([...cluster.before, ...strays.flatMap((each) => each.before)])];
   }
   return { clusters, gone: [...gone] };
+}
+
+/** How many objects, and how many of their values, two versions share. */
+function likenessOf(now: Unit[], before: Unit[]): number {
+  const traitsOf = (units: Unit[]) =>
+    units
+      .flatMap(({ configs }) => configs)
+      .flatMap((config) => editsBetween({}, config.value).map((edit) => identityOf(config) + JSON.stringify(edit)));
+  return intersection(traitsOf(now), traitsOf(before)).length;
 }
 
 /** Divides both versions at the same places, since a cluster that differs from its neighbour in one may not in the other. */
@@ -76,7 +98,7 @@ class Sorter {
       const keys = new Set(others.map(({ key }) => key.join('/')));
       return units.filter(({ type, key }) => type === 'argument' && !keys.has(key.join('/')));
     };
-    this.#units = [...now, ...before].filter((unit) => holdsState(unit) || unit.objects.length > 0);
+    this.#units = [...now, ...before].filter((unit) => holdsState(unit) || unit.objects.length > 0 || isBuilt(unit));
     this.#earlier = new Set(before);
     this.#layered = new Set([...unmatched(now, before), ...unmatched(before, now)]);
   }

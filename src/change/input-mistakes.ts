@@ -3,7 +3,7 @@ import { newReading } from '../engine/reading.js';
 import type { Rules } from '../engine/rules.js';
 import { newMeter, same } from '../engine/values.js';
 import { fieldOf } from '../language/types.js';
-import { formatPath, getPath, isObject, type Json, type Path } from '../values/json.js';
+import { formatPath, getPath, textsIn, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import { type Config } from '../input/configs.js';
 import { declaredType, mayShow, nameOf, specPathOf } from '../engine/resources.js';
@@ -38,7 +38,7 @@ function typosIn(rules: Rules, { resource, value, octals }: Config): PartFinding
       return typo('input.octal', path, message, 'remove the zero');
     });
   // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
-  const unfilled = [...textsIn(value, [])]
+  const unfilled = [...textsIn(value)]
     .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
     .map(([path, text]) =>
       typo(
@@ -61,12 +61,6 @@ function typosIn(rules: Rules, { resource, value, octals }: Config): PartFinding
     }),
   );
   return [...zeros, ...unfilled, ...outside];
-}
-
-function* textsIn(value: Json | undefined, path: Path): Generator<[Path, string]> {
-  if (typeof value === 'string') yield [path, value];
-  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
-  for (const [key, child] of entries) yield* textsIn(child, [...path, key]);
 }
 
 /** A value that is written in one file, and overwritten from another. */

@@ -2,7 +2,7 @@
 import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
 import { specOf } from '../engine/rules.js';
-import type { Unit } from '../input/paths.js';
+import type { Unit } from '../input/units.js';
 import { editsBetween } from '../values/edits.js';
 import { formatPath, type Json } from '../values/json.js';
 import { identityOf } from './identity.js';

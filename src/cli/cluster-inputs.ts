@@ -1,134 +1,150 @@
 /** From the files and flags of a command to the inputs of each cluster that they describe. */
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import partition from 'lodash/partition.js';
-import { holdsState, isNamed, pairClusters, type ClusterUnits } from '../change/clusters.js';
+import { holdsState, pairClusters, type ClusterUnits } from '../change/clusters.js';
 import type { Files, Versions } from '../change/from-files.js';
-import { FACT_KINDS, isFactObject } from '../change/object-facts.js';
+import { gapsIn, judgeGaps, judgeUnruled, type Unjudged } from '../change/unjudged.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
-import { WORKING_TREE, type Disk } from '../input/config-files.js';
-import { parseFacts, readFactFile } from '../input/fact-flags.js';
-import { baseOf, readPaths, type ReadOptions, type Skipped, type Unit } from '../input/paths.js';
+import { parseFacts, readFactFile, type FactFile } from '../input/fact-flags.js';
+import { isNamed } from '../input/paths.js';
 import { InputError } from '../input/text.js';
+import type { Gap, Skipped, Unit } from '../input/units.js';
 import { listSkipped } from '../report/skipped.js';
 import type { JsonObject } from '../values/json.js';
-import { showProgress } from './output.js';
+import { listPaths, readVersions, type VersionOptions } from './versions.js';
 
-export interface InputOptions {
-  applied?: string[];
-  againstGit?: string;
+export interface InputOptions extends VersionOptions {
   fact?: string[];
   facts?: string;
 }
 
 export interface ClusterInputs {
-  /** Given for an overlay, and wherever there are several. */
+  /** Given for an overlay or a chart, and wherever there are several. */
   name?: string;
   isOverlay: boolean;
   inputs: Versions;
   /** Why it cannot be judged. */
   failure?: string;
-  /** The earlier clusters that are gone, if this one is new: it may be one of them under another name. */
-  mayReplace: string[];
 }
 
-export const listPaths = (paths: readonly string[]): string => paths.map((path) => WORKING_TREE.shown(path)).join(', ');
-
-const read = (rules: Rules, paths: readonly string[], more: Partial<ReadOptions> = {}) =>
-  readPaths(paths, {
-    rules,
-    disk: WORKING_TREE,
-    base: baseOf(paths),
-    factKinds: FACT_KINDS,
-    isFactObject,
-    progress: showProgress('building overlays'),
-    ...more,
-  });
-
-export async function readApplied(rules: Rules, paths: readonly string[]): Promise<Unit[]> {
-  const { units } = await read(rules, paths, { bareRecords: true });
-  const useful = units.filter((unit) => holdsState(unit) || unit.objects.length > 0);
-  // A pipe from a command that failed is empty, and must not pass for a new cluster.
-  const empty = units.filter((unit) => unit.type === 'argument' && !useful.includes(unit)).map(({ path }) => path);
-  if (empty.length > 0 || (paths.length > 0 && useful.length === 0))
-    throw new InputError(listPaths(empty.length > 0 ? empty : paths), 'found no applied record or earlier config');
-  return useful;
-}
-
-async function readCommit(rules: Rules, ref: string, paths: readonly string[]): Promise<Unit[]> {
-  const base = baseOf(paths);
-  const progress = showProgress(`building overlays at ${ref}`);
-  const readFrom = (disk: Disk) =>
-    read(
-      rules,
-      paths.filter((path) => existsSync(disk.real(path))),
-      { disk, base, progress },
-    );
-  return (await (await import('../repository/git.js')).withCommit(ref, base, readFrom)).units;
+export interface AllInputs {
+  /** With `onlyChanged`, none if the change reaches no cluster. */
+  clusters: ClusterInputs[];
+  /** The errors and warnings about what was not judged. */
+  unjudged: Unjudged[];
+  skipped: Skipped[];
+  hasEarlier: boolean;
 }
 
 export async function readClusterInputs(
   rules: Rules,
   paths: readonly string[],
-  { applied = [], againstGit, fact, facts }: InputOptions,
-): Promise<{ clusters: ClusterInputs[]; skipped: Skipped[]; hasEarlier: boolean }> {
-  const given = parseFacts(rules, fact);
-  const factFile = facts === undefined ? undefined : readFactFile(rules, facts);
-  const { units, skipped } = await read(rules, paths);
-  const before =
-    againstGit === undefined ? await readApplied(rules, applied) : await readCommit(rules, againstGit, paths);
-  const { clusters, gone } = pairClusters(units, before);
-  if (clusters.length === 0 && paths.length > 0) {
-    const kinds = rules.program.resources
-      .filter(({ group }) => group !== 'netrule.io')
-      .map((resource) => nameOf(rules, resource));
-    const unused = skipped.filter(({ why }) => why.includes('kustomization')).map(({ what }) => what);
-    const causes =
-      unused.length > 0
-        ? [`no overlay uses ${unused.slice(0, 5).join(', ')}`]
-        : [...listSkipped(skipped), `the kinds are ${kinds.join(', ')}`];
-    throw new InputError(listPaths(paths), ['found no config', ...causes].join('; '));
-  }
-  if (clusters.length === 0) clusters.push({ path: '.', now: [], before: [] });
+  options: InputOptions,
+): Promise<AllInputs> {
+  const isGit = options.againstGit !== undefined;
+  const given = parseFacts(rules, options.fact);
+  const named = options.facts === undefined ? undefined : readFactFile(rules, options.facts);
+  const { now, before, skipped, facts, isUnchanged } = await readVersions(rules, paths, options);
+  const hasEarlier = before.units.some(holdsState);
+  const isCompared = hasEarlier || isGit;
+  const paired = pairClusters(now.units, before.units);
+  // What is left of the only cluster may be nothing.
+  const isEmptied =
+    paired.clusters.length === 0 && paired.gone.length === 1 && versionsOf(paired.gone[0]!, isGit).whole;
+  const [all, gone] = isEmptied ? [paired.gone, []] : [paired.clusters, paired.gone];
+  const changed = all.filter((cluster) => !cluster.now.some((unit) => unit.isUnchanged));
+  if (paths.length === 0) changed.push({ path: '.', now: [], before: [] });
 
-  const hasEarlier = before.some(holdsState);
-  const isNew = (cluster: ClusterUnits) => (hasEarlier || againstGit !== undefined) && !cluster.before.some(holdsState);
-  const note = (why: string, names: string[]) => names.forEach((what) => skipped.push({ what, why }));
-  const placed = new Set(clusters.flatMap(({ now }) => now));
-  const pathsOf = (list: { path: string }[]) => list.map(({ path }) => path);
-  const unplaced = units.filter((unit) => !placed.has(unit));
-  note('these overlays hold no config', pathsOf(unplaced.filter(({ type }) => type === 'overlay')));
-  note(
-    'these belong to no cluster',
-    pathsOf(unplaced.filter((unit) => unit.type !== 'overlay' && unit.objects.length + unit.records.length > 0)),
-  );
-  note('changes, since these have no earlier version and count as new', pathsOf(clusters.filter(isNew)));
-  note('changes, since these dumps hold no applied record', pathsOf(clusters.filter(lacksRecord)));
-  note('these clusters are only in the earlier version', pathsOf(gone));
-  const factsFor = ({ path }: ClusterUnits) =>
-    factFile?.clusters.filter(([name]) => isNamed(resolve(path), name)) ?? [];
-  const used = new Set(clusters.flatMap(factsFor));
-  note(
-    `${facts} has facts for these clusters, which are not in the input`,
-    factFile?.clusters.filter((entry) => !used.has(entry)).map(([name]) => name) ?? [],
-  );
-
-  return {
-    skipped,
-    hasEarlier,
-    clusters: clusters.map((cluster) => {
-      const isOverlay = cluster.now.some(({ type }) => type === 'overlay');
-      const own = factsFor(cluster).reduce<JsonObject>((all, [, more]) => ({ ...all, ...more }), {});
-      return {
-        name: isOverlay || clusters.length > 1 ? WORKING_TREE.shown(cluster.path) : undefined,
-        isOverlay,
-        inputs: { ...versionsOf(cluster, againstGit !== undefined), given: { ...factFile?.common, ...own, ...given } },
-        failure: [...cluster.now, ...cluster.before].find(({ failure }) => failure)?.failure,
-        mayReplace: isNew(cluster) ? pathsOf(gone) : [],
-      };
-    }),
+  const factFiles = [facts, named].flatMap((file) => file ?? []);
+  const judged = (gaps: Gap[], earlier: Gap[]) => {
+    const result = judgeGaps(gaps, isCompared ? earlier : undefined);
+    skipped.push(...result.skipped);
+    return result.unjudged;
   };
+  const found = changed.map((cluster) => {
+    const isOverlay = cluster.now.some(({ type }) => type === 'overlay');
+    const isRendered = cluster.now.some(({ configs }) => configs.some(({ hasVariables }) => hasVariables));
+    const name = isOverlay || isRendered || all.length > 1 ? cluster.path : undefined;
+    const inputs = { ...versionsOf(cluster, isGit), given: { ...factsFor(cluster, factFiles), ...given } };
+    const unjudged = [
+      ...judged(gapsIn(cluster.now), gapsIn(cluster.before)),
+      ...(isCompared ? judgeUnruled(cluster.now, cluster.before, inputs.whole === true) : []),
+    ].map((each) => ({ ...each, cluster: name }));
+    return {
+      name,
+      isOverlay,
+      inputs,
+      unjudged,
+      failure: unjudged.find(({ severity }) => severity === 'error')?.message,
+    };
+  });
+  const unjudged = [
+    ...found.flatMap((each) => each.unjudged),
+    ...judged(now.gaps, before.gaps),
+    ...(isGit ? gone.map(removal) : []),
+  ];
+  if (!isUnchanged) skipped.push(...whatIsLeftOut(now.units, all, isGit ? [] : gone, isCompared, factFiles));
+
+  const isJudged = ({ inputs, failure }: ClusterInputs) =>
+    failure !== undefined ||
+    [inputs.now.configs, inputs.now.dumped, inputs.whole ? inputs.before?.configs : []].some((each) => each?.length);
+  const clusters = paths.length === 0 ? found : found.filter(isJudged);
+  if (clusters.length + unjudged.length === 0 && !(isGit && options.onlyChanged) && !(isCompared && all.length > 0))
+    throw noConfigIn(rules, paths, skipped);
+  return { clusters, unjudged, skipped, hasEarlier };
+}
+
+const removal = ({ path }: ClusterUnits): Unjudged => ({
+  ...{ severity: 'warning', code: 'input.unpaired', file: path },
+  message: 'this cluster is only in the earlier version, and its removal was not judged',
+});
+
+const isFor = ({ path }: ClusterUnits, [name]: FactFile['clusters'][number]) => isNamed(resolve(path), name);
+
+const factsFor = (cluster: ClusterUnits, files: FactFile[]): JsonObject =>
+  files
+    .flatMap(({ common, clusters }) => [
+      common,
+      ...clusters.filter((entry) => isFor(cluster, entry)).map(([, own]) => own),
+    ])
+    .reduce((all, more) => ({ ...all, ...more }), {});
+
+function whatIsLeftOut(
+  units: Unit[],
+  clusters: ClusterUnits[],
+  gone: ClusterUnits[],
+  isCompared: boolean,
+  factFiles: FactFile[],
+): Skipped[] {
+  const note = (why: string, list: { path: string }[]) => list.map(({ path }) => ({ what: path, why }));
+  const placed = new Set(clusters.flatMap(({ now }) => now));
+  const isStray = (unit: Unit) => !placed.has(unit) && unit.type !== 'overlay' && unit.records.length > 0;
+  const isNew = ({ now, before }: ClusterUnits) =>
+    isCompared && !before.some(holdsState) && now.some(({ configs }) => configs.length > 0);
+  return [
+    ...note('these belong to no cluster', units.filter(isStray)),
+    ...note('changes, since these have no earlier version and count as new', clusters.filter(isNew)),
+    ...note('changes, since these dumps hold no applied record', clusters.filter(lacksRecord)),
+    ...note('these clusters are only in the earlier version', gone),
+    ...factFiles.flatMap(({ file, clusters: entries }) =>
+      entries
+        .filter((entry) => !clusters.some((cluster) => isFor(cluster, entry)))
+        .map(([what]) => ({ what, why: `${file} has facts for these clusters, which are not in the input` })),
+    ),
+  ];
+}
+
+function noConfigIn(rules: Rules, paths: readonly string[], skipped: Skipped[]): InputError {
+  const kinds = rules.program.resources
+    .filter(({ group }) => group !== 'netrule.io')
+    .map((resource) => nameOf(rules, resource));
+  const unused = skipped.filter(({ why }) => why.includes('no kustomization uses')).map(({ what }) => what);
+  const causes =
+    unused.length > 0
+      ? [`no overlay uses ${unused.slice(0, 5).join(', ')}`]
+      : [...listSkipped(skipped), `the kinds are ${kinds.join(', ')}`];
+  return new InputError(listPaths(paths), ['found no config', ...causes].join('; '));
 }
 
 const isDump = ({ type }: Unit) => type === 'dump';

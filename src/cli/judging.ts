@@ -3,21 +3,26 @@ import { Option, type Command } from 'commander';
 import { judgeCluster } from '../change/cluster.js';
 import { fromFiles } from '../change/from-files.js';
 import type { Judgement } from '../change/judge.js';
+import { withoutUnknown, type Unjudged } from '../change/unjudged.js';
 import { whyNotWaivable } from '../change/waivers.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
-import type { Skipped } from '../input/paths.js';
 import { InputError } from '../input/text.js';
+import type { Skipped } from '../input/units.js';
 import type { Resource } from '../language/program.js';
 import type { Environment } from '../render/render-deploys.js';
 import type { ClusterResult } from '../report/markdown.js';
 import { drawSkipped } from '../report/skipped.js';
+import { painter } from '../report/snippet.js';
+import { drawUnjudged } from '../report/unjudged.js';
 import { loadRules } from '../rulebook/load.js';
-import { printable, printableJson } from '../values/display.js';
+import { printableJson } from '../values/display.js';
 import { maskPasswords } from '../values/passwords.js';
-import { listPaths, readClusterInputs, type InputOptions } from './cluster-inputs.js';
+import { readClusterInputs, type InputOptions } from './cluster-inputs.js';
 import { contextOption, EXIT, formatOption, repeatable, rulesOption } from './options.js';
 import { stderr, stdout, type Output } from './output.js';
+import { addRepositoryOptions } from './repository-options.js';
+import { listPaths } from './versions.js';
 
 export interface JudgingOptions extends InputOptions {
   rules?: string[];
@@ -33,6 +38,7 @@ export interface Judged {
   clusters: (ClusterResult & { isOverlay: boolean })[];
   /** Those of all the clusters. */
   judgements: Judgement[];
+  unjudged: Unjudged[];
   skipped: Skipped[];
   /** Where the images come from. */
   environment: Environment;
@@ -46,15 +52,14 @@ export const addJudgingOptions = (command: Command): Command =>
 
 /** A command that judges files, and prints in one of `formats`. The first is the default. */
 export const judgingCommand = (command: Command, description: string, ...formats: string[]): Command =>
-  addJudgingOptions(command.description(description))
+  addRepositoryOptions(addJudgingOptions(command.description(description)))
     .addOption(repeatable('--waive <rule>', 'turn this rule’s refusal of the change into a warning'))
     .option('--facts <file>', 'a YAML map of facts, with those of each cluster under "clusters"')
     .addOption(
-      new Option('--against-git <ref>', 'take the same paths at this commit for what is applied').conflicts([
-        'applied',
-        'cluster',
-        'context',
-      ]),
+      new Option(
+        '--against-git <ref>',
+        'take the same paths at the merge base with this commit for what is applied',
+      ).conflicts(['applied', 'cluster', 'context']),
     )
     .addOption(
       new Option(
@@ -88,22 +93,26 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   const waive = options.waive?.flatMap((ids) => ids.split(','));
   const [idle] = waive?.flatMap((id) => whyNotWaivable(rules.program.resources, id) ?? []) ?? [];
   if (idle) throw new Error(`--waive: ${idle}`);
-  const { clusters: read, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
+  const { clusters: read, unjudged, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
   skipped.push(...forbidden.map((what) => ({ what, why: 'you may not read these' })));
   if (forbidden.length > 0 && paths.length === 0)
     throw new Error(`the cluster cannot be judged as a whole: you may not read ${forbidden.join(', ')}`);
   if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
-  const clusters = read.map(({ name, isOverlay, inputs, failure, mayReplace }) => {
+  const clusters = read.map(({ name, isOverlay, inputs, failure }) => {
     const { cluster, proposal } = fromFiles(rules, inputs, state);
     const judged = failure ? [] : judgeCluster(cluster, { ...proposal, force, waive });
-    const judgements = judged.map((each) => ({ ...each, cluster: name, showSecrets: options.showSecrets }));
-    if (judgements[0] && mayReplace.length > 0) warnOfRename(rules, judgements[0], mayReplace);
+    const judgements = judged.map((each) => ({
+      ...withoutUnknown(each),
+      cluster: name,
+      showSecrets: options.showSecrets,
+    }));
     return { name, isOverlay, failure, judgements };
   });
   const judgements = clusters.flatMap((each) => each.judgements);
-  if (!clusters.some(({ failure }) => failure)) {
-    if (judgements.length === 0) throw new Error('the cluster holds no config; name a file to check against it');
+  if (judgements.length === 0 && paths.length === 0)
+    throw new Error('the cluster holds no config; name a file to check against it');
+  if (judgements.length > 0 && unjudged.length === 0) {
     // A new object is no mistake where others of its kind were applied, or where it is judged among its neighbours.
     const kinds = new Set(
       read
@@ -119,7 +128,7 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
       throw new InputError(listPaths(applied), `this is no record or earlier version of ${wanted}`);
     }
   }
-  return { rules, clusters, judgements, skipped, environment };
+  return { rules, clusters, judgements, unjudged, skipped, environment };
 }
 
 const isAmongGuarded = ({ target }: Judgement, kinds: Set<Resource>) =>
@@ -128,8 +137,9 @@ const isAmongGuarded = ({ target }: Judgement, kinds: Set<Resource>) =>
 /** For a command that needs all of its input. What is not judged is named on standard error. */
 export async function judgeFiles(files: readonly string[], options: JudgingOptions): Promise<Judged> {
   const judged = await judgeClusters(files, options);
-  const [failure] = judged.clusters.flatMap((each) => each.failure ?? []);
-  if (failure) throw new Error(maskPasswords(printable(failure)));
+  print(drawUnjudged(judged.unjudged, painter(stderr.colour)), stderr);
+  if (judged.judgements.length === 0 || judged.unjudged.some(({ severity }) => severity === 'error'))
+    throw new Error('not all of the input could be judged');
   print(drawSkipped(judged.skipped), stderr);
   return judged;
 }
@@ -139,19 +149,6 @@ export const severalClusters = (paths: readonly string[], clusters: { name?: str
     listPaths(paths),
     `this holds ${clusters.length} clusters; name one of them, such as ${clusters[0]!.name}`,
   );
-
-/** A cluster that is renamed counts as new, so a change made along with that would pass unseen. */
-function warnOfRename(rules: Rules, { target: { resource }, decision }: Judgement, gone: string[]): void {
-  decision.findings.push({
-    severity: 'warning',
-    rule: 'input.unpaired',
-    path: 'metadata.name',
-    message: `this cluster is new and ${gone.slice(0, 3).join(', ')} is gone; if it was renamed, its changes were not judged`,
-    help: 'rename a cluster and change it in separate commits',
-    source: rules.locate(resource.site),
-    resource: resource.name,
-  });
-}
 
 export const isRejected = ({ decision }: Judgement): boolean => decision.verdict === 'rejected';
 

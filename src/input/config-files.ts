@@ -2,14 +2,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { decode, INPUT_LIMITS, InputError } from './text.js';
 
-/** Where paths lead: to the working tree, or to a copy of an earlier commit. */
-export interface Disk {
-  real(path: string): string;
-  /** How messages name the path. */
-  shown(path: string): string;
-}
-
-export const WORKING_TREE: Disk = { real: (path) => path, shown: (path) => (path === '-' ? '<stdin>' : path) };
+export const shownPath = (path: string): string => (path === '-' ? '<stdin>' : path);
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -27,8 +20,7 @@ export function reading<T>(shown: string, read: () => T): T {
   }
 }
 
-export const readText = (disk: Disk, path: string): string =>
-  reading(disk.shown(path), () => decode(disk.shown(path), readBytes(disk.real(path))));
+export const readText = (path: string): string => reading(path, () => decode(path, readBytes(path)));
 
 /** Reads just past the limit and no further, since a pipe or a device need have no end. */
 function readBytes(path: string): Uint8Array {
@@ -51,5 +43,5 @@ export async function readStdin(): Promise<string> {
     chunks.push(chunk);
     if ((length += chunk.length) > INPUT_LIMITS.bytes) break;
   }
-  return decode(WORKING_TREE.shown('-'), Buffer.concat(chunks));
+  return decode(shownPath('-'), Buffer.concat(chunks));
 }

@@ -6,15 +6,15 @@ import { groupOf } from '../values/api-version.js';
 import { getPath, isObject, type Json, type JsonObject, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
 import type { Document } from './documents.js';
-import { spanOf } from './positions.js';
-import { InputError } from './text.js';
+import { mistakeAt } from './positions.js';
 
 export interface Config extends Document {
   resource: Resource;
 }
 
 function refuse(document: Document, path: Path, cause: string): never {
-  throw new InputError(document.file, cause, spanOf(document, path, true));
+  const written = document.writtenAt?.(path) ?? { document, path };
+  throw mistakeAt(written.document, written.path, cause);
 }
 
 /** Other kinds are passed over. One that is all but a known kind is refused, since passing it over would hide it. */
@@ -44,19 +44,22 @@ function standingFor({ program }: Rules, document: Document): Config | undefined
   const { singleton: name, namespace, root = 'spec', standalone } = resource;
   const header = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata: { name, namespace } };
   const value = { ...header, [root]: { [standalone.key]: JSON.stringify(document.value) } };
-  return { ...document, resource, value, octals: [], writtenAt: (path) => ({ document, path: path.slice(2) }) };
+  const writtenAt = (path: Path) =>
+    document.writtenAt ? document.writtenAt(path.slice(2)) : { document, path: path.slice(2) };
+  return { ...document, resource, value, octals: [], writtenAt };
 }
 
-function resembles({ kind, apiVersion, spec }: JsonObject, resource: Resource): boolean {
+function resembles({ kind, apiVersion, metadata, spec }: JsonObject, resource: Resource): boolean {
   if (resource.recognizedBy || resource.readOnly || resource.bare) return false;
   const [group = ''] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
   // Its group has other kinds, with names that are alike, and its kind has other objects.
   if (resource.guarded)
     return (
-      resource.singleton === undefined &&
+      (resource.singleton === undefined ||
+        (kind !== resource.kind && getPath(metadata, ['name']) === resource.singleton)) &&
       typeof kind === 'string' &&
       kind.toLowerCase() === resource.kind.toLowerCase() &&
-      (group === '' || nearest(group, [resource.group]) !== undefined)
+      (group === '' || apiVersion === apiVersionOf(resource) || nearest(group, [resource.group]) !== undefined)
     );
   const isGroup = nearest(group, [resource.group]) !== undefined;
   if (typeof kind !== 'string') return isGroup && isObject(spec);

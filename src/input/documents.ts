@@ -30,6 +30,8 @@ export interface Document {
   aliases: ReadonlyMap<Alias, ParsedNode>;
   /** Numbers with a leading zero, which are octal to kubectl and seldom meant so. */
   octals: Path[];
+  /** Whether a tool fills in variables before it is applied, so that one which is left is unknown, and no mistake. */
+  hasVariables?: boolean;
   /** Of a document that was built from others: where its value at a path was written. */
   writtenAt?: (path: Path) => Written | undefined;
 }

@@ -6,9 +6,9 @@ import { fieldOf, isText, type Type } from '../language/types.js';
 import { printable } from '../values/display.js';
 import { isObject, mergeObjects, setPath, type Json, type JsonObject, type Path } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
-import { readText, WORKING_TREE } from './config-files.js';
-import { parseDocuments } from './documents.js';
-import { spanOf } from './positions.js';
+import { readText } from './config-files.js';
+import { parseDocuments, type Document } from './documents.js';
+import { mistakeAt } from './positions.js';
 import { InputError } from './text.js';
 
 export function parseFacts(rules: Rules, assignments: readonly string[] = []): JsonObject {
@@ -49,35 +49,37 @@ export interface FactFile {
 
 /** `--facts FILE`: facts by name, and under `clusters` those of each cluster. */
 export function readFactFile(rules: Rules, file: string): FactFile {
-  const [document, second] = parseDocuments(file, readText(WORKING_TREE, file));
+  const [document, second] = parseDocuments(file, readText(file));
   if (!document || second || document.prefix.length > 0)
     throw new InputError(file, 'it must hold one map of facts, such as hostMTU: 9000');
-  const refuse = (path: Path, cause: string) => new InputError(file, cause, spanOf(document, path, true));
-  const [octal] = document.octals;
-  if (octal) throw refuse(octal, 'a leading zero makes this an octal number; remove the zero');
-
-  function factsAt(path: Path, written: Json | undefined): JsonObject {
-    if (!isObject(written)) throw refuse(path, 'a map of facts is needed here, such as { hostMTU: 9000 }');
-    const facts: JsonObject = {};
-    for (const [name, value] of Object.entries(written)) {
-      const fact = factNamed(rules, name, (cause) => refuse([...path, name], cause));
-      facts[name] = isObject(value) && isObject(fact.fallback) ? mergeObjects(fact.fallback, value) : value;
-    }
-    const problem = problemIn(rules, facts);
-    if (problem) throw refuse([...path, ...problem.path], problem.message);
-    return facts;
-  }
   const { clusters, ...common } = document.value;
   const byName = clusters ?? {};
-  if (!isObject(byName)) throw refuse(['clusters'], 'clusters must be a map from the name of a cluster to its facts');
+  if (!isObject(byName))
+    throw mistakeAt(document, ['clusters'], 'clusters must be a map from the name of a cluster to its facts');
   return {
     file,
-    common: factsAt([], common),
+    common: factsAt(rules, document, [], common),
     clusters: Object.entries(byName).map(([name, facts]) => [
       name.replace(/^\.\/|\/$/g, ''),
-      factsAt(['clusters', name], facts ?? {}),
+      factsAt(rules, document, ['clusters', name], facts ?? {}),
     ]),
   };
+}
+
+/** `written` is the map of facts at `path`. */
+export function factsAt(rules: Rules, document: Document, path: Path, written: Json | undefined): JsonObject {
+  const refuse = (below: Path, cause: string) => mistakeAt(document, [...path, ...below], cause);
+  const [octal] = document.octals;
+  if (octal) throw mistakeAt(document, octal, 'a leading zero makes this an octal number; remove the zero');
+  if (!isObject(written)) throw refuse([], 'a map of facts is needed here, such as { hostMTU: 9000 }');
+  const facts: JsonObject = {};
+  for (const [name, value] of Object.entries(written)) {
+    const fact = factNamed(rules, name, (cause) => refuse([name], cause));
+    facts[name] = isObject(value) && isObject(fact.fallback) ? mergeObjects(fact.fallback, value) : value;
+  }
+  const problem = problemIn(rules, facts);
+  if (problem) throw refuse(problem.path, problem.message);
+  return facts;
 }
 
 function factNamed({ program: { facts } }: Rules, name: string, refuse: (cause: string) => Error) {

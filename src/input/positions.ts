@@ -5,6 +5,7 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar } from 'y
 import { offsetIn } from '../values/embedded.js';
 import { startsWith, type Path } from '../values/json.js';
 import { isMergeKey, keyOf, type Document, type Pair } from './documents.js';
+import { InputError } from './text.js';
 import { scalarValue } from './yaml-scalars.js';
 
 interface Entry {
@@ -92,6 +93,9 @@ export function spanOf(document: Document, path: Path, markKey: boolean): LineSp
     endColumn: Math.max(column + 1, Math.min(end, to) - from + 1),
   };
 }
+
+export const mistakeAt = (document: Document, path: Path, cause: string): InputError =>
+  new InputError(document.file, cause, spanOf(document, path, true));
 
 /** How far from the mark a line is quoted. It is more than a snippet shows. */
 const REACH = 200;

@@ -1,8 +1,9 @@
 /** Says, without parsing it, whether a text or a file of a dump can hold an object that matters. */
 import escapeRegExp from 'lodash/escapeRegExp.js';
-import type { Rules } from '../engine/rules.js';
+import once from 'lodash/once.js';
+import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import { groupOf } from '../values/api-version.js';
-import { parseDocuments, type Document } from './documents.js';
+import { nearest } from '../values/spelling.js';
 
 /** A kind of object that gives facts, or only the one of that name. */
 export interface WantedKind {
@@ -11,33 +12,105 @@ export interface WantedKind {
   name?: string;
 }
 
-export class Wanted {
-  readonly #kinds: { group: string; kind: string }[];
-  readonly #signs: RegExp;
+interface Kind {
+  group: string;
+  kind: string;
+  name?: string;
+  /** False if rules only read it. */
+  isJudged: boolean;
+}
 
-  constructor(rules: Rules, factKinds: readonly WantedKind[]) {
+/** The documents of a text. */
+export const partsOf = (text: string): string[] => text.split(/^(?=---(?:\s|$))/m);
+
+/** Empty for JSON, for a List, and for a document with no kind. */
+export function headerOf(part: string): { kind?: string; apiVersion?: string } {
+  const [, kind] = /^kind: +["']?(\w+)/m.exec(part) ?? [];
+  const [, apiVersion] = /^apiVersion: +["']?([\w./-]+)/m.exec(part) ?? [];
+  return kind && !kind.endsWith('List') ? { kind, apiVersion } : {};
+}
+
+const anyOf = (patterns: string[], flags = '') => new RegExp([...new Set(patterns)].join('|') || '(?!)', flags);
+const kindSign = ({ kind }: Kind) => `kind[\\\\"': ]+${escapeRegExp(kind)}(List)?\\b`;
+
+export class Wanted {
+  readonly #kinds: Kind[];
+  readonly providerGroups: string[];
+
+  constructor(
+    private readonly rules: Rules,
+    factKinds: readonly WantedKind[],
+  ) {
     const { resources } = rules.program;
-    const declared = resources.filter(({ recognizedBy }) => !recognizedBy);
-    const kinds = [
-      ...declared.map(({ group, kind, singleton }) => ({ group, kind, name: singleton })),
-      ...declared.flatMap(({ record }) => (record ? [{ group: '', kind: 'ConfigMap', name: record }] : [])),
-      ...declared.flatMap(({ standalone }) => (standalone ? [{ ...standalone, name: undefined }] : [])),
-      ...factKinds.map(({ apiVersion, kind, name }) => ({ group: groupOf(apiVersion), kind, name })),
+    this.providerGroups = resources.flatMap(({ providerGroups = [] }) => providerGroups);
+    this.#kinds = [
+      ...resources
+        .filter(({ recognizedBy }) => !recognizedBy)
+        .flatMap((resource) => {
+          const { kind, singleton: name, record, standalone } = resource;
+          return [
+            ...apiVersionsOf(resource).map((apiVersion) => ({ group: groupOf(apiVersion), kind, name })),
+            ...(record ? [{ group: '', kind: 'ConfigMap', name: record }] : []),
+            ...(standalone ? [{ group: standalone.group, kind: standalone.kind }] : []),
+          ].map((each) => ({ ...each, isJudged: true }));
+        }),
+      ...factKinds.map(({ apiVersion, kind, name }) => ({ group: groupOf(apiVersion), kind, name, isJudged: false })),
     ];
-    this.#kinds = kinds;
-    // A declared kind also shows by its group alone, so that a misspelt kind is reported.
-    const signs = [
-      ...kinds.map(({ group, kind, name }) =>
-        name && !group ? escapeRegExp(name) : `kind["': ]+${escapeRegExp(kind)}(List)?\\b`,
-      ),
-      ...declared.flatMap(({ group }) => (group ? [escapeRegExp(group)] : [])),
-      ...resources.flatMap(({ recognizedBy = [] }) => recognizedBy.map((key) => `(^|")${escapeRegExp(key)}"?:`)),
-    ];
-    this.#signs = new RegExp([...new Set(signs)].join('|'), 'm');
   }
 
-  isIn(text: string): boolean {
-    return this.#signs.test(text);
+  /** For a document whose kind does not stand on a line of its own. */
+  readonly #signs = once(() => {
+    const signOf = (each: Kind) =>
+      each.name && !each.group.includes('.') ? `name["': ]+${escapeRegExp(each.name)}(?![\\w-])` : kindSign(each);
+    const signs = (isJudged: boolean) => this.#kinds.filter((each) => each.isJudged === isJudged).map(signOf);
+    const groups = [
+      ...this.#kinds.flatMap(({ group, isJudged }) => (isJudged && group.includes('.') ? group : [])),
+      ...this.providerGroups,
+    ];
+    const keys = this.rules.program.resources.flatMap(({ recognizedBy = [] }) => recognizedBy);
+    return {
+      judged: anyOf(
+        [
+          ...signs(true),
+          ...groups.map((group) => `apiVersion["': ]+${escapeRegExp(group)}/`),
+          ...keys.map((key) => `(^|")${escapeRegExp(key)}"?:`),
+        ],
+        'm',
+      ),
+      read: anyOf(signs(false)),
+    };
+  });
+
+  /** What rules do with a document. A kind that is nearly a known one counts, so that it is reported. */
+  useOf(part: string): 'judged' | 'read' | undefined {
+    const { kind, apiVersion = '' } = headerOf(part);
+    if (kind === undefined) {
+      const { judged, read } = this.#signs();
+      return judged.test(part) ? 'judged' : read.test(part) ? 'read' : undefined;
+    }
+    const group = groupOf(apiVersion);
+    const matches = this.#kinds.filter(
+      (each) =>
+        (each.kind.toLowerCase() === kind.toLowerCase() ||
+          (group !== '' && each.group === group && nearest(kind, [each.kind]))) &&
+        (!each.name || (each.isJudged && each.group.includes('.')) || part.includes(each.name)) &&
+        (group === '' || nearest(group, [each.group])),
+    );
+    if (matches.some(({ isJudged }) => isJudged) || this.isOfProvider(apiVersion)) return 'judged';
+    return matches.length > 0 ? 'read' : undefined;
+  }
+
+  isOfProvider(apiVersion: unknown): boolean {
+    return typeof apiVersion === 'string' && this.providerGroups.includes(groupOf(apiVersion));
+  }
+
+  readonly #embedded = once(() =>
+    anyOf(this.providerGroups.map((group) => `apiVersion[\\\\"': ]+${escapeRegExp(group)}/`)),
+  );
+
+  /** Whether a text holds a provider's object somewhere inside, as the values of some charts do. */
+  isEmbeddedIn(text: string): boolean {
+    return this.#embedded().test(text);
   }
 
   /** A dump files its objects by group and plural, such as `core` and `nodes`. */
@@ -47,34 +120,5 @@ export class Wanted {
         folder === (group || 'core') &&
         new RegExp(`^${escapeRegExp(kind).replace(/y$/, '[yi]')}e?s?$`, 'i').test(plural),
     );
-  }
-
-  /**
-   * For YAML that a program wrote, which can be far over the limit for one file: parses only the documents and List
-   * items that can matter, and returns the text of the others.
-   */
-  pickFrom(file: string, text: string): { documents: Document[]; others: string[] } {
-    const isList = (document: string) => /^items:$/m.test(document);
-    const documents: Document[] = [];
-    const others: string[] = [];
-    let line = 1;
-    for (const document of text.split(/^(?=---$)/m)) {
-      const hasItems = isList(document);
-      for (const part of hasItems ? document.split(/^(?=[^\s#])/m) : [document]) {
-        const firstLine = line;
-        line += part.split('\n').length - 1;
-        if (hasItems && !part.startsWith('- ')) continue;
-        if (!this.isIn(part)) others.push(part);
-        else
-          documents.push(
-            ...parseDocuments(`${file}, in the part from line ${firstLine}`, part).map((each) => ({
-              ...each,
-              file,
-              firstLine,
-            })),
-          );
-      }
-    }
-    return { documents, others };
   }
 }

@@ -1,15 +1,16 @@
-/** `check` for a pull request: a row for each cluster, and the findings below. Users' text stands only in code. */
+/** `check` for a pull request: what changes for each cluster's network, and what to do. Users' text stands only in code. */
+import groupBy from 'lodash/groupBy.js';
 import sortBy from 'lodash/sortBy.js';
-import type { Judgement } from '../change/judge.js';
-import type { Rules } from '../engine/rules.js';
-import type { Skipped } from '../input/paths.js';
-import { plural, printable } from '../values/display.js';
-import { parsePath } from '../values/json.js';
-import { changesOf, describeChange } from './account.js';
+import { outcomeOf, restored, type Judgement } from '../change/judge.js';
+import type { Unjudged } from '../change/unjudged.js';
+import { nameOf } from '../engine/resources.js';
+import { specOf, type Rules } from '../engine/rules.js';
+import type { Skipped } from '../input/units.js';
+import { locationOf, plural, printable } from '../values/display.js';
+import type { Json } from '../values/json.js';
+import { changedFields, describeChangedField } from './changed-fields.js';
 import { listSkipped } from './skipped.js';
-import { painter } from './snippet.js';
-import { listSome } from './summary.js';
-import { drawVerdicts, filesOf } from './verdict.js';
+import { filesOf, findingsOf, locateFinding } from './verdict.js';
 
 export interface ClusterResult {
   name?: string;
@@ -18,83 +19,118 @@ export interface ClusterResult {
   failure?: string;
 }
 
+interface Results {
+  rules: Rules;
+  clusters: readonly ClusterResult[];
+  unjudged: readonly Unjudged[];
+  skipped: readonly Skipped[];
+}
+
+type Remark = Omit<Unjudged, 'cluster' | 'severity'> & { severity: string };
+
+/** From the worst. */
+const VERDICTS = ['not judged', 'rejected', 'held', 'partly judged', 'staged', 'accepted'] as const;
+
 /** GitHub takes a comment of at most 65,536 characters. */
 const ROOM = 60_000;
-const MOST_FIELDS = 3;
-
-const ticksAround = (text: string, least: number) =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+const MOST_ITEMS = 8;
+const LONGEST_TEXT = 600;
 
 function code(text: string): string {
-  const ticks = ticksAround(text, 1);
+  const short = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+  const ticks = '`'.repeat((short.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 1));
   const gap = ticks.length > 1 ? ' ' : '';
-  return `${ticks}${gap}${printable(text)}${gap}${ticks}`;
+  return `${ticks}${gap}${printable(short)}${gap}${ticks}`;
 }
 
-const block = (text: string) => `${ticksAround(text, 3)}text\n${text}\n${ticksAround(text, 3)}`;
+const some = (items: string[]) =>
+  items.length > MOST_ITEMS ? [...items.slice(0, MOST_ITEMS), `and ${items.length - MOST_ITEMS} more`] : items;
 
-function summarize(rules: Rules, { name, judgements, failure }: ClusterResult) {
-  const findings = judgements.flatMap(({ decision }) => decision.findings);
-  const count = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
-  const [errors, warnings] = [count('error'), count('warning')];
-  const changes = judgements.flatMap((judgement) => changesOf(rules, judgement));
-  const fields = [
-    ...new Set(changes.map(({ path }) => parsePath(path).findLast((key) => typeof key === 'string') ?? path)),
+const bullets = (items: string[]) =>
+  some(items)
+    .map((item) => `- ${item}`)
+    .join('\n');
+
+/** A guarded object is compared as it is written, so that a field which no rule declares is named too. */
+function changeOf(rules: Rules, judgement: Judgement, isCompared: boolean): string[] {
+  const { target, applied, decision, removed } = judgement;
+  const { resource, metadata } = target;
+  const name = resource.singleton === undefined && typeof metadata.name === 'string' ? ` ${metadata.name}` : '';
+  const title = code(`${nameOf(rules, resource)}${name}`);
+  if (removed || !applied) return isCompared ? [`${title} is ${removed ? 'removed' : 'added'}`] : [];
+  const fields = applied.object
+    ? changedFields(resource, specOf(resource, applied.object) as Json, target.spec)
+    : changedFields(resource, restored(rules, judgement)?.expressed, decision.expressed);
+  const described = fields.map((field) => code(describeChangedField(field).replace(/^spec\.?/, '')));
+  return described.length > 0 ? [`${title}: ${some(described).join(', ')}`] : [];
+}
+
+function describe({ severity, code: rule, message, help, ...place }: Remark): string {
+  const lines = [
+    `**${severity}** at ${code(locationOf(place))} (${code(rule)})`,
+    code(message),
+    help && `What to do: ${code(help)}`,
   ];
-  const more = fields.length > MOST_FIELDS ? [`and ${fields.length - MOST_FIELDS} more`] : [];
-  const unchanged = judgements.some(({ applied }) => applied) ? 'none' : 'not compared';
-  const verdict = failure ? 'not judged' : errors > 0 ? 'rejected' : 'accepted';
-  const title = code(name ?? [...new Set(judgements.flatMap(filesOf))].slice(0, MOST_FIELDS).join(', '));
-  const cells = [
-    title,
-    verdict === 'accepted' ? verdict : `**${verdict}**`,
-    ...(failure
-      ? ['', '', '']
-      : [errors, warnings, [...fields.slice(0, MOST_FIELDS).map(code), ...more].join(', ') || unchanged]),
+  return lines.filter(Boolean).join('\\\n  ');
+}
+
+function summarize(rules: Rules, { name, judgements }: ClusterResult, unjudged: readonly Unjudged[]) {
+  const findings = judgements.flatMap((each) => findingsOf(each).map((finding) => ({ each, finding })));
+  const fresh = findings.filter(({ finding }) => finding.severity !== 'note' && !finding.standing);
+  const remarks = sortBy(
+    [
+      ...fresh.map(({ each, finding }): Remark => {
+        const { file, line } = locateFinding(each, finding);
+        return { ...finding, code: finding.rule, file, line };
+      }),
+      ...unjudged,
+    ],
+    ({ severity }) => severity !== 'error',
+  );
+  const isCompared = judgements.some(({ applied }) => applied);
+  const changes = judgements.flatMap((each) => changeOf(rules, each, isCompared));
+  const outcomes: string[] = [
+    ...judgements.map((each) => outcomeOf(each).replace('refused', 'rejected')),
+    ...unjudged.map(({ severity }) => (severity === 'error' ? 'not judged' : 'partly judged')),
   ];
-  const details = () => {
-    const changed =
-      changes.length > 0
-        ? `\n\nchanged:\n${listSome(changes.map((change) => `  ${printable(describeChange(change))}`))}`
-        : '';
-    return failure ? printable(failure) : drawVerdicts(rules, judgements, painter(), judgements.length > 1) + changed;
-  };
+  const verdict = VERDICTS.find((each) => outcomes.includes(each)) ?? 'accepted';
+  const files = [...new Set(judgements.flatMap(filesOf))].slice(0, 3).join(', ');
+  const standing = findings.filter(({ finding }) => finding.standing).length;
+  const parts = [
+    `#### ${(name ?? files) ? code(name ?? files) : 'Other files'}: ${verdict}`,
+    bullets(changes),
+    !isCompared && judgements.length > 0 && 'It has no earlier version, so it was judged as a new cluster.',
+    remarks.length > 0 && `Findings:\n\n${bullets(remarks.map(describe))}`,
+    standing > 0 && `The earlier version has ${plural(standing, 'other finding')} too, which this change may ignore.`,
+  ];
   return {
     verdict,
-    rank: [failure, errors, warnings, changes.length, true].findIndex(Boolean),
-    row: `| ${cells.map((cell) => String(cell).replaceAll('|', '\\|')).join(' | ')} |`,
-    section: failure || findings.length + changes.length > 0 ? () => `#### ${title}\n\n${block(details())}` : undefined,
+    isQuiet: isCompared && changes.length + remarks.length === 0,
+    text: parts.filter(Boolean).join('\n\n'),
   };
 }
 
-export function toMarkdown(rules: Rules, clusters: readonly ClusterResult[], skipped: readonly Skipped[]): string {
-  const summaries = sortBy(
-    clusters.map((cluster) => summarize(rules, cluster)),
-    ({ rank }) => rank,
-  );
-  const tally = ['not judged', 'rejected', 'accepted'].flatMap((verdict) => {
-    const { length } = summaries.filter((each) => each.verdict === verdict);
-    return length > 0 ? [`${plural(length, 'cluster')} ${verdict}`] : [];
-  });
-  const table = [
-    '| Cluster | Verdict | Errors | Warnings | Changed fields |',
-    '| --- | --- | --: | --: | --- |',
-    ...summaries.map(({ row }) => row),
-  ];
-  const parts = [`### netrule: ${tally.join(', ')}`, table.join('\n')];
-  const ending = skipped.length > 0 ? [`#### Not judged\n\n${block(listSkipped(skipped).join('\n'))}`] : [];
+export function toMarkdown({ rules, clusters, unjudged, skipped }: Results): string {
+  const byCluster = groupBy(unjudged, ({ cluster }) => `/${cluster ?? ''}`);
+  const names = new Set(clusters.map(({ name }) => `/${name ?? ''}`));
+  const others = Object.keys(byCluster).filter((key) => !names.has(key));
+  const summaries = [...clusters, ...others.map((key) => ({ name: key.slice(1) || undefined, judgements: [] }))]
+    .map((cluster) => summarize(rules, cluster, byCluster[`/${cluster.name ?? ''}`] ?? []))
+    .filter(({ isQuiet }) => !isQuiet);
+  if (summaries.length === 0) return 'netrule: nothing changes for the network.';
 
-  let room = ROOM - [...parts, ...ending].join().length;
-  const sections = summaries.flatMap(({ section }) => section ?? []);
-  for (const [at, section] of sections.entries()) {
-    const text = section();
-    if ((room -= text.length) < 0) {
-      parts.push(
-        `There is no room for the details of ${plural(sections.length - at, 'more cluster')}; \`--format json\` has them.`,
-      );
-      break;
-    }
-    parts.push(text);
-  }
-  return [...parts, ...ending].join('\n\n');
+  const sorted = sortBy(summaries, ({ verdict }) => VERDICTS.indexOf(verdict));
+  const tally = Object.entries(groupBy(sorted, ({ verdict }) => verdict)).map(
+    ([verdict, { length }]) => `${length} ${verdict}`,
+  );
+  const parts = [`### netrule: ${tally.join(', ')}`];
+  const ending =
+    skipped.length > 0
+      ? [`<details><summary>Not judged</summary>\n\n${bullets(listSkipped(skipped).map(code))}\n\n</details>`]
+      : [];
+  let room = ROOM - ending.join().length;
+  const fitting = sorted.filter(({ text }) => (room -= text.length) > 0);
+  const rest = sorted.length - fitting.length;
+  if (rest > 0) ending.unshift(`There is no room for ${plural(rest, 'more cluster')}; \`--format json\` has them.`);
+  return [...parts, ...fitting.map(({ text }) => text), ...ending].join('\n\n');
 }

@@ -1,6 +1,6 @@
 /** Names what a command was given and did not judge. */
 import groupBy from 'lodash/groupBy.js';
-import type { Skipped } from '../input/paths.js';
+import type { Skipped } from '../input/units.js';
 import { printable } from '../values/display.js';
 import { MOST_LISTED } from './summary.js';
 

@@ -1,6 +1,9 @@
-/** The layout of a must-gather, and of what `oc adm inspect` writes. */
+/** A must-gather, and what `oc adm inspect` writes. */
 import { dirname, join } from 'node:path/posix';
-import type { Wanted } from '../input/wanted.js';
+import uniqBy from 'lodash/uniqBy.js';
+import type { Document } from '../input/documents.js';
+import { nameIn, namespaceIn } from './fields.js';
+import type { Version } from './version.js';
 
 const CLUSTER_SCOPED = /^(.*\/)?cluster-scoped-resources\//;
 const FILED = /(?:^|\/)(?:cluster-scoped-resources|namespaces\/[^/]+)\/([^/]+)\/([^/.]+)(?:\/[^/]+)?\.(?:yaml|json)$/;
@@ -16,7 +19,18 @@ export function dumpsAmong(files: readonly string[]): string[] {
   ];
 }
 
-export function isWantedInDump(wanted: Wanted, file: string): boolean {
-  const [, group, plural = ''] = FILED.exec(file) ?? [];
-  return group !== undefined && wanted.isFiledUnder(group, plural);
+/** `others` counts the files that were not read. */
+export function readDump(files: readonly string[], version: Version): { documents: Document[]; others: number } {
+  const { signs, tree } = version;
+  const chosen = files.filter((file) => {
+    const [, group, plural = ''] = FILED.exec(file) ?? [];
+    return group !== undefined && signs.wanted.isFiledUnder(group, plural);
+  });
+  const documents = chosen.flatMap((file) =>
+    signs.has(tree.text(file), 'network', 'read') ? version.neededIn(file) : [],
+  );
+  // Each image that gathered can hold a copy of one object.
+  const identity = ({ value }: Document) =>
+    JSON.stringify([value.apiVersion, value.kind, namespaceIn(value), nameIn(value)]);
+  return { documents: uniqBy(documents, identity), others: files.length - chosen.length };
 }

@@ -95,3 +95,10 @@ export function mergeObjects(under: JsonObject, over: JsonObject): JsonObject {
   }
   return merged;
 }
+
+/** Every text in a value, with its path. */
+export function* textsIn(value: Json | undefined, path: Path = []): Generator<[Path, string]> {
+  if (typeof value === 'string') yield [path, value];
+  const entries = Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : [];
+  for (const [key, child] of entries) yield* textsIn(child, [...path, key]);
+}

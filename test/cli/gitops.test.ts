@@ -60,14 +60,15 @@ for (const [program, path] of [
     const { status, stdout, stderr } = runNetrule(folder, 'check .', { PATH: path });
     t.is(status, 2);
     t.regex(stdout, /^accepted .*clusters\/east[^]*could not be built: clusters\/north/);
-    t.regex(stderr, new RegExp(`^error: clusters/north: ${program} .*plugin`));
+    t.regex(stderr, new RegExp(`^clusters/north/kustomization.yaml: error.*: ${program} .*plugin`));
     t.false(existsSync(join(folder, 'clusters/north/ran')));
   });
 }
 
 test('without kustomize and kubectl, nothing is judged', (t) => {
   const { status, stdout, stderr } = check(t, FLEET, '.', {});
-  t.deepEqual([status, stdout], [2, '']);
+  t.is(status, 2);
+  t.notRegex(stdout, /accepted/);
   t.regex(stderr, /neither kustomize nor kubectl is on the PATH/);
 });
 
@@ -108,7 +109,7 @@ test('a finding points at the base, the component or the patch that holds the va
   t.deepEqual(places, [
     ['a', 'base/network.yaml:13', 'loud/loud.yaml:6'],
     ['b', 'b/ops.json:5', 'base/network.yaml:13'],
-    ['c', 'base/network.yaml:13', 'c/Kustomization:6'],
+    ['c', 'base/network.yaml:13', 'c/Kustomization:9'],
     ['d', 'base/network.yaml:13', 'd/kustomization.yaml:undefined'],
   ]);
 });
@@ -128,15 +129,10 @@ test('what is not judged is named', (t) => {
     '.',
   );
   t.is(status, 0);
-  const [, list] = stdout.split('not judged:\n');
-  for (const line of [
-    /uses these files: clusters\/east\/forgotten.yaml/,
-    /kinds: Namespace/,
-    /hold no config: shop/,
-    /: network.yaml.j2/,
-    /: values.yaml/,
-  ])
-    t.regex(list, line);
+  t.deepEqual(stdout.split('not judged:\n')[1].trimEnd().split('\n'), [
+    '  no kustomization uses these files: clusters/east/forgotten.yaml',
+    '  it is a template: network.yaml.j2',
+  ]);
 });
 
 test('the error of a build does not quote a secret', (t) => {
@@ -144,14 +140,15 @@ test('the error of a build does not quote a secret', (t) => {
   const { stdout, stderr } = check(
     t,
     {
-      'a/kustomization.yaml': { secretGenerator: [{ name: 'a', literals: ['hunter2'] }] },
-      'b/kustomization.yaml': { patches: [{ patch: stringify(secret) }] },
-      'c/kustomization.yaml': { resources: ['missing.yaml'] },
+      ...BASE,
+      'a/kustomization.yaml': { resources: ['../base'], secretGenerator: [{ name: 'a', literals: ['hunter2'] }] },
+      'b/kustomization.yaml': { resources: ['../base'], patches: [{ patch: `${stringify(secret)}  - broken` }] },
+      'c/kustomization.yaml': { resources: ['../base', 'missing.yaml'] },
     },
     '. --format markdown',
   );
-  t.regex(stdout, /3 clusters not judged/);
-  t.regex(stderr, /c: .*missing.yaml/);
+  t.regex(stdout, /netrule: 3 not judged/);
+  t.regex(stderr, /c\/kustomization.yaml:3: .*missing.yaml/);
   t.notRegex(stdout + stderr, /hunter2/);
 });
 
@@ -205,26 +202,28 @@ test('--against-git finds a change in a base, from any folder, and leaves the re
   const before = git('status', '--porcelain');
   const { status, stdout } = run('--against-git main --format markdown', 'clusters');
   t.is(status, 1);
-  t.deepEqual(stdout.split('\n').slice(0, 7), [
-    '### netrule: 2 clusters rejected, 1 cluster accepted',
-    '',
-    '| Cluster | Verdict | Errors | Warnings | Changed fields |',
-    '| --- | --- | --: | --: | --- |',
-    '| `east` | **rejected** | 1 | 0 | `serviceNetwork` |',
-    '| `west` | **rejected** | 1 | 0 | `serviceNetwork` |',
-    '| `north` | accepted | 0 | 0 | not compared |',
+  t.deepEqual(stdout.match(/^#.*/gm), [
+    '### netrule: 2 rejected, 1 accepted',
+    '#### `east`: rejected',
+    '#### `west`: rejected',
+    '#### `north`: accepted',
   ]);
-  t.regex(stdout, /\.\.\/base\/network.yaml:\d+[^]*count as new: north/);
+  t.regex(
+    stdout,
+    /`serviceNetwork\[0\]: 172.30.0.0\/16 -> 172.31.0.0\/16`[^]*\.\.\/base\/network.yaml:\d+[^]*count as new: north/,
+  );
   t.is(git('status', '--porcelain'), before);
 });
 
-test('--against-git pairs the files that are named, and warns of a cluster that may have been renamed', (t) => {
+test('--against-git pairs the files that are named, and follows one that was renamed', (t) => {
   const { folder, run } = repository(t, { 'east.yaml': network(), 'west.yaml': network(ovn({ genevePort: 7002 })) });
   t.is(run('east.yaml west.yaml --against-git HEAD').status, 0);
   t.regex(run('. --against-git nowhere').stderr, /--against-git nowhere: the repository has no such commit/);
   writeFiles(folder, { 'east.yaml': network(ovn({ genevePort: 7002 })) });
   renameSync(join(folder, 'west.yaml'), join(folder, 'north.yaml'));
-  t.regex(run('--against-git HEAD').stdout, /^rejected.*east.yaml[^]*warning\[input.unpaired\]: .*west.yaml is gone/);
+  t.regex(run('--against-git HEAD').stdout, /^rejected.*east.yaml[^]*\naccepted.*north.yaml/);
+  writeFiles(folder, { 'north.yaml': network(ovn({ genevePort: 7003 })) });
+  t.regex(run('--against-git HEAD').stdout, /north.yaml:\d+.*\n.*from 7002 to 7003/);
 });
 
 test('a folder that is reached by a link is compared with the files that it leads to', (t) => {
@@ -238,8 +237,8 @@ test('a folder that is reached by a link is compared with the files that it lead
 test('names and messages stay text in Markdown', (t) => {
   const files = { 'a|`b` @all.yaml': network({ '```\n# owned': 1 }), 'plain.yaml': network() };
   const { stdout } = check(t, files, '. --format markdown --fact hostMTU=1500');
-  t.true(stdout.includes('\n| `` a\\|`b` @all.yaml `` | accepted | 0 | 1 |'));
-  t.regex(stdout, /\n````text\n[^]*```\\n# owned[^]*\n````\n$/);
+  t.true(stdout.includes('\n#### `` a|`b` @all.yaml ``: accepted\n'));
+  t.regex(stdout, /\n {2}```` .*```\\n# owned.* ````/);
 });
 
 const hasScript = spawnSync('script', ['--version']).status === 0;
@@ -252,6 +251,6 @@ const hasScript = spawnSync('script', ['--version']).status === 0;
     env,
     encoding: 'utf8',
   });
-  t.regex(stdout, /building overlays: 1 of 2/);
+  t.regex(stdout, /building overlays and charts: 1 of 2/);
   t.is(runNetrule(cwd, 'check .', { PATH }).stderr, '');
 });

@@ -83,7 +83,7 @@ const manifest = (apiVersion, kind, name) => stringify({ apiVersion, kind, metad
 for (const [line, message, input] of [
   ['check', /name a file/],
   ['check missing.yaml', /missing.yaml: there is no such file/],
-  ['check none', /none: found no config; these files hold no kind that a rule is for: none\/other.yaml; the kinds are/],
+  ['check none', /none: found no config; the kinds are/],
   ['explain -', /no rule is for objects of these names: ConfigMap flannel/, manifest('v1', 'ConfigMap', 'flannel')],
   ['check good.yaml -', /misspelt; write kind: IPAddressPool/, manifest('metallb.io/v1beta1', 'IpAddressPool', 'a')],
   ['check - --applied -', /only once/],

@@ -29,6 +29,7 @@ const BUNDLES = {
   nvim: { name: 'nvim', packages: ['nvim'] },
   opa: { name: 'opa', packages: ['opa'] },
   kustomize: { name: 'kustomize', packages: ['kustomize'] },
+  helm: { name: 'helm', packages: ['kubernetes-helm'] },
 } satisfies Record<string, Bundle>;
 
 export interface ControlPlanePrograms {

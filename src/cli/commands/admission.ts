@@ -9,7 +9,7 @@ import { toManifestYaml } from '../../report/manifest-yaml.js';
 import { installationOf } from '../../operator/runtime/installation.js';
 import { loadRules } from '../../rulebook/load.js';
 import { parseFacts } from '../../input/fact-flags.js';
-import { readApplied } from '../cluster-inputs.js';
+import { readApplied } from '../versions.js';
 import { addJudgingOptions, print, type JudgingOptions } from '../judging.js';
 import { examples, formatOption } from '../options.js';
 import { stderr, stdout } from '../output.js';

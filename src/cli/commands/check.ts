@@ -1,13 +1,13 @@
 /** `netrule check`: the verdict. It starts often, so it loads nothing that explains, renders or connects. */
 import type { Command } from 'commander';
-import type { Annotation } from '../../report/annotation.js';
+import partition from 'lodash/partition.js';
 import { failsStrictly } from '../../change/standing.js';
 import { toGithub, toSarif } from '../../report/formats.js';
 import { drawSkipped } from '../../report/skipped.js';
 import { painter } from '../../report/snippet.js';
+import { annotateUnjudged, drawUnjudged, unjudgedJson } from '../../report/unjudged.js';
 import { annotate, decisionJson, drawVerdicts, findingsOf } from '../../report/verdict.js';
 import { version } from '../../rulebook/version.js';
-import { printable } from '../../values/display.js';
 import {
   asJson,
   finish,
@@ -20,6 +20,7 @@ import {
 } from '../judging.js';
 import { examples, EXIT } from '../options.js';
 import { stderr, stdout } from '../output.js';
+import { fromRepositoryTop } from '../repository-options.js';
 
 interface Options extends JudgingOptions {
   format: 'text' | 'json' | 'sarif' | 'github' | 'markdown';
@@ -52,38 +53,38 @@ export function define(command: Command): void {
 
 async function run(files: string[], options: Options): Promise<void> {
   const { format, strict } = options;
-  const { rules, clusters, judgements, skipped } = await judgeClusters(files, options);
-  const unbuilt = clusters.flatMap(({ name = '', failure }) => (failure ? [{ name, failure }] : []));
-  const annotations = (): Annotation[] => [
-    ...unbuilt.map(({ name, failure }): Annotation => ({
-      severity: 'error',
-      code: 'input.unbuilt',
-      message: failure,
-      file: name,
-      notes: [],
-    })),
-    ...judgements.flatMap((each) => findingsOf(each).map((finding) => annotate(each, finding))),
-  ];
+  const judged = await judgeClusters(files, { ...options, onlyChanged: true });
+  const { rules, judgements, unjudged, skipped } = judged;
+  const [failures, warnings] = partition(unjudged, ({ severity }) => severity === 'error');
+  const annotations = () =>
+    fromRepositoryTop(
+      [
+        ...unjudged.map(annotateUnjudged),
+        ...judgements.flatMap((each) => findingsOf(each).map((finding) => annotate(each, finding))),
+      ],
+      options.againstGit,
+    );
   const notJudged = drawSkipped([
-    ...unbuilt.map(({ name }) => ({ what: name, why: 'these overlays could not be built' })),
+    ...failures.map(({ cluster, file }) => ({ what: cluster ?? file, why: 'these could not be built' })),
     ...skipped,
   ]);
+  const paint = painter(stdout.colour);
+  const verdicts = () =>
+    judgements.length + unjudged.length > 0
+      ? drawVerdicts(rules, judgements, paint)
+      : 'nothing changes for the network';
   const formats = {
-    text: () => [drawVerdicts(rules, judgements, painter(stdout.colour)), notJudged].filter(Boolean).join('\n\n'),
-    json: () =>
-      asJson([
-        ...judgements.map(decisionJson),
-        ...unbuilt.map(({ name, failure }) => ({ verdict: 'not judged', findings: [], cluster: name, error: failure })),
-      ]),
+    text: () => [verdicts(), drawUnjudged(warnings, paint), notJudged].filter(Boolean).join('\n\n'),
+    json: () => asJson([...judgements.map(decisionJson), ...unjudged.map(unjudgedJson)]),
     sarif: () => toSarif(annotations(), version()),
     github: () => toGithub(annotations()),
-    markdown: async () => (await import('../../report/markdown.js')).toMarkdown(rules, clusters, skipped),
+    markdown: async () => (await import('../../report/markdown.js')).toMarkdown(judged),
   };
   print(await formats[format]());
   if (format !== 'text' && format !== 'markdown') print(notJudged, stderr);
-  for (const { failure } of unbuilt) print(`error: ${printable(failure)}`, stderr);
+  print(drawUnjudged(failures, painter(stderr.colour)), stderr);
 
-  const warned = judgements.some(({ decision }) => decision.findings.some(failsStrictly));
-  if (unbuilt.length > 0) process.exitCode = EXIT.failed;
+  const warned = warnings.length > 0 || judgements.some(({ decision }) => decision.findings.some(failsStrictly));
+  if (failures.length > 0) process.exitCode = EXIT.failed;
   else finish(judgements.some(isRejected) || (warned && strict === true));
 }

@@ -1,67 +1,129 @@
 /** Finds where a value of a built object was written. It only points: a value counts as found where it is the same. */
+import { basename, join } from 'node:path/posix';
 import once from 'lodash/once.js';
+import { parseDocuments, type Document, type Written } from '../../input/documents.js';
 import { equal } from '../../values/edits.js';
 import { getPath, isObject, startsWith, type Json, type JsonObject, type Path } from '../../values/json.js';
-import { parseDocuments, type Document, type Written } from '../../input/documents.js';
-import type { Kustomization, Kustomizations } from './kustomizations.js';
-import { InputError } from '../../input/text.js';
+import { listAt, nameIn, textAt, textsAt } from '../fields.js';
+import { at, below, follow, ifYaml, valueAt } from '../origins.js';
+import type { Version } from '../version.js';
+import { entriesOf, isInline, RESOURCE_KEYS, type Kustomization } from './kustomizations.js';
 
-/** A resource or a patch. One that is written inside a kustomization is pointed at as a whole. */
+/** A resource, a patch, or one key of a generator. */
 interface Layer {
-  document: Document;
-  inside?: Written;
+  value: JsonObject;
+  place: (path: Path) => Written | undefined;
+  /** A patch with a target can be for an object of any name. */
+  hasTarget?: boolean;
+  isGenerated?: boolean;
 }
 
-const PATCH_LISTS = ['patchesStrategicMerge', 'patches', 'patchesJson6902'];
+const layerOf = (document: Document): Layer => ({ value: document.value, place: (path) => ({ document, path }) });
 
-/** A kustomization also names files that are not YAML. */
-function ifYaml(parse: () => Document[]): Document[] {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
-}
-
-function inlinePatches({ document }: Kustomization): Layer[] {
-  return PATCH_LISTS.flatMap((list) =>
-    [document?.value[list] ?? []].flat().flatMap((item, at) => {
-      const [text, path] = isObject(item) ? [item.patch, [list, at, 'patch']] : [item, [list, at]];
-      const patches = typeof text === 'string' ? ifYaml(() => parseDocuments('', text)) : [];
-      return patches.map((patch) => ({ document: patch, inside: { document: document!, path } }));
-    }),
-  );
-}
-
-/** Gives each document of an overlay's build its `writtenAt`. The sources are read only when that is called. */
-export function withSources(all: Kustomizations, folder: string, built: Document[]): Document[] {
+/** Gives each built document its `writtenAt`. The sources are read only when that is called. */
+export function withOrigins(
+  version: Version,
+  reached: Kustomization[],
+  rendered: ReadonlyMap<Kustomization, Document[]>,
+  built: Document[],
+): Document[] {
   const layers = once(() =>
-    all.reachedFrom(folder).flatMap((each): Layer[] => {
-      const documents = all.in(each).files.flatMap((file) => ifYaml(() => all.documentsIn(file)));
-      return [...documents.map((document) => ({ document })), ...inlinePatches(all.in(each))];
-    }),
+    reached.flatMap((each) => [...(rendered.get(each) ?? []).map(layerOf), ...layersOf(version, each)]).reverse(),
   );
   return built.map((document) => ({ ...document, writtenAt: (path) => find(layers(), document.value, path) }));
 }
 
-function find(layers: Layer[], built: JsonObject, path: Path): Written | undefined {
-  const wanted = getPath(built, path);
-  if (wanted === undefined) return undefined;
-  for (const { document, inside } of layers.toReversed()) {
-    const { value } = document;
-    const found = value.op === undefined ? inObject(value, built, path) : inOperation(value, built, path);
-    // An object is merged from several layers, so none need hold all of it.
-    const written: Json | undefined = found && getPath(value, found);
-    if (found && (equal(written, wanted) || (isObject(written) && isObject(wanted))))
-      return inside ?? { document, path: found };
-  }
-  return undefined;
+function layersOf(version: Version, each: Kustomization): Layer[] {
+  const { document, addedPatches, value, folder } = each;
+  const targeted = listAt(value, 'patches').flatMap((patch) =>
+    getPath(patch, ['target']) ? join(folder, textAt(patch, 'path') ?? '') : [],
+  );
+  const resources = new Set(entriesOf(each, RESOURCE_KEYS).map((entry) => join(folder, entry)));
+  const files = version.kustomizations
+    .filesOf(each)
+    .filter((file) => !resources.has(file) || version.signs.neededIn(version.tree.text(file)))
+    .flatMap((file) =>
+      ifYaml(() => version.documentsIn(file)).map((one) => ({ ...layerOf(one), hasTarget: targeted.includes(file) })),
+    );
+  const lists = ['patchesStrategicMerge', 'patches', 'patchesJson6902'].flatMap((key) =>
+    document ? at(document, key) : [],
+  );
+  return [
+    ...files,
+    ...generated(version, each),
+    ...[...lists, ...(addedPatches ? [addedPatches] : [])].flatMap(inlinePatches),
+  ];
 }
 
-function inObject(layer: JsonObject, built: JsonObject, path: Path): Path | undefined {
-  const same = (...keys: string[]) => getPath(layer, keys) === getPath(built, keys);
-  return same('kind') && same('apiVersion') && same('metadata', 'name') ? path : undefined;
+const inlinePatches = (list: Written): Layer[] =>
+  listAt(list.document.value, ...list.path).flatMap((item, index) => {
+    const place = isObject(item) ? below(list, index, 'patch') : below(list, index);
+    const text = textAt(list.document.value, ...place.path) ?? '';
+    return ifYaml(() => (isObject(item) || isInline(text) ? parseDocuments('', text) : [])).map(
+      ({ value, prefix }) => ({
+        value,
+        hasTarget: getPath(item, ['target']) !== undefined,
+        place: (path: Path) => below(place, ...prefix, ...path),
+      }),
+    );
+  });
+
+function generated(version: Version, { document, folder }: Kustomization): Layer[] {
+  const first = (parse: () => Document[], path: Path) => ifYaml(parse).map((one) => at(one, ...path))[0];
+  return Object.entries({ configMapGenerator: 'ConfigMap', secretGenerator: 'Secret' }).flatMap(([list, kind]) =>
+    listAt(document?.value, list).flatMap((generator, index) => {
+      const layer = (key: string, place: Layer['place']): Layer => ({
+        value: { kind, metadata: { name: textAt(generator, 'name') }, data: { [key]: '' } },
+        isGenerated: true,
+        place,
+      });
+      const files = textsAt(generator, 'files').map((entry) => {
+        const [file, key = basename(file)] = entry.split('=').reverse() as [string, string?];
+        return layer(key, (path) => first(() => version.documentsIn(join(folder, file)), path.slice(2)));
+      });
+      const variables = textsAt(generator, 'envs').flatMap((entry) => {
+        const file = join(folder, entry);
+        // As YAML with no values, each key keeps its line.
+        const keys = version.tree.text(file).replace(/=.*/g, ': 0');
+        const [parsed] = ifYaml(() => parseDocuments(version.tree.shown(file), keys));
+        return Object.keys(parsed?.value ?? {}).map((key) => layer(key, () => at(parsed!, key)));
+      });
+      const literals = textsAt(generator, 'literals').map((entry, item) =>
+        layer(entry.split('=')[0]!, () => at(document!, list, index, 'literals', item)),
+      );
+      return [...variables, ...literals, ...files];
+    }),
+  );
+}
+
+/** `layers` has the last one first. A field that is not set is found at the nearest one above it that is. */
+function find(layers: Layer[], built: JsonObject, path: Path): Written | undefined {
+  const name = nameIn(built);
+  const ofKind = layers.filter(
+    ({ value }) => value.kind === built.kind && (value.apiVersion ?? built.apiVersion) === built.apiVersion,
+  );
+  // A prefix, a suffix or a hash may have been added to its name.
+  const isRenamed = !ofKind.some(({ value }) => nameIn(value) === name);
+  const isOwn = (layer: Layer) =>
+    ofKind.includes(layer) &&
+    (layer.hasTarget || (isRenamed ? name.includes(nameIn(layer.value)) : nameIn(layer.value) === name));
+
+  const generator = layers.find(
+    (layer) => layer.isGenerated && isOwn(layer) && path.length > 1 && getPath(layer.value, path.slice(0, 2)) === '',
+  );
+  if (generator) return generator.place(path);
+  const wanted = valueAt(built, path);
+  if (wanted === undefined) return path.length > 0 ? find(layers, built, path.slice(0, -1)) : undefined;
+
+  const candidates = layers.flatMap((layer) => {
+    const found = layer.value.op === undefined ? isOwn(layer) && path : inOperation(layer.value, built, path);
+    return found ? [{ layer, found, written: valueAt(layer.value, found) }] : [];
+  });
+  // An object or a list is merged from several layers, so none need hold all of it.
+  const isMerged = (written: Json | undefined) => [written, wanted].every((each) => typeof each === 'object' && each);
+  const best =
+    candidates.find(({ written }) => equal(written, wanted)) ?? candidates.find(({ written }) => isMerged(written));
+  return best && follow(best.layer.place(best.found));
 }
 
 /** An operation of a JSON patch (RFC 6902), in which `-` is the end of a list. */
@@ -71,6 +133,8 @@ function inOperation({ op, path: pointer, value }: JsonObject, built: JsonObject
     .split('/')
     .slice(1)
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .map((key, at) => (key === '-' && equal(getPath(built, path.slice(0, at + 1)), value) ? String(path[at]) : key));
+    .map((key, depth) =>
+      key === '-' && equal(getPath(built, path.slice(0, depth + 1)), value) ? String(path[depth]) : key,
+    );
   return startsWith(path.map(String), keys) ? ['value', ...path.slice(keys.length)] : undefined;
 }

@@ -1,0 +1,91 @@
+/** What is read as one: a file, a built cluster or a dump, with its documents sorted by what the rules make of them. */
+import type { Rules } from '../engine/rules.js';
+import { getPath, type JsonObject } from '../values/json.js';
+import { configsIn, recordsIn, type AppliedRecord, type Config } from './configs.js';
+import type { Document } from './documents.js';
+import { expandingKindOf } from './expanding-kinds.js';
+import type { Wanted } from './wanted.js';
+
+export interface Unit {
+  /** An `argument` is a file that was named itself, and a `file` one that was found in a folder. */
+  type: 'argument' | 'file' | 'overlay' | 'dump';
+  /** How messages name it. */
+  path: string;
+  /** Its path below the folder that was given, without an extension. Two versions are paired by it. */
+  key: string[];
+  configs: Config[];
+  records: AppliedRecord[];
+  /** The objects that rules only read. */
+  objects: JsonObject[];
+  /** The network objects that no rule is for. */
+  unruled: Document[];
+  gaps: Gap[];
+  /** Both versions are the same, so it was not expanded. */
+  isUnchanged?: boolean;
+}
+
+/** Something that could not be read or expanded, and may hide network objects. */
+export interface Gap {
+  /** What it counts as if it has changed. An error is certain to hide network objects, and a note is unlikely to. */
+  severity: 'error' | 'warning' | 'note';
+  /** Names it, alike in both versions. */
+  what: string;
+  cause: string;
+  /** Given where the machine lacks something, and the files are not at fault. */
+  cure?: string;
+  /** Differs between two versions if it has changed. */
+  content: string;
+  file: string;
+  line?: number;
+}
+
+/** Something that was given, and not judged. */
+export interface Skipped {
+  what: string;
+  why: string;
+}
+
+export interface Sorting {
+  rules: Rules;
+  wanted: Wanted;
+  isFactObject: (object: JsonObject) => boolean;
+  /** Whether a document with no kind can be an applied record. */
+  bareRecords?: boolean;
+  /** Takes what a named file holds beside configs. */
+  skipped?: Skipped[];
+}
+
+export function unitOf(
+  head: Pick<Unit, 'type' | 'path' | 'key'>,
+  documents: readonly Document[],
+  sorting: Sorting,
+): Unit {
+  const { rules, wanted, isFactObject, bareRecords = false } = sorting;
+  const skipped = head.type === 'argument' ? sorting.skipped : undefined;
+  const unit: Unit = { ...head, configs: [], records: [], objects: [], unruled: [], gaps: [] };
+  for (const document of documents) {
+    const { value } = document;
+    const [configs, records] = [configsIn(rules, [document]), recordsIn(rules, document, bareRecords)];
+    unit.configs.push(...configs);
+    unit.records.push(...records);
+    if (isFactObject(value)) unit.objects.push(value);
+    else if (configs.length + records.length === 0 && !expandingKindOf(value)) {
+      if (wanted.isOfProvider(value.apiVersion) || wanted.isEmbeddedIn(JSON.stringify(value.spec ?? value.data ?? '')))
+        unit.unruled.push(document);
+      skipped?.push(whySkipped(rules, value, head.path));
+    }
+  }
+  if (documents.length === 0) skipped?.push({ what: head.path, why: 'these files hold no object' });
+  return unit;
+}
+
+/** Rules that are for one name only would have missed a renamed object, so it is named. */
+function whySkipped({ program }: Rules, object: JsonObject, file: string): Skipped {
+  const [{ kind }, name] = [object, getPath(object, ['metadata', 'name'])];
+  const known = program.resources.find((resource) => resource.singleton && resource.kind === kind);
+  if (known?.guarded && typeof name === 'string')
+    return { what: `${known.kind} ${name}`, why: 'no rule is for objects of these names' };
+  return typeof kind === 'string' && /^\w{1,63}$/.test(kind)
+    ? { what: kind, why: 'no rule is for these kinds' }
+    : { what: file, why: 'these files have a document with no kind' };
+}
