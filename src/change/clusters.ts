@@ -1,11 +1,15 @@
 /** Sorts what was read into clusters, and pairs each with its earlier version. docs/gitops.md gives the rules. */
+import differenceBy from 'lodash/differenceBy.js';
 import groupBy from 'lodash/groupBy.js';
 import intersection from 'lodash/intersection.js';
+import minBy from 'lodash/minBy.js';
 import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
+import type { Config } from '../input/configs.js';
 import { isNamed } from '../input/paths.js';
 import type { Unit } from '../input/units.js';
 import { editsBetween } from '../values/edits.js';
+import { getKey, type Json } from '../values/json.js';
 import { identityOf } from './identity.js';
 import { rivalsAmong } from './rivals.js';
 
@@ -164,4 +168,21 @@ class Sorter {
       .join('/');
     return { key, path: path || '.', units };
   }
+}
+
+/** A config file is named by its path. One that was moved, or is given under another name, takes its new name. */
+export function withBareFilesPaired(before: Unit[], now: Unit[]): Unit[] {
+  const bareIn = (units: Unit[]) => units.flatMap(({ configs }) => configs).filter(({ resource }) => resource.bare);
+  const added = differenceBy(bareIn(now), bareIn(before), identityOf);
+  const names = new Map<Config, Json | undefined>();
+  for (const gone of differenceBy(bareIn(before), bareIn(now), identityOf)) {
+    const isAlike = ({ resource, value }: Config) =>
+      resource === gone.resource &&
+      ['kind', 'name'].every((key) => getKey(value.spec, key) === getKey(gone.value.spec, key));
+    const heir = minBy(added.filter(isAlike), ({ value }) => editsBetween(gone.value.spec, value.spec).length);
+    if (heir) names.set(gone, added.splice(added.indexOf(heir), 1)[0]!.value.metadata);
+  }
+  const renamed = (config: Config) =>
+    names.has(config) ? { ...config, value: { ...config.value, metadata: names.get(config) } } : config;
+  return before.map((unit) => ({ ...unit, configs: unit.configs.map(renamed) }));
 }

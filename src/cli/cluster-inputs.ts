@@ -1,7 +1,7 @@
 /** From the files and flags of a command to the inputs of each cluster that they describe. */
 import { resolve } from 'node:path';
 import partition from 'lodash/partition.js';
-import { holdsState, pairClusters, type ClusterUnits } from '../change/clusters.js';
+import { holdsState, pairClusters, withBareFilesPaired, type ClusterUnits } from '../change/clusters.js';
 import type { Files, Versions } from '../change/from-files.js';
 import { gapsIn, judgeGaps, judgeUnruled, type Unjudged } from '../change/unjudged.js';
 import { nameOf } from '../engine/resources.js';
@@ -161,6 +161,6 @@ function filesOf(units: Unit[]): Files {
 /** A file that is named with --applied may hold a whole cluster, of which only a part is being changed. */
 const versionsOf = ({ now, before }: ClusterUnits, isSameFiles: boolean): Versions => ({
   now: filesOf(now),
-  before: filesOf(before),
+  before: filesOf(withBareFilesPaired(before, now)),
   whole: isSameFiles || [...now, ...before].every(({ type }) => type !== 'argument'),
 });

@@ -1,6 +1,7 @@
 /** What is read as one: a file, a built cluster or a dump, with its documents sorted by what the rules make of them. */
 import type { Rules } from '../engine/rules.js';
 import { getPath, type JsonObject } from '../values/json.js';
+import { bareConfigIn } from './bare-files.js';
 import { configsIn, recordsIn, type AppliedRecord, type Config } from './configs.js';
 import type { Document } from './documents.js';
 import { expandingKindOf } from './expanding-kinds.js';
@@ -65,10 +66,13 @@ export function unitOf(
   const unit: Unit = { ...head, configs: [], records: [], objects: [], unruled: [], gaps: [] };
   for (const document of documents) {
     const { value } = document;
-    const [configs, records] = [configsIn(rules, [document]), recordsIn(rules, document, bareRecords)];
+    const bare = rules.resourceOf(value) ? undefined : bareConfigIn(rules, document, head.key.join('/'));
+    const [configs, records] = bare
+      ? [[bare], []]
+      : [configsIn(rules, [document]), recordsIn(rules, document, bareRecords)];
     unit.configs.push(...configs);
     unit.records.push(...records);
-    if (isFactObject(value)) unit.objects.push(value);
+    if (isFactObject(value) || rules.readAs(value).length > 0) unit.objects.push(value);
     else if (configs.length + records.length === 0 && !expandingKindOf(value)) {
       if (wanted.isOfProvider(value.apiVersion) || wanted.isEmbeddedIn(JSON.stringify(value.spec ?? value.data ?? '')))
         unit.unruled.push(document);

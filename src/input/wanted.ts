@@ -3,7 +3,9 @@ import escapeRegExp from 'lodash/escapeRegExp.js';
 import once from 'lodash/once.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import { groupOf } from '../values/api-version.js';
+import { parsePath } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
+import { hasPathOf } from './bare-files.js';
 
 /** A kind of object that gives facts, or only the one of that name. */
 export interface WantedKind {
@@ -16,6 +18,8 @@ interface Kind {
   group: string;
   kind: string;
   name?: string;
+  /** Words of which its text must hold one. */
+  marks?: string[];
   /** False if rules only read it. */
   isJudged: boolean;
 }
@@ -33,6 +37,14 @@ export function headerOf(part: string): { kind?: string; apiVersion?: string } {
 const anyOf = (patterns: string[], flags = '') => new RegExp([...new Set(patterns)].join('|') || '(?!)', flags);
 const kindSign = ({ kind }: Kind) => `kind[\\\\"': ]+${escapeRegExp(kind)}(List)?\\b`;
 
+/** The first key of a mark's path at the start of a line, and then the others or the value. */
+function signOfMark(mark: string): string {
+  const [path = '', value] = mark.split('=');
+  const [first, ...rest] = parsePath(path).map((key) => `${escapeRegExp(String(key))}["']?:`);
+  const last = rest.at(-1);
+  return `(^["']?|^ *")${first}${last ? `[^]*?${last}` : ''}${value ? ` *["']?${escapeRegExp(value)}\\b` : ''}`;
+}
+
 export class Wanted {
   readonly #kinds: Kind[];
   readonly providerGroups: string[];
@@ -45,14 +57,15 @@ export class Wanted {
     this.providerGroups = resources.flatMap(({ providerGroups = [] }) => providerGroups);
     this.#kinds = [
       ...resources
-        .filter(({ recognizedBy }) => !recognizedBy)
+        .filter(({ recognizedBy, bare }) => !recognizedBy && !bare)
         .flatMap((resource) => {
-          const { kind, singleton: name, record, standalone } = resource;
+          const { kind, singleton: name, record, standalone, readOnly } = resource;
+          const marks = resource.markedBy?.map((mark) => mark.split('=')[1] ?? String(parsePath(mark).at(-1)));
           return [
-            ...apiVersionsOf(resource).map((apiVersion) => ({ group: groupOf(apiVersion), kind, name })),
+            ...apiVersionsOf(resource).map((apiVersion) => ({ group: groupOf(apiVersion), kind, name, marks })),
             ...(record ? [{ group: '', kind: 'ConfigMap', name: record }] : []),
             ...(standalone ? [{ group: standalone.group, kind: standalone.kind }] : []),
-          ].map((each) => ({ ...each, isJudged: true }));
+          ].map((each) => ({ ...each, isJudged: !readOnly }));
         }),
       ...factKinds.map(({ apiVersion, kind, name }) => ({ group: groupOf(apiVersion), kind, name, isJudged: false })),
     ];
@@ -62,13 +75,18 @@ export class Wanted {
   readonly #signs = once(() => {
     const signOf = (each: Kind) =>
       each.name && !each.group.includes('.') ? `name["': ]+${escapeRegExp(each.name)}(?![\\w-])` : kindSign(each);
-    const signs = (isJudged: boolean) => this.#kinds.filter((each) => each.isJudged === isJudged).map(signOf);
+    const signs = (isJudged: boolean) =>
+      this.#kinds
+        .filter((each) => each.isJudged === isJudged)
+        .flatMap((each) => each.marks?.map((mark) => `"${escapeRegExp(mark)}" *:`) ?? signOf(each));
     const groups = [
       ...this.#kinds.flatMap(({ group, isJudged }) => (isJudged && group.includes('.') ? group : [])),
       ...this.providerGroups,
     ];
     const keys = this.rules.program.resources.flatMap(({ recognizedBy = [] }) => recognizedBy);
+    const marks = this.rules.program.resources.flatMap(({ bare, markedBy = [] }) => (bare ? markedBy : []));
     return {
+      bare: anyOf(marks.map(signOfMark), 'm'),
       judged: anyOf(
         [
           ...signs(true),
@@ -84,6 +102,7 @@ export class Wanted {
   /** What rules do with a document. A kind that is nearly a known one counts, so that it is reported. */
   useOf(part: string): 'judged' | 'read' | undefined {
     const { kind, apiVersion = '' } = headerOf(part);
+    if (!/^metadata:/m.test(part) && this.#signs().bare.test(part)) return 'judged';
     if (kind === undefined) {
       const { judged, read } = this.#signs();
       return judged.test(part) ? 'judged' : read.test(part) ? 'read' : undefined;
@@ -94,10 +113,16 @@ export class Wanted {
         (each.kind.toLowerCase() === kind.toLowerCase() ||
           (group !== '' && each.group === group && nearest(kind, [each.kind]))) &&
         (!each.name || (each.isJudged && each.group.includes('.')) || part.includes(each.name)) &&
+        (each.marks?.some((mark) => part.includes(mark)) ?? true) &&
         (group === '' || nearest(group, [each.group])),
     );
     if (matches.some(({ isJudged }) => isJudged) || this.isOfProvider(apiVersion)) return 'judged';
     return matches.length > 0 ? 'read' : undefined;
+  }
+
+  /** Whether a file is a config by its path alone. */
+  isBarePath(path: string): boolean {
+    return this.rules.program.resources.some((resource) => hasPathOf(resource, path));
   }
 
   isOfProvider(apiVersion: unknown): boolean {

@@ -1,5 +1,6 @@
 /** The files of a folder that no root, overlay or chart uses. */
 import { basename, dirname } from 'node:path/posix';
+import { bareConfigIn } from '../input/bare-files.js';
 import type { Document } from '../input/documents.js';
 import { expandingKindOf } from '../input/expanding-kinds.js';
 import { EXTENSION, isKustomizationFile, keyOf, type NamedFile } from '../input/paths.js';
@@ -61,7 +62,11 @@ export class LooseFiles {
     const files = listed.filter(
       (file) => !used.has(file) && !isKustomizationFile(file) && (EXTENSION.test(file) || TEMPLATE_FILE.test(file)),
     );
-    const marked = new Set(files.filter((file) => signs.has(tree.text(file), 'network', 'declares', 'read')));
+    const marked = new Set(
+      files.filter(
+        (file) => signs.wanted.isBarePath(file) || signs.has(tree.text(file), 'network', 'declares', 'read'),
+      ),
+    );
     const units = (await Promise.all([...marked].map((file) => this.#read(file, isManaged(file))))).flat();
 
     const others = files.filter((file) => !marked.has(file) && !used.has(file));
@@ -94,10 +99,14 @@ export class LooseFiles {
   async #read(file: string, isManaged: boolean): Promise<Unit[]> {
     const { version, sorting } = this;
     const text = version.tree.text(file);
-    const isNetwork = version.signs.has(text, 'network');
+    const isBare = sorting.wanted.isBarePath(file);
+    const isNetwork = isBare || version.signs.has(text, 'network');
     try {
-      const all = EXTENSION.test(file) ? version.neededIn(file) : [];
-      if (!EXTENSION.test(file) && isNetwork) this.#lack(file, 'it is a template');
+      const all = isBare ? version.documentsIn(file) : version.neededIn(file);
+      // Only some kinds allow a placeholder in the place of a value.
+      const allowsPlaceholders = (document: Document) =>
+        bareConfigIn(sorting.rules, document, '')?.resource.placeholders;
+      if (!EXTENSION.test(file) && !all.every(allowsPlaceholders)) throw new InputError(file, 'it is a template');
       // Beside a kustomization, a manifest that it does not name never reaches a cluster.
       const isUnused = ({ value }: Document) =>
         isManaged && value.kind !== undefined && (sorting.rules.resourceOf(value) ?? expandingKindOf(value));
@@ -111,8 +120,8 @@ export class LooseFiles {
       ];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const isTemplate = TEMPLATE_SYNTAX.test(text);
-      if (isTemplate ? isNetwork : version.signs.has(text, 'network', 'declares'))
+      const isTemplate = !EXTENSION.test(file) || TEMPLATE_SYNTAX.test(text);
+      if (isNetwork || (!isTemplate && version.signs.has(text, 'declares')))
         this.#lack(file, isTemplate ? 'it is a template' : error.message, isTemplate ? 'warning' : 'error');
       return [];
     }

@@ -1,14 +1,19 @@
 /** Most changes are far from the network. This finds that out without a build, and says "maybe" whenever it is in doubt. */
 import { basename, dirname, join } from 'node:path/posix';
+import { declaredPart } from '../engine/declared.js';
 import { CHART_FILE, EXTENSION, isFolderFile, isKustomizationFile } from '../input/paths.js';
+import type { Sorting } from '../input/units.js';
 import { headerOf } from '../input/wanted.js';
+import { equal } from '../values/edits.js';
+import type { Json } from '../values/json.js';
+import { ifYaml } from './origins.js';
 import { Build } from './kustomize/build.js';
 import { entriesOf, RESOURCE_KEYS } from './kustomize/kustomizations.js';
 import { SETTINGS_FILE } from './settings.js';
 import { foldersAbove, isBelow } from './tree.js';
 import type { Version } from './version.js';
 
-export function mayReachNetwork(file: string, version: Version): boolean {
+export function mayReachNetwork(file: string, version: Version, sorting: Sorting): boolean {
   const { tree, signs } = version;
   const resolved = tree.resolve(file);
   if (resolved === undefined) return false;
@@ -23,7 +28,20 @@ export function mayReachNetwork(file: string, version: Version): boolean {
     !signs.namesProvider(part) &&
     !signs.wanted.isEmbeddedIn(part) &&
     !isNamedByRelease(part, version);
-  if (!isProse && (signs.namesProvider(file) || marked.some(({ part }) => !isUnrelatedSource(part)))) return true;
+  if (
+    !isProse &&
+    (signs.namesProvider(file) ||
+      signs.wanted.isBarePath(file) ||
+      marked.some(({ part, sign }) => sign !== 'read' && !isUnrelatedSource(part)))
+  )
+    return true;
+
+  if (
+    !isProse &&
+    marked.some(({ sign }) => sign === 'read') &&
+    !equal(readIn(file, version, sorting), readIn(file, version.other!, sorting))
+  )
+    return true;
 
   const files = version.yamlFiles();
   if ([...tree.linked].some((target) => isBelow(target, file))) return true;
@@ -33,6 +51,14 @@ export function mayReachNetwork(file: string, version: Version): boolean {
   const usesIt = (text: string) =>
     text.includes(basename(file)) || (EXTENSION.test(file) && text.includes('ApplicationSet'));
   return files.some((each) => usesIt(tree.text(each)) && signs.has(tree.text(each), 'declares', 'network'));
+}
+
+/** What rules can read of a file's workloads and Services. An image or a replica count is seldom among that. */
+function readIn(file: string, version: Version, { rules, isFactObject }: Sorting): Json {
+  return ifYaml(() => version.neededIn(file)).map(({ value }) => {
+    const resources = rules.readAs(value);
+    return isFactObject(value) ? value : resources.map((resource) => declaredPart(resource, value));
+  });
 }
 
 function isNamedByRelease(source: string, version: Version): boolean {

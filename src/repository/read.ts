@@ -106,7 +106,7 @@ export async function readRepository(request: Request): Promise<Reading> {
     history?.isMergeBase === false ? [{ what: request.before as string, why: NO_MERGE_BASE }] : [];
   const onlyChanged = history !== undefined && request.onlyChanged === true && request.now.paths.every(isFolder);
   const changed = history?.changed ?? [];
-  if (onlyChanged && !changed.some((file) => [version, earlier!].some((each) => mayReachNetwork(file, each))))
+  if (onlyChanged && !changed.some((file) => [version, earlier!].some((each) => mayReachNetwork(file, each, sorting))))
     return { now: { units: [], gaps: unreadable }, before: NOTHING, skipped, isUnchanged: true };
 
   const sides = [

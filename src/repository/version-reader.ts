@@ -101,7 +101,9 @@ export class VersionReader {
 
   /** A node's own config is applied by other tools, to a cluster that Flux or Argo CD fills. */
   #isNodeConfig({ type, configs }: Unit): boolean {
-    return type === 'file' && configs.length > 0 && configs.every(({ resource }) => resource.standalone);
+    return (
+      type === 'file' && configs.length > 0 && configs.every(({ resource }) => resource.standalone ?? resource.bare)
+    );
   }
 
   async units(other: VersionReader | undefined, onlyChanged: boolean): Promise<Unit[]> {
