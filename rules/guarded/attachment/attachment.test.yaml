@@ -133,3 +133,22 @@ cases:
       spec.config: { type: macvlan, ipam: { type: whereabouts, range: 192.0.2.225-192.0.2.230 } }
     verdict: rejected
     fires: range
+
+  each plugin of a chain has a type:
+    config:
+      spec.config: { plugins: [{ master: eth1 }, { type: tuning }] }
+    verdict: rejected
+    fires: chainType
+
+  a gateway is a bare address:
+    config:
+      spec.config: { type: macvlan, ipam: { type: host-local, subnet: 192.0.2.0/24, gateway: 192.0.2.1/24 } }
+    verdict: rejected
+    fires: gateway
+
+  a route leads to a CIDR:
+    config:
+      spec.config:
+        { type: macvlan, ipam: { type: static, routes: [{ dst: 0.0.0.0/0, gw: 192.0.2.1 }, { dst: 198.51.100.7 }] } }
+    verdict: rejected
+    fires: route

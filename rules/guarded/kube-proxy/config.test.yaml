@@ -25,3 +25,21 @@ cases:
   another way to detect pods does not read the ranges:
     config: { .clusterCIDR: none, .detectLocalMode: NodeCIDR }
     fires: []
+
+  the ranges hold the pods:
+    others:
+      { KubeadmConfig: { kubeadm-config: { ClusterConfiguration: { networking: { podSubnet: 10.244.0.0/15 } } } } }
+    fires: podRanges
+
+  NodePorts are served on CIDRs:
+    config: { .nodePortAddresses: [192.0.2.7] }
+    verdict: rejected
+    fires: nodePortAddresses
+
+  IPVS takes over a node's address from externalIPs:
+    config: { .mode: ipvs }
+    others:
+      KubeNode: { heron: { status: { addresses: [{ type: InternalIP, address: 192.0.2.11 }] } } }
+      KubeService: { shop/web: { spec: { externalIPs: [192.0.2.11] } } }
+    verdict: rejected
+    fires: { externalIPs: web }

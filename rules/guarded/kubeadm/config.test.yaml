@@ -51,3 +51,36 @@ cases:
     config: { .dnsDomain: my_cluster.local }
     verdict: rejected
     fires: dnsDomain
+
+  without node ranges, the mask does not bound the pod subnet:
+    config:
+      .podSubnet: fd00:44::/104
+      data.ClusterConfiguration.controllerManager.extraArgs: [{ name: allocate-node-cidrs, value: 'false' }]
+    fires: []
+
+  a pod subnet as large as a node's range:
+    config: { .podSubnet: 10.244.0.0/24 }
+    fires: oneNode
+
+  pods and Services do not share addresses:
+    config: { .podSubnet: 10.100.0.0/16 }
+    fires: { ownServices: 10.96.0.0/12 }
+
+  narrowing the pod subnet is a risk while the nodes are not known:
+    applied: {}
+    config: { .podSubnet: 10.244.128.0/20 }
+    verdict: accepted
+    fires: podSubnetNarrowed
+
+  it is safe if every node stays inside:
+    applied: {}
+    config: { .podSubnet: 10.244.0.0/20 }
+    others: &heron { KubeNode: { heron: { spec: { podCIDRs: [10.244.0.0/24] } } } }
+    fires: []
+
+  it is refused if one does not:
+    applied: {}
+    config: { .podSubnet: 10.244.128.0/20 }
+    others: *heron
+    verdict: rejected
+    fires: { ipv4.nodeRanges: heron }
