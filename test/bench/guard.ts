@@ -1,42 +1,67 @@
-/** The guard, from its start until it has judged every stored pool and attachment. */
+/** The guard on a whole cluster: how soon it has judged everything, and what one change costs it. */
 import { createNamespace, installOpenCrd } from '../support/cluster.js';
 import { eventually } from '../support/eventually.js';
-import { compare, eightAtOnce, numbers, onNewCluster } from './cluster.js';
-import { timed } from './measure.js';
+import { runNetrule } from '../support/command.js';
+import { compare, eightAtOnce, nodeName, numbers, onNewCluster, readyNode } from './cluster.js';
+import { report, timed } from './measure.js';
 
-const POOL = { apiVersion: 'crd.projectcalico.org/v1', kind: 'IPPool' };
-const ATTACHMENT = { apiVersion: 'k8s.cni.cncf.io/v1', kind: 'NetworkAttachmentDefinition' };
+const POOL = { apiVersion: 'metallb.io/v1beta1', kind: 'IPAddressPool' };
+const PEER = { apiVersion: 'crd.projectcalico.org/v1', kind: 'BGPPeer' };
 const ACCOUNT = { namespace: 'netrule-guard', name: 'netrule' };
+const node = (at) => ({ apiVersion: 'v1', kind: 'Node', name: nodeName(at) });
+
+async function fill(admin, pools) {
+  await installOpenCrd(admin, POOL);
+  await installOpenCrd(admin, PEER, { namespaced: false });
+  const namespace = await createNamespace(admin, 'shop');
+  const address = (pool, host) => `100.${64 + (pool >> 8)}.${pool & 255}.${host}`;
+  await eightAtOnce(numbers(5 * pools), (at) => admin.create(readyNode(at)));
+  await eightAtOnce(numbers(pools), (at) =>
+    admin.create({ ...POOL, metadata: { namespace, name: `p${at}` }, spec: { addresses: [`${address(at, 0)}/24`] } }),
+  );
+  // Headless, since the control plane's Service range is small.
+  await eightAtOnce(numbers(10 * pools), (at) => {
+    const spec = {
+      clusterIP: 'None',
+      ports: [{ port: 80 }],
+      externalIPs: [address(at % pools, 1 + Math.floor(at / pools))],
+    };
+    return admin.create({ apiVersion: 'v1', kind: 'Service', metadata: { namespace, name: `s${at}` }, spec });
+  });
+  await admin.patch(node(7), { metadata: { labels: { reflector: 'true' } } });
+  await admin.create({ ...PEER, metadata: { name: 'reflectors' }, spec: { peerSelector: 'has(reflector)' } });
+  // It is judged with the others, so its refusal tells when all have been.
+  await admin.create({ ...POOL, metadata: { namespace, name: 'z' }, spec: { addresses: ['nowhere'] } });
+}
 
 const guarding = (pools) =>
   onNewCluster(async (cluster, start) => {
     const { admin } = cluster;
     await cluster.kubectl(['apply', '-k', 'manifests/guard']);
-    await installOpenCrd(admin, POOL, { namespaced: false });
-    await installOpenCrd(admin, ATTACHMENT, { plural: 'network-attachment-definitions' });
-    const namespace = await createNamespace(admin, 'networks');
-    const subnet = (at) => `10.${at >> 8}.${at & 255}.0/24`;
-    const attachment = (name, config) =>
-      admin.create({ ...ATTACHMENT, metadata: { namespace, name }, spec: { config } });
-    await eightAtOnce(numbers(pools), (at) =>
-      admin.create({ ...POOL, metadata: { name: `p${at}` }, spec: { cidr: subnet(at) } }),
-    );
-    await eightAtOnce(numbers(5 * pools), (at) =>
-      attachment(`a${at}`, JSON.stringify({ type: 'bridge', ipam: { type: 'host-local', subnet: subnet(at) } })),
-    );
-    // These are judged last, so their refusals tell when all have been.
-    await attachment('z', '{');
-    await admin.create({ ...POOL, metadata: { name: 'z' }, spec: { cidr: '172.16.0.1/16' } });
-
+    await fill(admin, pools);
     const kubeconfig = await cluster.kubeconfigFor({ serviceAccount: ACCOUNT });
     const guard = start(['--guard-only'], { kubeconfig });
-    const time = await timed(() => eventually(async () => (await guard.metric('netrule_guarded_refused')) === 2));
-    await cluster.exists({
-      apiVersion: 'admissionregistration.k8s.io/v1',
-      kind: 'ValidatingAdmissionPolicyBinding',
-      name: 'netrule-guard.metal-lb-pool',
-    });
-    return { 'judged (ms)': time, 'memory (MiB)': guard.residentMiB() };
+    const refused = (count) => eventually(async () => (await guard.metric('netrule_guarded_refused')) === count);
+    const passes = () => guard.metric('netrule_reconciles_total', 'controller="guard"');
+    const judged = await timed(() => refused(1));
+
+    const label = (value) => admin.patch(node(7), { metadata: { labels: { reflector: value } } });
+    const noticed = await timed(() => label(null).then(() => refused(2)));
+    // Watches keep their order, so the guard has seen every heartbeat once it has seen the label come back.
+    const beat = { conditions: [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date().toISOString() }] };
+    const before = await passes();
+    await eightAtOnce(numbers(500), (at) => admin.patch(node(at), { status: beat }, { subresource: 'status' }));
+    const during = (await passes()) - before;
+    await label('true').then(() => refused(1));
+    report(`${5 * pools} nodes: passes during 500 heartbeats`, during, 'passes');
+
+    const status = await timed(() => runNetrule('.', 'status', { KUBECONFIG: cluster.kubeconfig }));
+    return {
+      'judged (ms)': judged,
+      'lost label (ms)': noticed,
+      'status (ms)': status,
+      'memory (MiB)': guard.residentMiB(),
+    };
   });
 
-export const run = () => compare('pools, 5 attachments each', [100, 1000], guarding);
+export const run = () => compare('pools, 5 nodes and 10 Services each', [100, 1000], guarding);

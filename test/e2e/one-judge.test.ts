@@ -279,3 +279,34 @@ test.serial('a Network that another operator deploys gets one answer too, and it
     t.is(await refusal(), undefined);
   }
 });
+
+test.serial(
+  'a node that loses the last selected label gives an Event that names it, the label and the peer',
+  async (t) => {
+    const peer = {
+      apiVersion: 'crd.projectcalico.org/v1',
+      kind: 'BGPPeer',
+      metadata: { name: 'reflectors' },
+      spec: { peerSelector: 'has(reflector)' },
+    };
+    const node = (name, labels) => ({ apiVersion: 'v1', kind: 'Node', metadata: { name, labels } });
+    await installOpenCrd(admin, peer, { namespaced: false });
+    await beginWith(node('heron', { reflector: 'true' }), node('stork', {}), peer);
+    await eventually(async () => (await running.metrics.registry.metrics()).includes('netrule_guarded_refused{'));
+    const started = performance.now();
+    await store(node('heron', {}));
+    const event = await eventually(async () =>
+      (await events()).find(({ involvedObject }) => involvedObject.kind === 'BGPPeer'),
+    );
+    t.log(`the Event came after ${Math.round(performance.now() - started)} ms`);
+    t.like(event, { reason: 'GuardRefused', involvedObject: { name: 'reflectors' } });
+    t.regex(event.message, /Node heron lost the label reflector/);
+
+    await eventually(async () => (await baselines()).includes('heron'));
+    await startGuard();
+    const [finding] = await errors();
+    t.like(finding, { object: 'BGPPeer reflectors', causes: ['Node heron lost the label reflector'] });
+    for (const command of finding.undo) await run(command);
+    t.deepEqual(await errors(), []);
+  },
+);
