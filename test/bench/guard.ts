@@ -50,7 +50,7 @@ const guarding = (pools) =>
     // Watches keep their order, so the guard has seen every heartbeat once it has seen the label come back.
     const beat = { conditions: [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date().toISOString() }] };
     const before = await passes();
-    await eightAtOnce(numbers(500), (at) => admin.patch(node(at), { status: beat }, { subresource: 'status' }));
+    await eightAtOnce(numbers(500), (at) => admin.patch({ ...node(at), subresource: 'status' }, { status: beat }));
     const during = (await passes()) - before;
     await label('true').then(() => refused(1));
     report(`${5 * pools} nodes: passes during 500 heartbeats`, during, 'passes');
