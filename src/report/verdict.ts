@@ -168,6 +168,25 @@ export function drawVerdicts(
   return [...blocks, ...rest].join('\n\n');
 }
 
+/** `judged 4 objects: ConfigMap cilium-config, IPPool (3)`. */
+function scopeLine(rules: Rules, judgements: readonly Judgement[]): string {
+  const kinds = Object.entries(countBy(judgements, ({ target }) => nameOf(rules, target.resource)));
+  const clusters = new Set(judgements.map(({ cluster }) => cluster)).size;
+  const where = clusters > 1 ? ` in ${clusters} clusters` : '';
+  const names = kinds.map(([name, count]) => (count > 1 ? `${name} (${count})` : name)).join(', ');
+  return `judged ${plural(judgements.length, 'object')}${where}: ${names}`;
+}
+
+/** `check`'s report. A guarded object with nothing to say is only counted, since a cluster has many. */
+export function drawCheck(rules: Rules, judgements: readonly Judgement[], paint: Paint): string {
+  const [only, second] = judgements;
+  if (!only) return '';
+  if (!second && only.decision.findings.length > 0) return drawVerdicts(rules, judgements, paint);
+  const listed = judgements.filter(({ target, decision }) => !target.resource.guarded || decision.findings.length > 0);
+  const verdicts = drawVerdicts(rules, listed, paint, second !== undefined) || paint('good', 'accepted');
+  return `${verdicts}\n${verdicts.includes('\n') ? '\n' : ''}${scopeLine(rules, judgements)}`;
+}
+
 export function someJudgements(judgements: readonly Judgement[]): { shown: readonly Judgement[]; rest: string[] } {
   if (judgements.length <= MOST_SHOWN) return { shown: judgements, rest: [] };
   const remarked = judgements.filter(({ decision }) => decision.findings.length > 0);

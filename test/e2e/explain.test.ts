@@ -41,7 +41,7 @@ const run = ({ line }) =>
 const appliedOvn = async () => (await cluster.applied()).defaultNetwork.ovnKubernetesConfig;
 
 test.serial('a file is checked against the live config, record and facts', async (t) => {
-  t.like(await netrule('check --cluster'), { status: 0, output: 'accepted\n' });
+  t.like(await netrule('check --cluster'), { status: 0, output: 'accepted\njudged 1 object: Network.operator\n' });
   const { status, output } = await netrule('explain - --cluster', fragment(ovn({ ipsecConfig: {} })));
   t.is(status, 1);
   t.regex(output, /error\[ovn.ipsec.room\].* on hosts of 1500\n {2}┌─ <stdin>:1:/);

@@ -6,7 +6,7 @@ import { toGithub, toSarif } from '../../report/formats.js';
 import { drawSkipped } from '../../report/skipped.js';
 import { painter } from '../../report/snippet.js';
 import { annotateUnjudged, drawUnjudged, unjudgedJson } from '../../report/unjudged.js';
-import { annotate, decisionJson, drawVerdicts, findingsOf } from '../../report/verdict.js';
+import { annotate, decisionJson, drawCheck, findingsOf } from '../../report/verdict.js';
 import { version } from '../../rulebook/version.js';
 import {
   asJson,
@@ -70,9 +70,7 @@ async function run(files: string[], options: Options): Promise<void> {
   ]);
   const paint = painter(stdout.colour);
   const verdicts = () =>
-    judgements.length + unjudged.length > 0
-      ? drawVerdicts(rules, judgements, paint)
-      : 'nothing changes for the network';
+    judgements.length + unjudged.length > 0 ? drawCheck(rules, judgements, paint) : 'nothing changes for the network';
   const formats = {
     text: () => [verdicts(), drawUnjudged(warnings, paint), notJudged].filter(Boolean).join('\n\n'),
     json: () => asJson([...judgements.map(decisionJson), ...unjudged.map(unjudgedJson)]),
