@@ -7,6 +7,7 @@ import { nameOf } from '../engine/resources.js';
 import { withEdit } from '../values/nested-edits.js';
 import { type Command, editCommand, hiddenCommand, mergeCommand, underRoot, visibleEdits } from './commands.js';
 import { maskedSpec } from './free-text.js';
+import { type KnownObject, specIn } from './identity.js';
 import { isFragment, ownerOf, type Case, type Judgement, type Part } from './judge.js';
 import { documentOf } from './written.js';
 
@@ -62,15 +63,28 @@ export function patched<C extends Case>(subject: C, patches: readonly Patch[]): 
 export const isForCluster = ({ resource }: Patch): boolean =>
   !resource.recognizedBy && resource.singleton !== undefined;
 
-/** A merge patch repeats the rest of a list that it changes. Where that holds free text, only the changes are named. */
-export function commandFor(rules: Rules, judgement: Case, { resource, spec }: Patch): Command {
-  const from = [judgement.target, ...judgement.sources].find((part) => part.resource === resource)!.spec;
-  const object = { resource, value: documentOf(resource, from) as JsonObject };
-  if (judgement.showSecrets || equal(maskedSpec(resource, spec), spec)) return mergeCommand(rules, object, { spec });
-  const to = applyPatch(from, spec);
-  const edits = visibleEdits(resource, from, to);
+function objectFor({ target, sources }: Case, { resource }: Patch): KnownObject {
+  const { spec } = [target, ...sources].find((part) => part.resource === resource)!;
+  return { resource, value: documentOf(resource, spec) as JsonObject };
+}
+
+export function commandFor(rules: Rules, subject: Case, patch: Patch): Command {
+  const [object, { resource, spec }] = [objectFor(subject, patch), patch];
+  const isShown = subject.showSecrets || equal(maskedSpec(resource, spec), spec);
+  return isShown ? mergeCommand(rules, object, { spec }) : hiddenCommand(rules, object);
+}
+
+/**
+ * For an object that is stored just as it was judged. A merge patch repeats the rest of a list that it changes, and
+ * where that holds free text, this names only the changes.
+ */
+export function commandForStored(rules: Rules, subject: Case, patch: Patch): Command {
+  const [object, command] = [objectFor(subject, patch), commandFor(rules, subject, patch)];
+  if (command.type !== 'hidden') return command;
+  const [from, to] = [specIn(object), applyPatch(specIn(object), patch.spec)];
+  const edits = visibleEdits(patch.resource, from, to);
   const isExact = edits.length > 0 && equal(edits.reduce<Json | undefined>(withEdit, from), to);
-  return isExact ? editCommand(rules, object, underRoot(resource, edits)) : hiddenCommand(rules, object);
+  return isExact ? editCommand(rules, object, underRoot(patch.resource, edits)) : command;
 }
 
 /** A caution for each object that was not given, and that would overwrite what the patches set. */

@@ -5,7 +5,7 @@ import { editsBetween, equal, type Edit } from '../values/edits.js';
 import { withEdit } from '../values/nested-edits.js';
 import { type Command, editCommand, revertCommand, underRoot, visibleEdits } from './commands.js';
 import { belowSpec, errorsOf, judge, type Judgement, type PartFinding } from './judge.js';
-import { cautionsFor, commandFor, isForCluster, patched, patchesFor, writtenSpec } from './patches.js';
+import { cautionsFor, commandForStored, isForCluster, patched, patchesFor, writtenSpec } from './patches.js';
 import { withRemovals } from './removal.js';
 import { withoutDefaults } from './written.js';
 
@@ -64,7 +64,7 @@ function undoManaged(rules: Rules, judgement: Judgement): Undo | undefined {
 
   const patches = patchesFor(judgement, trim(edits, blamedIn(judgement), works));
   if (!patches.every(isForCluster)) return undefined;
-  const commands = patches.map((patch) => commandFor(rules, judgement, patch));
+  const commands = patches.map((patch) => commandForStored(rules, judgement, patch));
   return { commands, cautions: cautionsFor(rules, judgement, patches) };
 }
 
