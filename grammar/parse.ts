@@ -15,6 +15,7 @@ const HABITS: [from: RegExp, advice: string][] = [
   [/^\|\|/, 'write `or`'],
   [/^!(?!=)/, 'write `not`'],
   [/^[<>]/, 'join two comparisons with `and`'],
+  [/^[=-]>/, 'a loop is written `all(item in list: condition)`'],
   [/^=(?!=)/, 'compare with `==`; give a field its value with `default PATH = …` or `carry PATH else …`'],
   [/^\?(?!\?)/, 'write `if … then … else …`, or `??` for a fallback'],
   [/^;/, 'statements need no `;`'],
@@ -41,6 +42,17 @@ function indentOf(text: string, offset: number): number | undefined {
   return start === 0 || text[start - 1] === '\n' ? offset - start : undefined;
 }
 
+/** If the field's name that ends here goes on with a dash or a slash, it is one key that needs quotes. */
+export function adviceOnKey(text: string, offset: number): string | undefined {
+  const start = /\.(\w+)$/.exec(text.slice(Math.max(0, offset - 100), offset))?.[1];
+  const rest = /^[-/][A-Za-z][\w./-]*/.exec(text.slice(offset, offset + 100))?.[0];
+  return (
+    start &&
+    rest &&
+    `write \`["${start}${rest}"]\` in place of \`.${start}${rest}\`: a key with such signs needs quotes`
+  );
+}
+
 function describe(expected: string, found: IToken, previous: IToken | undefined, text: string): SyntaxFault {
   const last = previous ? spanOf(previous) : { start: 0, end: 0 };
   if (found.tokenType === t.Unclosed || (found.tokenType === EOF && expected === t.CloseQuote.LABEL)) {
@@ -63,6 +75,12 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
     const span = found.tokenType === EOF ? last : spanOf(found);
     return new SyntaxFault('a rule file starts with `ruleset`', span, 'begin with `ruleset NAME for RESOURCE`');
   }
+  if (/^(ruleset|mixin)$/.test(found.image) && indentOf(text, found.startOffset) === 0)
+    return new SyntaxFault(
+      'a file holds only one ruleset or mixin',
+      spanOf(found),
+      'move this one to a file of its own',
+    );
   const onNewLine = found.tokenType === EOF || indentOf(text, found.startOffset) !== undefined;
   const wantsStatement = expected === 'a statement' || (expected === '`}`' && onNewLine && tokenMatcher(found, t.Name));
   if (wantsStatement && onNewLine) {
@@ -74,7 +92,7 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
   }
   const reserved = tokenMatcher(found, t.Word) && !tokenMatcher(found, t.Name) && /name|value/.test(expected);
   const ahead = text.slice(found.startOffset, found.startOffset + 20) || found.image;
-  const habit = HABITS.find(([from]) => from.test(ahead))?.[1];
+  const habit = adviceOnKey(text, found.startOffset) ?? HABITS.find(([from]) => from.test(ahead))?.[1];
   const advice = habit ?? (reserved ? `\`${found.image}\` is a reserved word` : undefined);
   if (wantsStatement)
     return new SyntaxFault(

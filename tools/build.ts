@@ -5,8 +5,8 @@ import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { compile } from '../src/language/compile.js';
 import { BrokenRules } from '../src/language/diagnostics.js';
 import { interfaceOf } from '../src/language/modules.js';
+import { SCHEMAS } from '../src/rulebook/api-kinds.js';
 import { PACKAGE_ROOT, readBuiltIn } from '../src/rulebook/files.js';
-import { SCHEMAS } from '../src/rulebook/lints/schemas.js';
 import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
@@ -76,7 +76,7 @@ async function storeSchemas(): Promise<void> {
   const inputs = ['package-lock.json', 'tools/kubernetes-schemas.ts'].map((name) => join(PACKAGE_ROOT, name));
   if (existsSync(SCHEMAS) && inputs.every((input) => statSync(input).mtimeMs < statSync(SCHEMAS).mtimeMs))
     written.add(basename(SCHEMAS));
-  else write(SCHEMAS, JSON.stringify((await import('./kubernetes-schemas.js')).kubernetesSchemas()));
+  else write(SCHEMAS, JSON.stringify(await (await import('./kubernetes-schemas.js')).kubernetesSchemas()));
 }
 
 function storeRules(): void {

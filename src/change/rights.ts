@@ -2,16 +2,14 @@
 import { apiVersionsOf } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import type { Manifest } from '../render/manifest.js';
-import { groupOf } from '../values/api-version.js';
+import { groupOf, guessPlural } from '../values/api-version.js';
 import { getPath } from '../values/json.js';
 import type { PolicyRule } from '../values/rbac.js';
 import { isPermanent } from './prune.js';
 
 function pluralOf(kind: string, objects: Manifest[]): string {
   const crd = objects.find((object) => getPath(object, ['spec', 'names', 'kind']) === kind);
-  if (crd) return getPath(crd, ['spec', 'names', 'plural']) as string;
-  const name = kind.toLowerCase();
-  return /[^s]s$/.test(name) ? name : `${name.replace(/(?<![aeiou])y$/, 'ie').replace(/ss$/, 'sse')}s`;
+  return crd ? (getPath(crd, ['spec', 'names', 'plural']) as string) : guessPlural(kind);
 }
 
 export function rightsFor(objects: Manifest[]): PolicyRule[] {

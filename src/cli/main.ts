@@ -13,6 +13,7 @@ const COMMANDS: Record<string, Load> = {
   set: () => import('./commands/set.js'),
   pause: () => import('./commands/pause.js'),
   resume: () => import('./commands/resume.js'),
+  new: () => import('./commands/new.js'),
   lint: () => import('./commands/lint.js'),
   fmt: () => import('./commands/fmt.js'),
   test: () => import('./commands/test.js'),

@@ -101,7 +101,7 @@ function parseAll(files: readonly SourceFile[], first: number, reporter: Reporte
   return { trees, templates, broken };
 }
 
-function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
+export function statementsOf<K extends Statement['kind']>({ outline }: Checker, kind: K): Located<StatementOf<K>>[] {
   return outline.statements.filter((located): located is Located<StatementOf<K>> => located.statement.kind === kind);
 }
 

@@ -27,6 +27,7 @@ export const CODES = [
   'no-effect',
   'bad-default',
   'bad-object',
+  'bad-resource',
   'foreign-syntax',
   'missing-template',
   'bad-template',
@@ -61,6 +62,7 @@ const WARNINGS: readonly Code[] = [
   'no-effect',
   'bad-default',
   'bad-object',
+  'bad-resource',
   'foreign-syntax',
   'default-changed',
 ];

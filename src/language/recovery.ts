@@ -12,6 +12,6 @@ export function followsFrom(lost: readonly string[]): (diagnostic: Diagnostic) =
     if (!declares || code === 'syntax' || code === 'limit') return false;
     if (!code.startsWith('unknown-')) return code === 'maybe-absent';
     const name = /`([^`]*)`/.exec(message)?.[1] ?? '';
-    return hidesNames || name.split('.').some((part) => words.has(part));
+    return hidesNames || name.split(/\W/).some((part) => words.has(part));
   };
 }

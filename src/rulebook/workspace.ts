@@ -1,9 +1,24 @@
 /** The rules that an author works on: one folder, among the others that it is checked with. */
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import memoize from 'lodash/memoize.js';
+import { parseDocuments } from '../input/documents.js';
+import { decode } from '../input/text.js';
 import type { Compiled } from '../language/compile.js';
 import { diagnose } from '../language/diagnostics.js';
 import type { CheckedModules } from '../language/modules.js';
 import type { SourceFile } from '../language/source.js';
-import { isBuiltIn, misnamedIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
+import { kindsOfCrd, type ApiKind } from './api-kinds.js';
+import {
+  isBuiltIn,
+  listFiles,
+  misnamedIn,
+  PACKAGE_ROOT,
+  readBuiltIn,
+  readFolder,
+  rootOf,
+  rulesFolderOf,
+} from './files.js';
 import { lintFiles } from './lint.js';
 import { readExtra } from './load.js';
 import { rulesetIn } from './rule-pack.js';
@@ -48,11 +63,38 @@ export function openWorkspace(folder: string | undefined, extra: readonly string
   };
 }
 
+/** A CRD can be large, and an editor asks on each keystroke. */
+const kindsIn = memoize((text: string, name: string) =>
+  parseDocuments(name, text).flatMap(({ value }) => kindsOfCrd(value)),
+);
+
+/** The files in a pack's `crds/`, each with the kinds that it defines. */
+function crdsOf({ rulesFolder }: Workspace): { name: string; kinds: ApiKind[] }[] {
+  const folder = join(basename(rulesFolder) === 'rules' ? dirname(rulesFolder) : rulesFolder, 'crds');
+  return listFiles(folder)
+    .filter((path) => /\.(ya?ml|json)$/.test(path))
+    .map((path) => join(folder, path))
+    .map((name) => ({ name, kinds: kindsIn(decode(name, readFileSync(name)), name) }));
+}
+
 /** The built-in rules are checked again only if they are the folder that is linted. */
-export function lintWorkspace({ files, own, rulesFolder, stored }: Workspace): Compiled {
-  const compiled = lintFiles(files, own.every(({ origin }) => origin !== undefined) ? stored : undefined);
-  const misnamed = misnamedIn(rulesFolder).map((name) =>
-    diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', 'end its name with `.rule`'),
+export function lintWorkspace(workspace: Workspace): Compiled {
+  const { files, own, rulesFolder, stored } = workspace;
+  const crds = crdsOf(workspace);
+  const base = own.every(({ origin }) => origin !== undefined) ? stored : undefined;
+  const compiled = lintFiles(
+    files,
+    base,
+    crds.flatMap(({ kinds }) => kinds),
   );
-  return { ...compiled, diagnostics: [...compiled.diagnostics, ...misnamed] };
+  const unread = (name: string, advice: string) =>
+    diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', advice);
+  const diagnostics = [
+    ...compiled.diagnostics,
+    ...misnamedIn(rulesFolder).map((name) => unread(name, 'end its name with `.rule`')),
+    ...crds.flatMap(({ name, kinds }) =>
+      kinds.length > 0 ? [] : unread(name, 'only a CustomResourceDefinition counts here'),
+    ),
+  ];
+  return { ...compiled, diagnostics };
 }

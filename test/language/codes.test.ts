@@ -220,7 +220,16 @@ error[freeze-loosened]: \`spec.port\` is no longer frozen
   = help: keep the \`freeze\`, unless running clusters can now take the change
 `;
 
-const ELSEWHERE = ['bad-case', 'case-failed', 'uncovered', 'no-effect', 'bad-default', 'bad-object', 'foreign-syntax'];
+const ELSEWHERE = [
+  'bad-case',
+  'case-failed',
+  'uncovered',
+  'no-effect',
+  'bad-default',
+  'bad-object',
+  'bad-resource',
+  'foreign-syntax',
+];
 
 for (const code of CODES.filter((each) => !ELSEWHERE.includes(each))) {
   test(code, (t) => {

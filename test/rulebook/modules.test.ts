@@ -18,7 +18,12 @@ function checkBothWays(added) {
   const stored = readStored();
   if (!stored) throw new Error('the build is out of date');
   const files = [...stored.program.sources, ...added];
-  return { whole: compile(files), apart: compile(files, stored) };
+  const whole = compile(files);
+  // A pack is not told of warnings that the built-in rules have by themselves.
+  const diagnostics = whole.diagnostics.filter(
+    ({ severity, file }) => severity === 'error' || !file.startsWith('rules/'),
+  );
+  return { whole: { ...whole, diagnostics }, apart: compile(files, stored) };
 }
 
 /** Definitions and variables are numbered in the order in which they are checked, so the rules' terms are left out. */

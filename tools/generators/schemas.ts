@@ -28,15 +28,25 @@ const configSchema = (resource: Resource) => ({
 });
 
 const map = (description: string) => ({ description, type: 'object' });
+const mapOrFile = (description: string) => ({
+  description: `${description} Or the path of a manifest.`,
+  type: ['object', 'string'],
+});
 const closed = (properties: object) => ({ type: 'object', properties, additionalProperties: false });
 
 const CASE: Record<(typeof CASE_KEYS)[number], object> = {
-  applied: map('Values by path, laid over the base, for the config that was applied before.'),
-  config: map('Values by path, laid over the base.'),
+  applied: mapOrFile('Values by path, laid over the base, for the config that was applied before.'),
+  config: mapOrFile('Values by path, laid over the base.'),
   removed: { description: 'Whether the object is removed.', type: 'boolean' },
   metadata: map('The metadata of a guarded object.'),
-  others: { description: 'The other objects in the cluster.', type: ['array', 'object'] },
-  othersBefore: map('The other objects before the change, if it changes them too.'),
+  others: {
+    description: 'The other objects in the cluster, or paths of manifests.',
+    type: ['object', 'array', 'string'],
+  },
+  othersBefore: {
+    description: 'The same before the change, if it changes them too.',
+    type: ['object', 'array', 'string'],
+  },
   listed: { description: 'The resources that an API server has listed.', type: ['string', 'array'] },
   facts: map('Facts, laid over those of the file.'),
   verdict: { enum: ['accepted', 'rejected'] },
@@ -52,7 +62,7 @@ const CASE: Record<(typeof CASE_KEYS)[number], object> = {
 const FILE: Record<(typeof FILE_KEYS)[number], object> = {
   ruleset: { description: 'By default, the one in the rule file of the same name.', type: 'string' },
   extends: { description: 'A file that holds a base and facts.', type: 'string' },
-  base: map('Values by path, which each case starts from.'),
+  base: mapOrFile('Values by path, which each case starts from.'),
   facts: map('Facts for each case.'),
   cases: { ...map('The cases, by title.'), additionalProperties: closed(CASE) },
 };

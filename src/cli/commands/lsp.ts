@@ -7,6 +7,8 @@ export function define(command: Command): void {
   command
     .description('run the language server, for an editor')
     .option('--stdio', 'talk over standard input and output, which is the only way')
+    // The protocol's library reads this one from the command line itself.
+    .option('--clientProcessId <id>', 'end when this process has ended')
     .addOption(rulesOption())
     .addHelpText('after', examples('netrule lsp --stdio'))
     .action(async ({ rules = [] }: { rules?: string[] }) => {

@@ -56,10 +56,10 @@ function pack(folder: string, { name = defaultPackName(folder), namespace, rules
 }
 
 /** What it takes to deploy the pack's objects on any branch of its templates, and to watch the kinds that it guards. */
-function rightsOfPack({ resources, sources }: Program, own: SourceFile[]): PolicyRule[] {
+function rightsOfPack({ resources, sources, definitions }: Program, own: SourceFile[]): PolicyRule[] {
   const isOwn = ({ site }: { site: Site }) => own.some(({ name }) => name === sources[site[0]]!.name);
   const deploys = resources.flatMap((each) => each.deploys).filter((each) => isOwn(each) && !each.patch);
-  const objects = deploys.flatMap(documentsOf).map(jsonOf) as Manifest[];
+  const objects = deploys.flatMap((each) => documentsOf(each, definitions)).map(jsonOf) as Manifest[];
   const named = objects.filter((each) => typeof each?.apiVersion === 'string' && typeof each.kind === 'string');
   const rights = [
     ...rightsFor(named),

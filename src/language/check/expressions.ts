@@ -4,7 +4,7 @@ import type { Binding, Expr, ExprOf, Span } from '../../../grammar/tree.js';
 import { isTextKind, TEXT_TYPES, type TextKind } from '../../values/scalars.js';
 import { nearest } from '../../values/spelling.js';
 import { LIMITS } from '../limits.js';
-import { checkRawString } from '../lints/foreign-syntax.js';
+import { checkString } from '../lints/foreign-syntax.js';
 import type { Loop, Term } from '../program.js';
 import {
   ANY,
@@ -37,7 +37,7 @@ export function infer(expr: Expr, scope: Scope, hint?: Type): Checked {
       checked(scope, expr, { op: 'value', value }, BOOL, String(value), value ? { ifTrue: [] } : { ifFalse: [] }),
     )
     .with({ kind: 'string' }, (each) => {
-      checkRawString(each, scope);
+      checkString(each, scope);
       return string(each, scope, hint);
     })
     .with({ kind: 'list' }, (each) => list(each, scope, hint))

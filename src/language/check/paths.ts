@@ -1,4 +1,5 @@
 /** Names and paths: what each refers to, and whether it is sure to be there. */
+import { adviceOnKey } from '../../../grammar/parse.js';
 import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
 import type { Operation, Place } from '../program.js';
@@ -35,7 +36,8 @@ export function checkPath(expr: ExprOf<'name' | 'here' | 'member'>, scope: Scope
     if (dotted === `facts.${expr.name.text}`) return fact(expr.name, expr, scope);
     if (dotted === `images.${expr.name.text}`) return image(expr.name, expr, scope);
     const reachesFurther = dotted.split('.').some((_, at, words) => qualified.has(words.slice(0, at).join('.')));
-    if (!reachesFurther && !['facts', 'images', 'metadata'].includes(root) && !isStatus(root, scope)) return unknownName(dotted, expr, scope);
+    if (!reachesFurther && !['facts', 'images', 'metadata'].includes(root) && !isStatus(root, scope))
+      return unknownName(dotted, expr, scope);
   }
   return member(infer(expr.of, scope), expr.name, expr, scope);
 }
@@ -72,7 +74,8 @@ function local(name: string, span: Span, scope: Scope): Checked | undefined {
   }
   const named = namedIn(name, scope);
   if (named) return referTo(named, [], span, scope);
-  if (isStatus(name, scope)) return member(atPlace({ pattern: [] }, span, scope), { ...span, text: STATUS }, span, scope);
+  if (isStatus(name, scope))
+    return member(atPlace({ pattern: [] }, span, scope), { ...span, text: STATUS }, span, scope);
   return name === 'metadata' ? checkMetadata(span, scope) : undefined;
 }
 
@@ -81,12 +84,27 @@ function unknownName(name: string, span: Span, scope: Scope): Checked {
   const known = [scope.block.root, ...scope.variables.keys(), ...outline.qualified.keys()];
   lookUp(scope.block, ({ names, each }) => void known.push(...names.keys(), ...(each ? [each.item.text] : [])));
   const [root = name] = name.split('.');
+  const { text, name: file, origin } = reporter.sources[scope.source]!;
+  // The rest of a key with a dash, which is reported at its start.
+  if (/\.\w[\w-]*[-/]$/.test(text.slice(Math.max(0, span.start - 100), span.start)) && reporter.errors > 0)
+    return faulty(scope, span);
   const at = scope.block.at && scope.checker.typeAt(scope.block, scope.block.at.place.pattern);
   const nearRoot = nearest(root, [...known, 'facts', 'images', 'true', 'false', 'null']);
   let advice = `a field starts with \`${scope.block.root}\` or a dot, and a fact with \`facts\``;
   if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
   if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
-  reporter.unknown('unknown-name', siteIn(scope, span), 'name', name, known, advice);
+  const { includedAt } = scope;
+  const isOthers = includedAt && reporter.sources[includedAt[0]]!.origin !== origin;
+  if (includedAt && (isOthers || !(nearRoot ?? nearest(name, known) ?? (at && fieldOf(at, root))))) {
+    const help = `add \`$with: { ${root}: … }\` beside this \`$include\``;
+    reporter.report(
+      'unknown-name',
+      includedAt,
+      `${file} uses \`${root}\`, which is not given`,
+      help,
+      `${includedAt.join()} ${root}`,
+    );
+  } else reporter.unknown('unknown-name', siteIn(scope, span), 'name', name, known, advice);
   return faulty(scope, span);
 }
 
@@ -169,9 +187,15 @@ function step(of: Checked, name: Name, span: Span, scope: Scope): Checked {
   let operation: Operation = { op: 'call', name: 'itemByKey', args: [term, text(type.key), text(name.text)] };
   if (term.op === 'field') {
     const { pattern, cursor, keyed } = term.place;
-    operation = { op: 'field', place: { pattern: [...pattern, name.text], cursor, keyed: { ...keyed, [pattern.length]: type.key } } };
+    operation = {
+      op: 'field',
+      place: { pattern: [...pattern, name.text], cursor, keyed: { ...keyed, [pattern.length]: type.key } },
+    };
   }
-  return checked(scope, span, operation, type.of, `${of.key}.${name.text}`, { optional: true, ifPresent: of.ifPresent });
+  return checked(scope, span, operation, type.of, `${of.key}.${name.text}`, {
+    optional: true,
+    ifPresent: of.ifPresent,
+  });
 }
 
 function member(of: Checked, name: Name, span: Span, scope: Scope): Checked {
@@ -209,13 +233,14 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
     advice = `did you mean \`${formatPattern(elsewhere, scope.block.root)}\`?`;
+  const ofKey = adviceOnKey(scope.checker.reporter.sources[scope.source]!.text, name.end);
   scope.checker.reporter.unknown(
     'unknown-field',
     siteIn(scope, name),
     'field',
     name.text,
-    known,
-    advice,
+    ofKey ? [] : known,
+    ofKey ?? advice,
     scope.block.ruleset,
   );
   return faulty(scope, span);

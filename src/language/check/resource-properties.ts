@@ -1,5 +1,6 @@
 /** A `resource` statement, and the properties that it may have. */
 import { literalText, type Expr, type StatementOf } from '../../../grammar/tree.js';
+import { guessPlural } from '../../values/api-version.js';
 import type { Json } from '../../values/json.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource, ResourceInfo } from '../program.js';
@@ -17,7 +18,9 @@ const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
 ]);
 /** The properties that go only with one of these others. */
 const NEEDS: Record<string, string[]> = {
-  ...Object.fromEntries(['namespace', 'root', 'alsoServedAs', 'markedBy'].map((name) => [name, ['guarded', 'readOnly']])),
+  ...Object.fromEntries(
+    ['namespace', 'root', 'alsoServedAs', 'markedBy'].map((name) => [name, ['guarded', 'readOnly']]),
+  ),
   ...{ standalone: ['guarded'], bare: ['guarded'], placeholders: ['guarded'], files: ['bare'] },
   ...{ annotations: ['readOnly'], filesOnly: ['readOnly'] },
 };
@@ -76,7 +79,8 @@ export function declareResource(
       );
   }
   for (const { key } of statement.properties) {
-    const misplaced = (message: string, advice: string) => reporter.report('misplaced', siteIn(block, key), message, advice);
+    const misplaced = (message: string, advice: string) =>
+      reporter.report('misplaced', siteIn(block, key), message, advice);
     const excluding = Object.keys(EXCLUDES).find((other) => written[other] && EXCLUDES[other]!.includes(key.text));
     const needed = PROPERTIES.has(key.text) ? NEEDS[key.text] : undefined;
     if (excluding) misplaced(`a ${excluding} resource has no \`${key.text}\``, 'remove it');
@@ -90,16 +94,28 @@ export function declareResource(
     kind: name,
     group: '',
     versions: [],
-    plural: `${kind.toLowerCase()}s`,
+    plural: guessPlural(kind),
     namespaced: false,
     status: true,
     crd: false,
   };
   const info: ResourceInfo = { name, ...defaults, ...written, ...(written.bare === true && OF_FILES) };
   if (reporter.errors === before && !info.recognizedBy && info.versions.length === 0) {
-    const advice = written.guarded ? 'add `versions: ["v1"]`, or for a config file, `bare: true`' : 'add `versions: ["v1"]`';
+    const advice = written.guarded
+      ? 'add `versions: ["v1"]`, or for a config file, `bare: true`'
+      : 'add `versions: ["v1"]`';
     reporter.report('missing-clause', site, `\`${name}\` has no versions`, advice);
   }
-  const rules = { fills: [], checks: [], policies: [], claims: [], deploys: [], images: [], supplies: [], copies: [], routes: [] };
+  const rules = {
+    fills: [],
+    checks: [],
+    policies: [],
+    claims: [],
+    deploys: [],
+    images: [],
+    supplies: [],
+    copies: [],
+    routes: [],
+  };
   return { ...info, site, doc, schema: { kind: 'object', fields: [], open: Boolean(info.recognizedBy) }, ...rules };
 }

@@ -2,6 +2,7 @@
 import type { Span } from '../../../grammar/tree.js';
 import { LIMITS } from '../limits.js';
 import type { Operation, Term } from '../program.js';
+import type { Site } from '../source.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { FAULTY, isFaulty, present, type Claims, type ConfigVersion } from './knowledge.js';
@@ -17,6 +18,8 @@ export interface Scope {
   known: ReadonlySet<string>;
   world: ConfigVersion;
   inTemplate?: boolean;
+  /** The `$include` that led to this template. */
+  includedAt?: Site;
   /** In the `with` of a claim, which can read other objects whatever its resource is. */
   inDetails?: boolean;
 }

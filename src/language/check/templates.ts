@@ -143,7 +143,7 @@ export class Templates {
     if (source === undefined) return NOTHING;
     if (spot.including.includes(source))
       return fault(path, spot, `\`${name}\` includes itself`, 'break the chain', 'cycle');
-    const scope = { ...spot.scope, source };
+    const scope = { ...spot.scope, source, includedAt: siteIn(spot.scope, spanOf(path)) };
     // Anything but YAML, such as a script, is included as one string, exactly as it is.
     if (!isYaml(name)) {
       const { text } = scope.checker.reporter.sources[source]!;

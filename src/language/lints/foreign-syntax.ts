@@ -27,8 +27,21 @@ export function checkTemplateSyntax(files: [number, SourceFile][], resources: Re
   }
 }
 
-export function checkRawString(expr: Expr & { kind: 'string' }, scope: Scope): void {
+export function checkString(expr: Expr & { kind: 'string' }, scope: Scope): void {
   const { checker, block } = scope;
+  // A template may write a shell's variables.
+  if (
+    !scope.inTemplate &&
+    expr.parts.some(
+      (part, at) => typeof part === 'string' && part.endsWith('$') && typeof expr.parts[at + 1] === 'object',
+    )
+  )
+    checker.reporter.report(
+      'foreign-syntax',
+      siteIn(scope, expr),
+      'the `$` before `{…}` is printed too',
+      'write `{…}` alone',
+    );
   const [hole, field] = (expr.raw && /\{(?:(?:spec|facts)\.\w|\.(\w+))/.exec(expr.parts[0] as string)) || [];
   const here = block.at && checker.typeAt(block, block.at.place.pattern);
   if (!hole || (field !== undefined && !(here && fieldOf(here, field)))) return;

@@ -29,6 +29,15 @@ export class CaseEntry {
     return root;
   }
 
+  get file(): string {
+    return this.source.name;
+  }
+
+  /** Whether it holds a path, or a list of them, where it could hold keys and values. */
+  get namesFiles(): boolean {
+    return typeof this.value === 'string' || isSeq(this.resolved);
+  }
+
   private get range(): readonly number[] {
     return (isNode(this.key) && this.key.range) || [];
   }
@@ -42,9 +51,9 @@ export class CaseEntry {
     return this.mistake(`unknown ${what} \`${name}\``, near ? `did you mean \`${near}\`?` : otherwise);
   }
 
-  failure(message: string): Diagnostic {
+  failure(message: string, advice = 'fix the rule, or the case'): Diagnostic {
     const [start = 0, end = 1] = this.range;
-    return diagnose([this.source], 'case-failed', [0, start, end], message, 'fix the rule, or the case');
+    return diagnose([this.source], 'case-failed', [0, start, end], message, advice);
   }
 
   private get resolved(): unknown {

@@ -3,22 +3,16 @@ import { dirname, join } from 'node:path';
 import type { Input } from '../../engine/decision.js';
 import { readerOf } from '../../engine/read.js';
 import { newReading } from '../../engine/reading.js';
-import type { Rules } from '../../engine/rules.js';
+import { fieldsIn, type Rules } from '../../engine/rules.js';
 import type { Resource, Ruleset } from '../../language/program.js';
 import type { Source } from '../../language/source.js';
-import { fieldOf, STATUS, type Type } from '../../language/types.js';
-import {
-  clone,
-  getPath,
-  parsePath,
-  setPath,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../../values/json.js';
+import { fieldOf, isStructured, STATUS, type Type } from '../../language/types.js';
+import { parseEmbedded } from '../../values/embedded.js';
+import { clone, getPath, parsePath, setPath, type Json, type JsonObject, type Path } from '../../values/json.js';
 import { CaseEntry } from './document.js';
 import { encoded } from './encode.js';
-import { documentOf, neighboursIn } from './objects.js';
+import type { Manifests } from './manifests.js';
+import { documentOf, neighboursIn, typoIn } from './objects.js';
 
 export const CASES_SUFFIX = '.test.yaml';
 
@@ -32,6 +26,8 @@ export interface Expected {
 export interface RuleCase {
   entry: CaseEntry;
   input: Input;
+  /** A likely cause, for if it fails. */
+  suspicion?: string;
   verdict?: string;
   /** Every rule that gives an error or a warning, each with words that its message holds. */
   fires?: { id: string; says: string }[];
@@ -63,7 +59,12 @@ const ENGINE_RULES = ['type', 'required', 'spelling', 'unknownField', 'alias', '
   .concat('record.invalid');
 
 /** `open` reads the file of a name, or gives undefined if there is none. */
-export function readCases(rules: Rules, source: Source, open: (name: string) => Source | undefined): RuleCase[] {
+export function readCases(
+  rules: Rules,
+  source: Source,
+  manifests: Manifests,
+  open: (name: string) => Source | undefined,
+): RuleCase[] {
   const root = CaseEntry.root(source);
   const file = root.fields(...FILE_KEYS);
   const name = file.extends && join(dirname(source.name), file.extends.text);
@@ -71,7 +72,7 @@ export function readCases(rules: Rules, source: Source, open: (name: string) => 
   if (file.extends && !parent) throw file.extends.mistake(`there is no file ${name}`, 'give a path from this folder');
   const shared = parent ? CaseEntry.root(parent).fields('base', 'facts') : {};
 
-  const reader = new CaseReader(rules, rulesetOf(rules, root, file.ruleset));
+  const reader = new CaseReader(rules, rulesetOf(rules, root, file.ruleset), manifests, file.base ?? shared.base);
   const base = reader.edited({}, shared.base, file.base);
   const facts = reader.facts({}, shared.facts, file.facts);
   if (!file.cases?.entries.length)
@@ -102,6 +103,8 @@ class CaseReader {
   constructor(
     private readonly rules: Rules,
     private readonly ruleset: Ruleset,
+    private readonly manifests: Manifests,
+    private readonly base: CaseEntry | undefined,
   ) {
     this.resource = rules.resource(ruleset.resource!)!;
     this.factsType = { kind: 'object', fields: rules.program.facts.map((fact) => ({ ...fact, optional: true })) };
@@ -130,23 +133,37 @@ class CaseReader {
         'this case asserts nothing',
         'give it `verdict`, `fires`, `expressed`, `supplied` or `rendered`',
       );
+    const manifest = [given.config, this.base].find((each) => each?.namesFiles);
+    const metadata = given.metadata?.value ?? (manifest && this.manifests.objectOf(resource, manifest).metadata);
+    const typo = typoIn(spec, resource.schema);
+    const suspicion = typo && `\`${typo.key}\` is not declared: did you mean \`${typo.meant}\`?`;
     const input = {
-      config: resource.recognizedBy ? spec : documentOf(resource, spec, given.metadata?.value),
+      config: resource.recognizedBy ? spec : documentOf(resource, spec, metadata),
       applied: given.applied && encoded(this.edited(base, given.applied), resource.schema),
       removed: given.removed?.value === true,
       resource,
-      neighbours: neighboursIn(this.rules, given),
+      neighbours: neighboursIn(this.rules, this.manifests, given),
       facts: this.facts(facts, given.facts),
     };
-    return { entry, input, ...expected };
+    return { entry, input, suspicion, ...expected };
   }
 
-  /** A copy, with each path set to its value. Null removes. */
+  /** A copy, with each path set to its value. Null removes. The object in a named file takes the place of it all. */
   edited(spec: JsonObject, ...edits: (CaseEntry | undefined)[]): JsonObject {
-    const copy = clone(spec);
-    for (const entry of edits.flatMap((each) => each?.entries ?? [])) {
+    const { resource } = this;
+    const at = edits.findLastIndex((each) => each?.namesFiles);
+    const copy = clone(
+      at < 0 ? spec : (fieldsIn(resource, this.manifests.objectOf(resource, edits[at]!)) as JsonObject),
+    );
+    for (const entry of edits.slice(at + 1).flatMap((each) => each?.entries ?? [])) {
       const path = this.pathOf(entry);
-      this.typeAt(entry, path, this.resource.schema);
+      this.typeAt(entry, path, resource.schema);
+      // The path may lead into a document that is written inside a string.
+      for (const above of path.map((_, length) => path.slice(0, length))) {
+        const text = getPath(copy, above);
+        if (typeof text === 'string' && isStructured(this.typeAt(entry, above, resource.schema)))
+          setPath(copy, above, parseEmbedded('yaml', text).value);
+      }
       if (path.length === 0) throw entry.mistake('this is the whole config', 'name its fields one by one');
       if (path.some((key, at) => typeof key === 'number' && getPath(copy, path.slice(0, at + 1)) === undefined))
         throw entry.mistake('the list has no such item', 'give the whole list');

@@ -16,7 +16,10 @@ import { listFiles } from '../files.js';
 import type { Workspace } from '../workspace.js';
 import type { RuleOutcomes } from './coverage.js';
 import type { CaseEntry } from './document.js';
+import { Manifests } from './manifests.js';
 import { CASES_SUFFIX, readCases, type RuleCase, type Expected } from './read-cases.js';
+
+const NOTHING_APPLIED = ', since the case has no `applied` and so changes nothing';
 
 interface Results {
   cases: number;
@@ -36,14 +39,14 @@ export function runCases(rules: Rules, { rulesFolder, base, own }: Workspace): R
   const cases = listFiles(rulesFolder)
     .filter((path) => path.endsWith(CASES_SUFFIX))
     .map((path) => join(base ? relative(base, rulesFolder) : rulesFolder, path))
-    .flatMap((name) => readCases(rules, open(name)!, open));
+    .flatMap((name) => readCases(rules, open(name)!, new Manifests(rules, base ?? '.'), open));
 
   const results: Results = { cases: cases.length, failures: [], observed: [] };
   for (const each of cases) {
     const observed: RuleOutcomes = [];
     const decision = evaluate(rules, each.input, (rule, { status }) => observed.push([rule, status]));
     const problems = differences(rules, each, decision, observed, own);
-    if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; ')));
+    if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; '), each.suspicion));
     else results.observed.push(...observed);
   }
   return results;
@@ -68,13 +71,22 @@ function differences(
     if (fires) return !fires.some(({ id }) => id === rule);
     return /^(schema|record)\./.test(rule) || (severity === 'error' && verdict === 'accepted');
   });
+  const { config, applied, stored } = expected.input;
+  const { checks = [], policies = [] } = (applied ?? stored) === undefined ? (rules.resourceOf(config) ?? {}) : {};
+  const idle = [...checks, ...policies].filter(
+    ({ reads, removal, site }) => reads.history && !removal && own.some(({ name }) => name === rules.locate(site).file),
+  );
+  const isChangeRule = (id: string) => idle.some((rule) => rule.id === id);
   const problems = stray.map(({ rule, message }) => `${rule} fired: ${message}`);
   for (const { id, says } of fires ?? []) {
     const messages = fired.filter(({ rule }) => rule === id).map(({ message }) => message);
-    if (messages.length === 0) problems.push(`${id} did not fire`);
+    if (messages.length === 0) problems.push(`${id} did not fire${isChangeRule(id) ? NOTHING_APPLIED : ''}`);
     else if (!messages.some((message) => message.includes(says))) problems.push(`${id} said: ${messages.join('; ')}`);
   }
-  if (expected.verdict && verdict !== decision.verdict) problems.unshift(`it is ${decision.verdict}`);
+  if (expected.verdict && verdict !== decision.verdict)
+    problems.unshift(
+      `it is ${decision.verdict}${verdict === 'rejected' && !fires && idle.length > 0 ? NOTHING_APPLIED : ''}`,
+    );
   return [
     ...problems,
     ...unlike(expected.expressed, decision.expressed),

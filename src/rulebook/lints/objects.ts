@@ -3,29 +3,37 @@ import escapeRegExp from 'lodash/escapeRegExp.js';
 import type { Reporter } from '../../language/diagnostics.js';
 import type { Deploy, Resource } from '../../language/program.js';
 import type { Site } from '../../language/source.js';
+import { apiVersionOf } from '../../engine/rules.js';
 import { groupOf } from '../../values/api-version.js';
 import { nearest } from '../../values/spelling.js';
+import { kubernetesKinds, type ApiKind, type ApiSchema } from '../api-kinds.js';
 import { podFaults } from './pod-spec.js';
-import { readSchemas, shortGroup, type KnownKind } from './schemas.js';
-import { documentsOf, jsonOf, sketchAt, type Sketch } from './sketch.js';
+import { jsonOf, sketchAt, type Sketch } from './sketch.js';
 
 /** The schemas call a quantity a string, and the API server takes a number for one too. */
 const QUANTITIES = ['limits', 'requests', 'hard', 'overhead', 'sizeLimit', 'divisor', 'capacity'];
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const NOUNS = { string: 'a string', number: 'a number', boolean: 'true or false', list: 'a list', map: 'a mapping' };
 type Shape = keyof typeof NOUNS;
+const SHAPES: Record<string, Shape> = {
+  string: 'string',
+  integer: 'number',
+  boolean: 'boolean',
+  array: 'list',
+  object: 'map',
+};
 
 export class ObjectLint {
   constructor(private readonly reporter: Reporter) {}
 
   /** The objects of a namespaced resource go into its own namespace. */
-  check(deploy: Deploy, { namespaced }: Resource): void {
-    for (const object of documentsOf(deploy).filter(({ is }) => is !== 'computed')) {
+  check(deploy: Deploy, objects: Sketch[], { namespaced }: Resource): void {
+    for (const object of objects.filter(({ is }) => is !== 'computed')) {
       const missing = [['apiVersion'], ['kind'], ['metadata', 'name']].find((path) => !sketchAt(object, ...path));
       if (missing) this.warn(object.site, `this object has no ${missing.join('.')}`, 'add it');
       const known = missing ? undefined : this.kindOf(object);
       if (!known) continue;
-      this.value(object, known.model, known.kind);
+      this.value(object, known.schema, known.kind);
       if (known.namespaced && !namespaced && !sketchAt(object, 'metadata', 'namespace'))
         this.warn(this.near(object.site, 'metadata'), `this ${known.kind} has no metadata.namespace`, 'add it');
       this.namespace(object);
@@ -38,12 +46,12 @@ export class ObjectLint {
   }
 
   /** Undefined for a custom resource, and for a kind that is computed. */
-  private kindOf(object: Sketch): KnownKind | undefined {
+  private kindOf(object: Sketch): ApiKind | undefined {
     const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => jsonOf(sketchAt(object, key)));
     if (typeof apiVersion !== 'string' || typeof kind !== 'string') return undefined;
-    const { kinds } = readSchemas();
+    const kinds = kubernetesKinds();
     const [group, version] = [groupOf(apiVersion), apiVersion.split('/').at(-1)];
-    const ofGroup = kinds.filter((each) => each.group === shortGroup(group));
+    const ofGroup = kinds.filter((each) => each.group === group);
     const found = ofGroup.find((each) => each.kind === kind && each.version === version);
     if (found || (ofGroup.length === 0 && group.includes('.'))) return found;
     const right = ofGroup.find((each) => each.kind === kind) ?? kinds.find((each) => each.kind === kind);
@@ -51,23 +59,20 @@ export class ObjectLint {
       kind,
       ofGroup.map((each) => each.kind),
     );
-    const place = right && (right.group === 'core' ? 'no group' : `the group that starts with ${right.group}`);
     if (right)
       this.warn(
         this.near(object.site, 'apiVersion'),
         `Kubernetes does not serve ${kind} as ${apiVersion}`,
-        `it has ${place}, and the version ${right.version}`,
+        `write \`apiVersion: ${apiVersionOf({ group: right.group, versions: [right.version] })}\``,
       );
     else if (meant)
       this.warn(this.near(object.site, 'kind'), `${apiVersion} has no kind ${kind}`, `did you mean \`${meant}\`?`);
     return undefined;
   }
 
-  private value(sketch: Sketch, type: string, key: string): void {
-    const fields = readSchemas().models[type];
-    const item = /^Array<(.*)>$/.exec(type)?.[1];
-    const entry = /^\{ \[key: string\]: (.*); \}$/.exec(type)?.[1];
-    const wanted = item ? 'list' : fields || entry ? 'map' : type in NOUNS ? (type as Shape) : undefined;
+  private value(sketch: Sketch, schema: ApiSchema, key: string): void {
+    const { type = '', title, items, properties: fields = {}, additionalProperties: entry } = schema;
+    const wanted = SHAPES[type];
     const found = shapeOf(sketch);
     if (!wanted || !found || (found === 'number' && QUANTITIES.includes(key))) return;
     if (found !== wanted) {
@@ -79,19 +84,16 @@ export class ObjectLint {
       return this.warn(site, `\`${key}\` must be ${NOUNS[wanted]}, and is ${NOUNS[found]}`, advice);
     }
     if (sketch.is === 'list')
-      for (const each of sketch.items.filter((one) => shapeOf(one) !== 'list')) this.value(each, item!, key);
+      for (const each of sketch.items.filter((one) => shapeOf(one) !== 'list')) this.value(each, items!, key);
     for (const [name, values] of sketch.is === 'map' ? sketch.entries : []) {
-      if (entry || Object.hasOwn(fields!, name)) {
-        for (const each of values) this.value(each, entry ?? fields![name]!, QUANTITIES.includes(key) ? key : name);
+      if (entry || Object.hasOwn(fields, name)) {
+        for (const each of values)
+          this.value(each, (entry as ApiSchema | undefined) ?? fields[name]!, QUANTITIES.includes(key) ? key : name);
         continue;
       }
-      const meant = nearest(name, Object.keys(fields!));
+      const meant = nearest(name, Object.keys(fields));
       const advice = meant ? `did you mean \`${meant}\`?` : 'check its indentation';
-      this.warn(
-        this.near(values[0]!.site, name),
-        `${type.replace(/^\w*?V\d+((alpha|beta)\d+)?/, '')} has no field \`${name}\``,
-        advice,
-      );
+      this.warn(this.near(values[0]!.site, name), `${title} has no field \`${name}\``, advice);
     }
   }
 

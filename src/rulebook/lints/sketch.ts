@@ -1,5 +1,5 @@
 /** What a template says without being rendered: every branch is taken, and every loop runs once. */
-import type { Deploy, TemplateNode, Term } from '../../language/program.js';
+import type { Definition, Deploy, TemplateNode, Term } from '../../language/program.js';
 import type { Site } from '../../language/source.js';
 import { isObject, type Json } from '../../values/json.js';
 
@@ -11,16 +11,20 @@ export type Sketch = { site: Site } & (
   | { is: 'map'; entries: Map<string, Sketch[]>; open: boolean }
 );
 
-export const documentsOf = ({ documents }: Deploy): Sketch[] =>
-  documents.flatMap(({ node, site }) => spliced(sketchesOf(node, site)).map((each) => ({ ...each, site })));
+export const documentsOf = ({ documents }: Deploy, definitions: Definition[]): Sketch[] =>
+  documents.flatMap(({ node, site }) =>
+    spliced(sketchesOf(node, site, definitions)).map((each) => ({ ...each, site })),
+  );
 
 const spliced = (sketches: Sketch[]) => sketches.flatMap((each) => (each.is === 'list' ? each.items : [each]));
 
-function sketchesOf(node: TemplateNode, site: Site): Sketch[] {
-  const inner = (child: TemplateNode) => sketchesOf(child, site);
+function sketchesOf(node: TemplateNode, site: Site, definitions: Definition[]): Sketch[] {
+  const inner = (child: TemplateNode) => sketchesOf(child, site, definitions);
   switch (node.kind) {
     case 'term': {
       const { term } = node;
+      const named = term.op === 'definition' && definitions[term.index]!.body;
+      if (named && named.op === 'value' && typeof named.value === 'string') return [ofConstant(named.value, term.site)];
       return [
         term.op === 'value'
           ? ofConstant(term.value ?? null, term.site)
@@ -34,7 +38,7 @@ function sketchesOf(node: TemplateNode, site: Site): Sketch[] {
       return [{ is: 'list', items: spliced((node.kind === 'for' ? [node.body] : node.items).flatMap(inner)), site }];
     case 'map': {
       const entries = node.entries.flatMap(([key, value]) =>
-        key.op === 'value' ? [[key.value as string, sketchesOf(value, key.site)] as const] : [],
+        key.op === 'value' ? [[key.value as string, sketchesOf(value, key.site, definitions)] as const] : [],
       );
       const first = node.entries[0]?.[0].site ?? site;
       return [{ is: 'map', entries: new Map(entries), open: entries.length < node.entries.length, site: first }];

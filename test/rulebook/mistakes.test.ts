@@ -1,0 +1,82 @@
+/** Ordinary mistakes of a pack's author, each with the words that name its cause. */
+import test from 'ava';
+import { BrokenRules } from '../../src/language/diagnostics.js';
+import { Rules } from '../../src/engine/rules.js';
+import { runCases } from '../../src/rulebook/cases/run-cases.js';
+import { lintWorkspace, openWorkspace } from '../../src/rulebook/workspace.js';
+import { folderWith } from '../support/command.js';
+
+const PACK = {
+  'rules/net.rule': `ruleset site.net for Settings
+resource Settings {guarded: true, kind: "ConfigMap", versions: ["v1"], namespaced: true, root: "data"}
+field data["routing-mode"]: string
+field data.ports: list<int> as json
+freeze data["routing-mode"] because "pods keep theirs"
+require high: all(port in data.ports: port > 1024) message "{data.ports} holds a low port"
+warn known: has(data["routing-mode"]) message "no mode is set"
+`,
+  'rules/net.test.yaml': `base: { data.routing-mode: native }
+cases:
+  frozen:
+    applied: {}
+    config: { data.routing-mode: tunnel }
+    others: { KubeNode: { a: { spec: { podCIDR: 10.0.0.0/24 } } } }
+    fires: routingMode
+`,
+  'rules/mine.rule': `ruleset mine.provider
+include provider.declare(type: "Mine", workloads: ["DaemonSet.apps mine/agent"])
+`,
+  'rules/agent.rule': `ruleset mine for Network
+  when spec.defaultNetwork.type == "Mine"
+let namespace = "mine"
+deploy "mine"
+`,
+  'templates/mine/_labels.yaml': 'app: ${{ app }}\n',
+  'templates/mine/agent.yaml': `apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: agent
+  namespace: \${{ namespace }}
+  labels: { $include: mine/_labels.yaml, $with: { app: agent } }
+`,
+};
+
+/** What `lint`, and then `test`, would say. */
+function complaints(t, written, mistaken) {
+  const files = Object.entries(PACK).map(([name, text]) => [name, text.replace(written, () => mistaken)]);
+  const workspace = openWorkspace(folderWith(t, Object.fromEntries(files)));
+  const { program, diagnostics } = lintWorkspace(workspace);
+  try {
+    return diagnostics.length > 0 ? diagnostics : runCases(new Rules(program), workspace).failures;
+  } catch (error) {
+    if (error instanceof BrokenRules) return error.diagnostics;
+    throw error;
+  }
+}
+
+test('the pack that each mistake starts from is sound', (t) => t.deepEqual(complaints(t, '', ''), []));
+
+const MISTAKES: [string, string, RegExp][] = [
+  ['field data["routing-mode"]', 'field data.routing-mode', /write `\["routing-mode"\]`/],
+  ['has(data["routing-mode"])', 'has(data.routing-mode)', /write `\["routing-mode"\]`/],
+  ['port in data.ports:', 'data.ports, port =>', /a loop is written `all\(item in list: condition\)`/],
+  ['data.ports: port >', 'data.ports => port >', /a loop is written/],
+  ['warn known', 'ruleset site.more for Settings\nwarn known', /a file holds only one ruleset/],
+  ['"{data.ports}', '"${data.ports}', /the `\$` before `\{…\}` is printed too/],
+  ['    applied: {}\n', '', /did not fire, since the case has no `applied`/],
+  ['podCIDR:', 'podCidr:', /unknown field `podCidr`\ndid you mean `podCIDR`/],
+  [
+    'mine/agent"',
+    'kube-system/agent"',
+    /no workload has the name .*\nthe templates render: DaemonSet.apps mine\/agent/,
+  ],
+  ['DaemonSet.apps', 'DaemonSet', /no workload has the name/],
+  [', $with: { app: agent }', '', /_labels.yaml uses `app`, which is not given\nadd `\$with/],
+];
+
+for (const [written, mistaken, cause] of MISTAKES)
+  test(`${JSON.stringify(written)} as ${JSON.stringify(mistaken)}`, (t) => {
+    const said = complaints(t, written, mistaken).map(({ message, advice }) => `${message}\n${advice}`);
+    t.is(said.length, 1, said.join('\n\n'));
+    t.regex(said[0], cause);
+  });
