@@ -7,6 +7,7 @@ import type { Rules } from '../engine/rules.js';
 import type { KubeClient } from '../kube/client.js';
 import { type Condition, isTrue } from '../kube/conditions.js';
 import { unlessUnserved } from '../kube/errors.js';
+import { TRAFFIC_FAILING } from '../operator/changes/outage-reporter.js';
 import { type Profile, PROFILES } from '../operator/manage/profiles.js';
 import type { WithStatus } from '../operator/manage/status/health-conditions.js';
 import { singletonRef } from '../operator/manage/stored.js';
@@ -15,8 +16,10 @@ import type { Installation } from '../operator/runtime/installation.js';
 import type { Paint } from '../report/snippet.js';
 import { describeFinding, kubectlName, listSome, MOST_LISTED } from '../report/summary.js';
 import { printable } from '../values/display.js';
+import { type AdmissionStatus, describeAdmission, isAdmissionFailing, readAdmission } from './admission-status.js';
 import { readState } from './cluster.js';
 import { drawGuarded, type GuardedFinding, guardedFindings } from './guarded-status.js';
+import { drawTraffic, earnedState, readTrafficStatus, type TrafficStatus } from './traffic-status.js';
 
 interface ResourceStatus {
   resource: string;
@@ -35,16 +38,22 @@ interface ResourceStatus {
 }
 
 export interface ClusterStatus {
-  state: 'healthy' | 'progressing' | 'failing' | 'unknown';
+  state: 'healthy' | 'progressing' | 'failing' | 'unknown' | 'unchecked';
   resources: ResourceStatus[];
   guarded: GuardedFinding[];
   guardedObjects: number;
+  admission: AdmissionStatus;
+  traffic: TrafficStatus;
   /** What the user may not read. */
   forbidden: string[];
 }
 
 export async function readStatus(client: KubeClient, installation: Installation): Promise<ClusterStatus> {
-  const { rules, state: stored, forbidden } = await readState(client, installation);
+  const [{ rules, state: stored, forbidden }, admission, traffic] = await Promise.all([
+    readState(client, installation),
+    readAdmission(client, 'default'),
+    readTrafficStatus(client, installation),
+  ]);
   const judgements = judgeCluster(new Cluster(rules, stored));
   const resources: ResourceStatus[] = [];
   for (const profile of PROFILES) {
@@ -56,15 +65,20 @@ export async function readStatus(client: KubeClient, installation: Installation)
   const isFailing = ({ conditions, refused }: ResourceStatus) =>
     refused !== undefined || isTrue(conditions, 'Degraded');
   const isBusy = ({ conditions, unseen }: ResourceStatus) => unseen || isTrue(conditions, 'Progressing');
-  const failing = resources.some(isFailing) || guarded.some(({ severity }) => severity === 'error');
+  const earned = earnedState(traffic);
+  const failing =
+    earned === 'failing' ||
+    isAdmissionFailing(admission) ||
+    resources.some(isFailing) ||
+    guarded.some(({ severity }) => severity === 'error');
   const state = failing
     ? 'failing'
     : resources.some(isBusy)
       ? 'progressing'
       : forbidden.length > 0
         ? 'unknown'
-        : 'healthy';
-  return { state, resources, guarded, guardedObjects: others.length, forbidden };
+        : earned;
+  return { state, resources, guarded, guardedObjects: others.length, admission, traffic, forbidden };
 }
 
 async function statusOf(
@@ -119,7 +133,7 @@ function drawResource(
   if (unseen) lines.push('  the operator has not reported on the latest edit; see whether its pod runs');
   const said = new Set(refused?.findings);
   for (const { type, reason, message = '' } of conditions.filter(
-    (each) => each.message && each.type !== 'Upgradeable',
+    (each) => each.message && each.type !== 'Upgradeable' && each.reason !== TRAFFIC_FAILING,
   )) {
     const news = message.split('\n').filter((line) => !said.has(line));
     if (news.length > 0) lines.push(printable(`  ${type} (${reason}):`), ...indented(listSome(news), '    '));
@@ -140,14 +154,20 @@ function drawResource(
 }
 
 export function drawStatus(
-  { state, resources, guarded, guardedObjects, forbidden }: ClusterStatus,
+  { state, resources, guarded, guardedObjects, admission, traffic, forbidden }: ClusterStatus,
   paint: Paint,
 ): string {
   const unread = forbidden.length > 0 ? [`  not judged, since you may not read them: ${forbidden.join(', ')}`] : [];
   return [
     ...resources.map((each) => drawResource(each, paint)),
     [...drawGuarded(guarded, guardedObjects, paint), ...unread],
-    [paint(state === 'failing' ? 'error' : 'good', state)],
+    describeAdmission(admission),
+    drawTraffic(traffic, paint),
+    [
+      state === 'unchecked'
+        ? 'no fault found, but traffic is not being checked'
+        : paint(state === 'failing' ? 'error' : 'good', state),
+    ],
   ]
     .map((lines) => lines.join('\n'))
     .join('\n\n');

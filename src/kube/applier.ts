@@ -1,5 +1,4 @@
 /** Server-side apply that writes nothing when the live object is already right. */
-import { createHash } from 'node:crypto';
 import difference from 'lodash/difference.js';
 import differenceWith from 'lodash/differenceWith.js';
 import isEqual from 'lodash/isEqual.js';
@@ -7,7 +6,7 @@ import uniq from 'lodash/uniq.js';
 import type { Logger } from 'pino';
 import { formatPath, getKey, isObject, type Path } from '../values/json.js';
 import type { KubeClient } from './client.js';
-import { keyOf, type KubeObject, type Metadata, refOf } from './objects.js';
+import { digestOf, keyOf, type KubeObject, type Metadata, refOf } from './objects.js';
 
 type Managers = Metadata['managedFields'];
 
@@ -16,7 +15,7 @@ const APPLIED_HASH = 'netrule.io/applied-hash';
 
 /** A copy of the object that carries its own digest. */
 export function withHash<T extends KubeObject>(desired: T, annotation = APPLIED_HASH): T {
-  const digest = createHash('sha256').update(JSON.stringify(desired)).digest('hex').slice(0, 16);
+  const digest = digestOf(desired);
   return {
     ...desired,
     metadata: { ...desired.metadata, annotations: { ...desired.metadata.annotations, [annotation]: digest } },

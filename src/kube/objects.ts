@@ -1,4 +1,5 @@
 /** Kubernetes objects as the plain JSON that the API server sends. */
+import { createHash } from 'node:crypto';
 import max from 'lodash/max.js';
 import uniq from 'lodash/uniq.js';
 import { getPath, type Path } from '../values/json.js';
@@ -81,6 +82,10 @@ export function lastManagers({ metadata: { managedFields = [] } }: KubeObject, f
   const latest = max(owners.map(({ time }) => time));
   return uniq(owners.filter(({ time }) => time === latest).flatMap(({ manager }) => manager ?? []));
 }
+
+/** A short stand-in for a value, by which a change to it can be seen. */
+export const digestOf = (value: unknown): string =>
+  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 
 /** RFC 3339 in whole seconds, which is how the server stores most times. */
 export function timestamp(epochMs: number): string {

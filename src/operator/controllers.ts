@@ -1,5 +1,6 @@
 /** Every controller that the operator runs. Its RBAC is generated from this list. */
 import type { Rules } from '../engine/rules.js';
+import { changesController } from './changes/controller.js';
 import { clusterController, LiveCluster } from './cluster/live-cluster.js';
 import { PackLoader } from './facts/packs.js';
 import { admissionController } from './guard/admission-publisher.js';
@@ -45,6 +46,7 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
     webhookController(live, options),
     guardController(live, (ref) => states.deploys(ref)),
     trafficController(board, AGENT_NAMESPACE),
+    changesController(live, board),
     signerController,
     caInjectorController,
     proxyController(rules),
@@ -55,14 +57,16 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
   ];
 }
 
-/** With `--guard-only`. These write nothing but admission's objects, baselines and Events. */
+/** With `--guard-only`. These write nothing but admission's objects, their own ConfigMaps, the agents' plans and Events. */
 export function guardControllers(builtIn: Rules, options: AdmissionOptions = {}): Controller[] {
   const live = new LiveCluster(new PackLoader(builtIn));
+  const board = new TrafficBoard();
   return [
     clusterController(live, { guardOnly: true }),
     admissionController(live, { ...options, guardOnly: true }),
     webhookController(live, { ...options, guardOnly: true }),
     guardController(live),
-    trafficController(new TrafficBoard()),
+    trafficController(board),
+    changesController(live, board, { guardOnly: true }),
   ];
 }

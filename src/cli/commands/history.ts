@@ -1,4 +1,4 @@
-/** `netrule history`: the configs that were applied last, and the way back to one. */
+/** `netrule history`: the changes to the network, the configs that were applied last, and the way back to one. */
 import type { Command } from 'commander';
 import { Cluster } from '../../change/cluster.js';
 import { judge } from '../../change/judge.js';
@@ -20,15 +20,17 @@ interface Options {
   resource: string;
   format: 'text' | 'json';
   to?: string;
+  changes?: boolean;
   showSecrets?: boolean;
 }
 
 export function define(command: Command): void {
   command
-    .description('list the last 20 configs that were applied')
+    .description('list the changes that can affect the network, and the last 20 configs that were applied')
     .addOption(contextOption())
     .addOption(resourceOption())
     .addOption(formatOption('text', 'json'))
+    .option('--changes', 'list only the changes; without it, JSON has only the configs')
     .option('--to <revision>', 'print the safe way back to this one')
     .addOption(showSecretsOption())
     .addHelpText('after', examples('netrule history', 'netrule history --to 7'))
@@ -42,14 +44,18 @@ async function run(options: Options): Promise<void> {
     import('../../operator/rollout/history.js'),
     import('../../operator/manage/profiles.js'),
   ]);
+  const { readEitherLog } = await import('../traffic-status.js');
+  const { drawLog } = await import('../../operator/changes/change-log.js');
   await withCluster(options, async (client, installation) => {
+    const log = await readEitherLog(client, installation);
+    if (options.changes) return print(options.format === 'json' ? printableJson(log) : drawLog(log));
     const { content: revisions = [] } = await readHistory(client, installation.namespace, options.resource);
     // A spec can hold free text, which the list of changes hides.
     if (options.to === undefined)
       return print(
         options.format === 'json'
           ? printableJson(revisions.map((each) => ({ ...each, spec: undefined })))
-          : drawHistory(revisions),
+          : [`Changes:\n${drawLog(log)}`, ...drawHistory(revisions)].join('\n\n'),
       );
     const { spec } = revisions.find(({ revision }) => String(revision) === options.to) ?? {};
     if (!spec)
@@ -61,7 +67,8 @@ async function run(options: Options): Promise<void> {
   });
 }
 
-function drawHistory(revisions: Revision[]): string {
+/** The guard applies no config. */
+function drawHistory(revisions: Revision[]): string[] {
   const blocks = revisions.map(({ revision, time, manager, forced, waived = [], step, rollback, changes }) => {
     const marks = [
       forced && 'forced',
@@ -72,7 +79,7 @@ function drawHistory(revisions: Revision[]): string {
     const head = [revision, time, manager ?? 'unknown', ...marks].filter(Boolean).join('  ');
     return [printable(head), ...changes.map((change) => `    ${describeChangedField(change)}`)].join('\n');
   });
-  return blocks.join('\n') || 'no config has been applied';
+  return blocks.length > 0 ? [['Applied configs:', ...blocks].join('\n')] : [];
 }
 
 function printWayTo(

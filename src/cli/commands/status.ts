@@ -8,7 +8,7 @@ import { stdout } from '../output.js';
 import { printableJson } from '../../values/display.js';
 
 const EVERY_MS = 2000;
-const EXITS = { healthy: EXIT.ok, failing: EXIT.findings, unknown: EXIT.failed, progressing: 3 };
+const EXITS = { healthy: EXIT.ok, unchecked: EXIT.ok, failing: EXIT.findings, unknown: EXIT.failed, progressing: 3 };
 
 interface Options {
   context?: string;

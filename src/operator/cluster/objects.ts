@@ -1,4 +1,5 @@
 /** The objects that others deploy, cut down to what the rules read. They are only ever read. */
+import mapValues from 'lodash/mapValues.js';
 import omit from 'lodash/omit.js';
 import pick from 'lodash/pick.js';
 import pickBy from 'lodash/pickBy.js';
@@ -8,7 +9,7 @@ import { declaredPart } from '../../engine/declared.js';
 import { apiVersionsOf, type Rules } from '../../engine/rules.js';
 import type { KubeClient } from '../../kube/client.js';
 import { hasCode, unlessUnserved } from '../../kube/errors.js';
-import type { KubeObject } from '../../kube/objects.js';
+import { digestOf, type KubeObject } from '../../kube/objects.js';
 import type { WatchCache } from '../../kube/watch-cache.js';
 import type { Resource } from '../../language/program.js';
 import { readsObjectsOf } from '../../language/reads.js';
@@ -38,11 +39,14 @@ export interface Listing {
   failure?: string;
 }
 
+/** `undeclared` has a digest of each top-level field that no rule declares, so that the change log sees its edits. */
+export type LiveObject = KnownObject & { undeclared?: Record<string, string> };
+
 /** False stands for an object of the kind that the resource is not about. */
-type Kept = KnownObject | false;
+type Kept = LiveObject | false;
 
 /** A guarded object keeps its declared fields whole, since an undo must know what else they hold. */
-export function trimmed(resource: Resource, object: KubeObject): KnownObject {
+export function trimmed(resource: Resource, object: KubeObject): LiveObject {
   const { root = 'spec', schema, guarded } = resource;
   const value = declaredPart(resource, object as JsonObject);
   if (!guarded) return { resource, value };
@@ -51,7 +55,8 @@ export function trimmed(resource: Resource, object: KubeObject): KnownObject {
   const fields = pickBy(object[root] as JsonObject, (_, key) =>
     schema.fields.some(({ name, alias }) => key === name || key === alias),
   );
-  return { resource, value: { ...value, metadata, [root]: fields } };
+  const others = pickBy(object[root] as JsonObject, (_, key) => !Object.hasOwn(fields, key));
+  return { resource, value: { ...value, metadata, [root]: fields }, undeclared: mapValues(others, digestOf) };
 }
 
 function specOf(rules: Rules, resource: Resource, apiVersion: string) {

@@ -1,6 +1,7 @@
 /** Holds what the collector has learned and what gates have asked for, between the controllers. */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import isEqual from 'lodash/isEqual.js';
+import { digestOf } from '../../kube/objects.js';
 import { MINUTE, SECOND } from '../../kube/time.js';
 import { failureOf } from './diagnosis.js';
 import { type Agent, type Fleet, nodesByAddress, ringOf, whyNoPod } from './fleet.js';
@@ -101,10 +102,7 @@ export class TrafficBoard implements Traffic {
       );
       const peers = others.filter((peer) => chosen.has(peer.node));
       const addresses = addressesFor(agent, peers);
-      const id = createHash('sha256')
-        .update([asked.nonce, ...addresses].join())
-        .digest('hex')
-        .slice(0, 16);
+      const id = digestOf([asked.nonce, addresses]);
       asked.sent = { request: { id, peers: addresses, size, replySize, patienceMs }, peers };
       requests.set(node, asked.sent.request);
     }

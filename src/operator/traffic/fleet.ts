@@ -1,8 +1,7 @@
 /** The agents' pods and their nodes, cut down to what planning and diagnosis read. */
-import { createHash } from 'node:crypto';
 import maxBy from 'lodash/maxBy.js';
 import type { KubeClient, Selection } from '../../kube/client.js';
-import type { KubeObject } from '../../kube/objects.js';
+import { digestOf, type KubeObject } from '../../kube/objects.js';
 import { getPath } from '../../values/json.js';
 import { PLAN } from './protocol.js';
 import type { Family } from './traffic.js';
@@ -75,7 +74,7 @@ function toAgent(object: KubeObject): Agent {
     name: metadata.name,
     uid: metadata.uid!,
     node,
-    order: createHash('sha256').update(node).digest('hex').slice(0, 12),
+    order: digestOf(node),
     addresses: status.podIPs?.map(({ ip }) => ip) ?? [],
     nodeAddresses: status.hostIPs?.map(({ ip }) => ip) ?? [],
     ready: hasReady(object),
