@@ -41,6 +41,10 @@ const LAYERS = {
     'operator/guard',
     'operator/openshift',
   ],
+  'operator/changes': [
+    ...SHARED,
+    ...['runtime', 'facts', 'traffic', 'manage', 'cluster'].map((each) => `operator/${each}`),
+  ],
   'operator/openshift': [...SHARED, 'operator/runtime'],
   agents: [...SHARED, 'operator/runtime', 'operator/openshift', 'operator/traffic'],
   lsp: [...CORE, 'grammar', 'rulebook', 'report'],
