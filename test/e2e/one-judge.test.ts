@@ -35,6 +35,7 @@ process.env.KUBECONFIG = plane.kubeconfig;
 const bin = mkdtempSync(join(tmpdir(), 'netrule-bin-'));
 symlinkSync(NETRULE, join(bin, 'netrule'));
 const env = {
+  HOME: bin,
   KUBECONFIG: plane.kubeconfig,
   PATH: [bin, dirname(plane.kubectlPath), dirname(process.execPath)].join(':'),
 };
