@@ -27,7 +27,8 @@ export async function crowd(client) {
     metadata: { name: `crowd-${at}` },
     status: { addresses: [{ type: 'InternalIP', address: `198.18.${at >> 8}.${at & 255}` }] },
   }));
-  await pLimit(16).map([...pools, ...nodes], (object) => client.create(object));
+  const limit = pLimit(16);
+  await Promise.all([...pools, ...nodes].map((object) => limit(() => client.create(object))));
 }
 
 let markers = 0;
