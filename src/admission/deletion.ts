@@ -1,11 +1,11 @@
 /** The policies on deletion: one denies it for a protected object in either mode, and one warns about any other. */
-import uniq from 'lodash/uniq.js';
 import uniqBy from 'lodash/uniqBy.js';
 import type { Resource } from '../language/program.js';
 import { annotationsOf, quote, textsOf, valueAt, type Validation } from './cel.js';
 import {
   admissionOf,
-  isAbout,
+  isSelected,
+  selectionOf,
   notTheOperator,
   resourceRulesOf,
   uniqueRules,
@@ -37,8 +37,13 @@ const ADVICE = `To have deletion denied, annotate it with ${PROTECT_ANNOTATION}=
 const definitionOf = ({ plural, group }: Resource) => `${plural}.${group}`;
 const isDefinitionOf = (resource: Resource) =>
   `request.resource.resource == "${DEFINITIONS}" && ${METADATA}.name == ${quote(definitionOf(resource))}`;
-const isTheOne = (resource: Resource) =>
-  `request.resource.group == ${quote(resource.group)} && ${isAbout({ ...resource, guarded: true }, METADATA)}`;
+const isTheOne = ({ group, plural, singleton, namespace }: Resource) =>
+  [
+    `request.resource.group == ${quote(group)}`,
+    `request.resource.resource == ${quote(plural)}`,
+    `${METADATA}.name == ${quote(singleton ?? '')}`,
+    ...(namespace ? [`${METADATA}.namespace == ${quote(namespace)}`] : []),
+  ].join(' && ');
 
 const objection = (conditions: string[], message: string): Validation => ({
   expression: `!(${conditions.join(' && ')})`,
@@ -71,19 +76,17 @@ function warningsFor({ resource }: Deletable): Validation[] {
 }
 
 export function deletionPolicies(deletables: Deletable[], publication: Publication): Admission[] {
+  if (deletables.length === 0) return [];
   const resources = deletables.map(({ resource }) => resource);
   const definitions = { apiGroups: ['apiextensions.k8s.io'], apiVersions: ['v1'], resources: [DEFINITIONS] };
-  const names = uniq(resources.filter(({ group }) => group).map(definitionOf));
-  const isOurs = [
-    ...resources.map((each) => isAbout(each, METADATA)),
-    `request.resource.resource == "${DEFINITIONS}" && ${METADATA}.name in ${quote(names)}`,
-  ];
-  // The rules name no object, since a request that deletes a collection would then pass them by.
+  const ofDefinitions = resources
+    .filter(({ group }) => group)
+    .map((each) => ({ plural: DEFINITIONS, name: definitionOf(each) }));
   const common = {
     operations: ['DELETE'],
     resourceRules: uniqueRules([...resources.flatMap(resourceRulesOf), definitions]),
     matchConditions: [
-      { name: 'of-the-network', expression: uniq(isOurs).join(' || ') },
+      isSelected([...resources.map(selectionOf), ...ofDefinitions], METADATA),
       ...notTheOperator(publication),
     ],
   };

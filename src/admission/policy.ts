@@ -104,13 +104,25 @@ export const resourceRulesOf = (resource: Resource): ResourceRule[] =>
 
 export const uniqueRules = <R extends ResourceRule>(all: R[]): R[] => uniqBy(all, (rule) => JSON.stringify(rule));
 
-/** Whether a request is about an object of this resource. A request that deletes a collection names no object. */
-export function isAbout({ plural, singleton, namespace, guarded }: Resource, metadata: string): string {
-  return [
-    `request.resource.resource == ${quote(plural)}`,
-    ...(guarded && singleton ? [`${metadata}.name == ${quote(singleton)}`] : []),
-    ...(namespace ? [`${metadata}.namespace == ${quote(namespace)}`] : []),
-  ].join(' && ');
+/** The objects of one plural that count: the one of this name, or all. */
+export interface Selection {
+  plural: string;
+  name?: string;
+}
+
+export const selectionOf = ({ plural, guarded, singleton }: Resource): Selection => ({
+  plural,
+  name: guarded ? singleton : undefined,
+});
+
+/** Rules cannot name the objects, since a request that deletes a collection has no name. `metadata` is the object's. */
+export function isSelected(selections: Selection[], metadata: string): MatchCondition {
+  const tests = Object.entries(groupBy(selections, 'plural')).map(([plural, some]) => {
+    const names = some.flatMap(({ name }) => name ?? []);
+    const isNamed = names.length === some.length ? ` && ${metadata}.name in ${quote([...new Set(names)])}` : '';
+    return `request.resource.resource == ${quote(plural)}${isNamed}`;
+  });
+  return { name: 'of-the-network', expression: tests.join(' || ') };
 }
 
 export function notTheOperator({ operator }: Publication): MatchCondition[] {

@@ -2,8 +2,17 @@
 import uniq from 'lodash/uniq.js';
 import { WAIVE_ANNOTATION } from '../change/waivers.js';
 import type { Rules } from '../engine/rules.js';
-import { quote, valueAt } from './cel.js';
-import { admitted, isAbout, notTheOperator, POLICY, resourceRulesOf, uniqueRules, type Publication } from './policy.js';
+import { valueAt } from './cel.js';
+import {
+  admitted,
+  isSelected,
+  selectionOf,
+  notTheOperator,
+  POLICY,
+  resourceRulesOf,
+  uniqueRules,
+  type Publication,
+} from './policy.js';
 
 export const WEBHOOKS = { apiVersion: POLICY.apiVersion, kind: 'ValidatingWebhookConfiguration' };
 
@@ -16,8 +25,6 @@ const METADATA = '(object == null ? dyn(oldObject) : dyn(object)).metadata';
 /** All of a webhook but its name and address. Every field that the API server would default is written out. */
 export function webhookFor(rules: Rules, publication: Publication) {
   const resources = admitted(rules);
-  const isProbe = `request.resource.resource == "configmaps" && ${METADATA}.name == ${quote(PROBE)}`;
-  const isOurs = [...uniq(resources.map((each) => isAbout(each, METADATA))), isProbe];
   const judged = [
     ...uniq(resources.map(({ root = 'spec' }) => root)).map((root) => [root]),
     ['metadata', 'labels'],
@@ -39,7 +46,7 @@ export function webhookFor(rules: Rules, publication: Publication) {
     objectSelector: {},
     rules: uniqueRules(matched),
     matchConditions: [
-      { name: 'of-the-network', expression: isOurs.join(' || ') },
+      isSelected([...resources.map(selectionOf), { plural: 'configmaps', name: PROBE }], METADATA),
       ...notTheOperator(publication),
       { name: 'changes', expression: ['request.operation != "UPDATE"', ...changes].join(' || ') },
     ],

@@ -71,7 +71,7 @@ function publish({ log, clock }: Context, live: LiveCluster, store: PolicyStore,
       served,
       judged: served.filter((each) => !isSuspended(live, each)),
     });
-    notBefore = start + Math.min((clock.now() - start) / SHARE, 10 * SECOND);
+    notBefore = start + Math.min((clock.now() - start) / SHARE, 3 * SECOND);
     // A policy must not outlive its rules, so one whose next version is refused goes too.
     const stored: string[] = [];
     for (const admission of wanted) if (await write(admission)) stored.push(admission.policy.metadata.name);

@@ -3,7 +3,7 @@ import { type Answer, answerOf, newsOf, type Write } from '../../admission/answe
 import type { Publication } from '../../admission/policy.js';
 import { PROBE, PROBE_ANSWER } from '../../admission/webhook.js';
 import { type Cluster, judgeCluster } from '../../change/cluster.js';
-import { identityOf, type KnownObject, metadataOf, specIn } from '../../change/identity.js';
+import { identityOf, isStray, type KnownObject, metadataOf, specIn } from '../../change/identity.js';
 import { listedWaivers } from '../../change/waivers.js';
 import type { Rules } from '../../engine/rules.js';
 import type { KubeObject } from '../../kube/objects.js';
@@ -69,15 +69,18 @@ export class Reviewer {
 
   async review(request: Request): Promise<Answer> {
     if (request.dryRun && request.object?.metadata.name === PROBE) return { denial: PROBE_ANSWER, warnings: [] };
-    const { rules } = this.live.current()!;
+    const { rules, unlisted } = this.live.current()!;
     const [now, was] = [request.object, request.oldObject].map((each) => each && knownIn(rules, each));
     const object = now ?? was;
     if (!object || isSuspended(this.live, object.resource)) return PASS;
+    if (unlisted.includes(object.resource.name))
+      return { warnings: ['netrule may not list this kind, so it cannot judge it'] };
 
     this.#forget();
     const last = this.#recent.get(identityOf(object));
     const expected = was ? { object: was, removed: false } : last?.removed && last;
-    if (expected && !(await this.#catchUp(expected))) return unjudged('it has not seen the stored version yet');
+    if (expected && !isStray(object) && !(await this.#catchUp(expected)))
+      return unjudged('it has not seen the stored version yet');
     // Its author is about to hear that it exists, and may count on that.
     if (!request.oldObject && object.resource.guarded && this.live.current()!.stored.has(identityOf(object)))
       return PASS;
