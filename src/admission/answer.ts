@@ -1,9 +1,9 @@
 /** Turns the judge's findings on one write into what its author is told. */
-import { identityOf, metadataOf, specIn, type KnownObject } from '../change/identity.js';
+import { identityOf, specIn, type KnownObject } from '../change/identity.js';
 import type { Cluster } from '../change/cluster.js';
 import { belowSpec, type Judgement, ownerOf, type PartFinding } from '../change/judge.js';
 import { REMOVED, whyNotWaivable } from '../change/waivers.js';
-import { listSome, MOST_LISTED } from '../report/summary.js';
+import { describeObject, listSome, MOST_LISTED } from '../report/summary.js';
 import { printable } from '../values/display.js';
 import { equal } from '../values/edits.js';
 import { plainField } from './inputs.js';
@@ -72,9 +72,7 @@ function sentenceOf({ judgement, finding }: Said, { object, removed }: Write): s
   const mayWaive = own && severity === 'error' && change && !isForbidden && !whyNotWaivable(resources, rule);
   // A collection is deleted without a name, and a finding may be on another object.
   const subject = (removed || !own) && judgement.object;
-  const place = subject
-    ? `${subject.resource.kind} ${[metadataOf(subject).namespace, metadataOf(subject).name].filter(Boolean).join('/')}`
-    : path;
+  const place = subject ? describeObject(subject) : path;
   const text = waived ? `this edit waives ${rule}: ${message}` : `${rule}: ${message}${help ? `; ${help}` : ''}`;
   return printable(`${text}${mayWaive ? waiverAdvice(rule) : ''} (${place})`);
 }

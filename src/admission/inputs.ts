@@ -1,4 +1,5 @@
 /** The fields on which a rule's verdict rests, and the values that they must have for the verdict to stand. */
+import omit from 'lodash/omit.js';
 import uniqBy from 'lodash/uniqBy.js';
 import { parentOf } from '../engine/prepared.js';
 import { isBlank } from '../engine/reading.js';
@@ -42,8 +43,9 @@ export const spell = ({ encoding }: Field, value: Json | undefined): Json | unde
   encoding && value !== undefined ? `${value as string}` : value;
 
 /** Whatever else a rule can read, such as facts and other objects, changes without a new policy. */
-const readsOnlyFields = ({ fields, history: _history, ...others }: Reads) =>
-  fields.every(({ world }) => world !== 'given') && Object.values(others).every((each) => !each || isBlank(each));
+const readsOnlyFields = (reads: Reads) =>
+  reads.fields.every(({ world }) => world !== 'given') &&
+  Object.values(omit(reads, 'fields', 'history')).every((each) => !each || isBlank(each));
 
 /** Follows what the rule reads through the fills that write it. Gives the reason if that leads beyond the object. */
 export function inputsOf({ program }: Rules, resource: Resource, rule: Policy, spec: JsonObject): Inputs | string {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { CONFIG_MAP } from '../../src/kube/objects.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
-import { SERVICE_POOLS } from '../../tools/lab/addresses.js';
+import { routeToServices } from '../../tools/lab/services.js';
 import { cilium } from '../support/admission.js';
 
 const GUARD = join(PACKAGE_ROOT, 'manifests/guard');
@@ -25,11 +25,7 @@ export const webhookWarns = (lab): Promise<unknown> =>
 
 /** Needs a pod network, and an operator that does not deny. */
 export async function guardAsPod(t, lab) {
-  // The lab's control plane is no node, so it has no service proxy of its own.
-  const route = (verb) =>
-    lab.controlPlane.run(['ip', 'route', verb, SERVICE_POOLS[4], 'via', lab.nodes[0].addresses[4]]);
-  await route('replace');
-  t.teardown(() => route('delete'));
+  t.teardown(await routeToServices(lab));
   await lab.kubectl(['apply', '--filename', join(GUARD, 'namespace.yaml')]);
   const metadata = { namespace: NAMESPACE, name: 'netrule-env' };
   await lab.apply({ ...CONFIG_MAP, metadata, data: { NETRULE_ADMISSION: 'deny' } });

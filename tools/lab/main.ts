@@ -10,6 +10,7 @@ import { missingHostPackages } from './host.js';
 import { attachLab, type Lab, startLab, whyNoLab } from './index.js';
 import { SCRIPTS } from './namespaces.js';
 import { replaceOperator } from './netrule.js';
+import { routeToServices } from './services.js';
 import { tour } from './tour.js';
 
 interface Flags {
@@ -83,7 +84,9 @@ try {
   } else {
     announce();
     lab = await startLab({ images: flags.images, progress: step });
-    await (flags.serve ? serve(lab) : tour(lab));
+    if (!flags.serve) await tour(lab);
+    if (flags.serve || flags.keep) await routeToServices(lab);
+    if (flags.serve) await serve(lab);
     if (flags.keep) await shell(lab);
     step('Removing the lab');
   }
