@@ -23,6 +23,8 @@ export interface Step {
   after: Gate[];
   /** It takes back a step that reached only some nodes. The two configs already run side by side, so no change is judged. */
   undoes?: boolean;
+  /** It ends a way back, and so applies the objects that ran before the rollout. */
+  restores?: boolean;
 }
 
 /** The spec, filled as it would be on top of `state`, whether or not that change is safe. */

@@ -94,8 +94,8 @@ async function statusOf(
   const { content } = document;
   const progress = content?.owner === object?.metadata.uid && content?.state !== 'done' ? content : undefined;
   const { conditions = [], observedGeneration = object?.metadata.generation } = object?.status ?? {};
-  // While a rollout is about it, an end state is not refused for being unsafe in one step.
-  const errors = errorsOf(judgement.decision).filter(({ change }) => !(change && progress));
+  // While a route leads to it, an end state is not refused for being unsafe in one step.
+  const errors = errorsOf(judgement.decision).filter(({ change }) => !(change && progress && !progress.plain));
   return {
     resource: kubectlName(resource),
     conditions,

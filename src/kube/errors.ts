@@ -5,7 +5,7 @@ export interface Status {
   code?: number;
   reason?: string;
   message?: string;
-  details?: { name?: string; kind?: string };
+  details?: { name?: string; kind?: string; causes?: { reason?: string; message?: string }[] };
 }
 
 /** The server answered, and the answer was no. */

@@ -23,11 +23,10 @@ import { networkStatusController } from './manage/status/network-status.js';
 import { TrafficBoard } from './traffic/board.js';
 import { trafficController } from './traffic/collector.js';
 import { AGENT_NAMESPACE } from './traffic/fleet.js';
-import type { Traffic } from './traffic/traffic.js';
 import { webhookController } from './webhook/controller.js';
 
 /** `traffic` stands in for the agents at a rollout's gates, where there are no kubelets. */
-type OperatorOptions = ConfigOptions & AdmissionOptions & { traffic?: Traffic };
+type OperatorOptions = Partial<ConfigOptions> & AdmissionOptions;
 
 export function allControllers(builtIn: Rules, options: OperatorOptions = {}): Controller[] {
   const states = new AppliedStateStore(builtIn);
@@ -38,7 +37,7 @@ export function allControllers(builtIn: Rules, options: OperatorOptions = {}): C
   return [
     clusterController(live),
     configController(NETWORK, states, gated),
-    configController(ADDONS, states),
+    configController(ADDONS, states, { traffic: gated.traffic }),
     networkStatusController(states),
     addonsStatusController(states),
     pkiController(rules, (instance) => states.deploys(instance)),

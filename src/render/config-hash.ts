@@ -4,11 +4,14 @@ import { identify, WORKLOADS, type Manifest } from './manifest.js';
 
 const CONFIG_HASH = 'netrule.io/config-hash';
 
+/** The fields of a pod that name a ConfigMap. */
+export const CONFIG_MAP_KEYS = ['configMap', 'configMapRef', 'configMapKeyRef'];
+
 function* configMapsIn(node: Json | undefined): Generator<string> {
   if (typeof node !== 'object' || node === null) return;
   for (const [key, child] of Object.entries(node)) {
     const name = getKey(child, 'name');
-    if (['configMap', 'configMapRef', 'configMapKeyRef'].includes(key) && typeof name === 'string') yield name;
+    if (CONFIG_MAP_KEYS.includes(key) && typeof name === 'string') yield name;
     else yield* configMapsIn(child);
   }
 }

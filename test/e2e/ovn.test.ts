@@ -213,7 +213,10 @@ test("status.version is the operator's release, even while Multus is not availab
 test("the Multus addon takes over Multus's role from a deleted Network, with no failed write", async (t) => {
   const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', name: 'multus' };
   const owners = async () =>
-    (await admin.get(role)).metadata.ownerReferences.map(({ kind, controller }) => `${kind} ${controller}`).join();
+    (await admin.get(role)).metadata.ownerReferences
+      .filter(({ kind }) => kind !== 'Namespace')
+      .map(({ kind, controller }) => `${kind} ${controller}`)
+      .join();
   await apply(addons({ multus: {} }));
   await cluster.condition(ADDONS, 'Degraded', 'False');
   await admin.delete(NETWORK);

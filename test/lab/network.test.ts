@@ -268,6 +268,7 @@ test('an MTU migration loses no packet between old, migrating and new pods', asy
   await agentsHave(lab, { name: 'MTU', value: String(to) });
   t.deepEqual(await recreate('node-1'), [done, migrating, migrating]);
   t.deepEqual(await recreate('node-2', 'node-3'), [done, done, done]);
+  await networkSettled(lab);
   await assertNothingLost(t, stream);
 });
 

@@ -145,6 +145,7 @@ test('Multus does not exit while ovnkube-node rolls, and pods still reach each o
     (await lab.pods('openshift-multus', 'app=multus')).map(({ status }) => status.containerStatuses[0].containerID);
   const agents = async () => (await lab.pods(OVN, 'app=ovnkube-node')).map(({ metadata }) => metadata.uid);
   const [before, old] = [await multus(), await agents()];
+  await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=immediate']);
   await editNetwork(lab, { logLevel: 'Debug' });
   await lab.until('new ovnkube-node pods', async () => !(await agents()).some((uid) => old.includes(uid)));
   await networkSettled(lab);

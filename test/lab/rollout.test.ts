@@ -1,44 +1,20 @@
-/** Staged rollouts on three real nodes, under a stream of small and full-size packets. */
+/** Routes that drain, on three real nodes, under a stream of small and full-size packets. */
 import { ACCOUNT } from '../../tools/local-cluster.js';
-import {
-  editNetwork,
-  NETWORK,
-  networkCondition,
-  networkSettled,
-  operatorPod,
-  runNetrule,
-} from '../../tools/lab/netrule.js';
-import { isReady, NODE } from '../../tools/lab/pods.js';
-import { PodNetwork, PROBE_POD, probePods } from '../../tools/lab/probes.js';
-import { readProgress } from '../../src/operator/rollout/progress.js';
+import { NETWORK, networkCondition, operatorPod, runNetrule } from '../../tools/lab/netrule.js';
+import { isReady, NODE, POD } from '../../tools/lab/pods.js';
+import { PROBE_POD } from '../../tools/lab/probes.js';
+import { assertNothingLeft, assertPodMtu, assertSettled, edit, podsIn, progress, reaches, says } from './rollouts.js';
 import { labTests, routedCluster, streamFor } from './support.js';
-import { allReachable, assertNothingLost } from './traffic.js';
+import { assertNothingLost } from './traffic.js';
 
 const test = await labTests({
   async setUp(lab) {
-    await routedCluster(lab, { disableNetworkDiagnostics: true });
+    await routedCluster(lab);
     await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=staged']);
   },
 });
 
-const edit = (lab, routedConfig) => editNetwork(lab, { defaultNetwork: { routedConfig } });
-const progress = async (lab) => (await readProgress(lab.admin, ACCOUNT.namespace, 'network')).content;
-const reaches = (lab, what, isThere) =>
-  lab.until(what, async () => {
-    const now = await progress(lab);
-    if (!now || !isThere(now)) throw new Error(`${now?.state}: ${now?.message}`);
-    return now;
-  });
-const says = (lab, type, pattern) =>
-  lab.until(`${type} to say ${pattern}`, async () => {
-    const { message = '' } = (await networkCondition(lab, type)) ?? {};
-    if (!pattern.test(message)) throw new Error(message);
-    return message;
-  });
-const podMtus = async (lab) =>
-  Promise.all((await probePods(lab)).map(async (pod) => (await PodNetwork.of(lab, pod)).interfaceMtu()));
-const agents = async (lab) =>
-  Object.fromEntries((await lab.pods('netrule-routed')).map(({ spec, metadata }) => [spec.nodeName, metadata.uid]));
+const agents = (lab) => podsIn(lab, 'netrule-routed');
 const status = (lab) => runNetrule(lab, ['status']).catch(({ message }) => message);
 
 /** With no grace, so that it has no time to tidy up. */
@@ -54,96 +30,70 @@ async function killOperator(lab) {
   ]);
 }
 
-async function assertSettled(t, lab, mtu) {
-  await networkSettled(lab);
-  t.deepEqual(
-    await podMtus(lab),
-    lab.nodes.filter((node) => node.isRunning).map(() => mtu),
-  );
-  await allReachable(lab);
-  t.deepEqual(
-    (await lab.admin.list(NODE)).filter(({ spec }) => spec.unschedulable),
-    [],
-  );
-  await lab.until(
-    'the probe pods to go',
-    async () => (await lab.pods(ACCOUNT.namespace, 'netrule.io/probe')).length === 0,
-  );
+const on = (node) => ({ ...PROBE_POD.spec, nodeSelector: { 'kubernetes.io/hostname': node } });
+const named = (name) => ({ namespace: 'default', name });
+
+function deployment(name, spec) {
+  const labels = { app: name };
+  const pods = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } };
+  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: named(name), spec: pods };
 }
 
-test('a move to VXLAN where its port is dropped reaches one node, and is rolled back', async (t, lab) => {
-  const [one, two] = lab.nodes;
-  const repair = await lab.dropPort(one, two, { protocol: 'udp', port: 4789 });
-  t.teardown(repair);
-  const before = await agents(lab);
-  const started = performance.now();
-  await edit(lab, { mode: 'VXLAN' });
-  t.regex(
-    await says(lab, 'Degraded', /was rolled back/),
-    /on node-1, the probe "pod to pod on node-2 over IPv[46]" failed: no answer/,
-  );
-  t.log(`rolled back ${Math.round((performance.now() - started) / 1000)} s after the edit`);
-  const after = await agents(lab);
-  t.deepEqual(
-    lab.nodes.map(({ name }) => after[name] === before[name]),
-    [false, true, true],
-  );
-  await allReachable(lab);
-
-  // Neither a new leader nor the lack of the annotation tries it again.
-  await killOperator(lab);
-  await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout-']);
-  await lab.kubectl(['delete', 'serviceaccount', '--namespace=netrule-routed', 'routed']);
-  await lab.until('a pass', () => lab.kubectl(['get', 'serviceaccount', '--namespace=netrule-routed', 'routed']));
-  t.regex(
-    await runNetrule(lab, ['history']),
-    /mode: "?Direct"? -> "?VXLAN"?\n.* rollback .*\n.*mode: "?VXLAN"? -> "?Direct"?\n$/,
-  );
-  t.regex(await status(lab), /Degraded \(RolledBack\)/);
-  await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=staged']);
-  await edit(lab, { mode: null });
-  await networkSettled(lab);
-});
-
-test('one edit takes the MTU down, past a disruption budget and an operator that is killed at each step', async (t, lab) => {
-  const metadata = { namespace: 'default', name: 'shop' };
-  const labels = { app: 'shop' };
-  const spec = { ...PROBE_POD.spec, nodeSelector: { 'kubernetes.io/hostname': 'node-2' } };
+test('one edit takes the MTU down, past pods that must stay, a killed operator and deleted progress', async (t, lab) => {
+  const [container] = PROBE_POD.spec.containers;
+  const scratch = { name: 'scratch', mountPath: '/scratch' };
+  const work = { ...container, command: ['sh', '-c', 'until [ -e /tmp/done ]; do sleep 0.2; done'] };
   await lab.apply(
+    deployment('shop', on('node-3')),
     {
-      apiVersion: 'apps/v1',
-      kind: 'Deployment',
-      metadata,
-      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+      ...{ apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: named('shop') },
+      spec: { minAvailable: 1, selector: { matchLabels: { app: 'shop' } } },
     },
+    deployment('cache', {
+      ...on('node-2'),
+      containers: [{ ...container, volumeMounts: [scratch] }],
+      volumes: [{ name: scratch.name, emptyDir: {} }],
+    }),
     {
-      apiVersion: 'policy/v1',
-      kind: 'PodDisruptionBudget',
-      metadata,
-      spec: { minAvailable: 1, selector: { matchLabels: labels } },
+      ...{ apiVersion: 'batch/v1', kind: 'Job', metadata: named('report') },
+      spec: { backoffLimit: 0, template: { spec: { ...on('node-2'), restartPolicy: 'Never', containers: [work] } } },
     },
   );
-  await lab.kubectl(['rollout', 'status', 'deployment/shop']);
+  const running = (selector) => lab.until(selector, async () => (await lab.pods('default', selector)).find(isReady));
+  const [cache, job] = await Promise.all(['app=cache', 'job-name=report', 'app=shop'].map(running));
+  await lab.inPod(cache, ['touch', '/scratch/data']);
   const stream = await streamFor(t, lab);
   await edit(lab, { mtu: 1300 });
   const { metadata: written } = await lab.admin.get(NETWORK);
 
+  t.regex(
+    await says(
+      lab,
+      'Progressing',
+      /node-2: pod default\/cache-\S+ would lose the data in its emptyDir volume "scratch"/,
+    ),
+    /node-2: pod default\/report-\S+ belongs to a Job that has not finished/,
+  );
+  t.is(await lab.inPod(cache, ['ls', '/scratch']), 'data\n');
+  await lab.inPod(job, ['touch', '/tmp/done']);
+  await lab.kubectl(['wait', '--for=condition=Complete', 'job/report']);
+  await lab.kubectl(['annotate', 'pod', cache.metadata.name, 'netrule.io/safe-to-evict=true']);
+
   await says(
     lab,
     'Progressing',
-    /step 1 of 2.*1 of 3 nodes are done\nnode-2: a disruption budget blocks the eviction of pod default\/shop/,
+    /step 1 of 2.*1 of 3 nodes are done\nnode-3: a disruption budget blocks the eviction of pod default\/shop/,
   );
+  t.falsy(await lab.admin.get({ ...POD, ...named(cache.metadata.name) }));
   t.is((await networkCondition(lab, 'Upgradeable')).status, 'False');
-  t.regex(await status(lab), /node-2: a disruption budget/);
+  t.regex(await status(lab), /node-3: a disruption budget/);
   await killOperator(lab);
-  await lab.kubectl(['delete', 'poddisruptionbudget,deployment', 'shop']);
-  await reaches(
-    lab,
-    'the second step',
-    ({ finished, walk }) => finished === 1 && walk?.batch.some(({ stage }) => stage !== 'baseline'),
-  );
+  await lab.kubectl(['delete', 'poddisruptionbudget/shop', 'deployment/shop', 'deployment/cache']);
+  await reaches(lab, 'the second step', ({ finished, walk }) => finished === 1 && walk?.batch[0]?.cordoned);
+  await lab.kubectl(['delete', 'configmap', `--namespace=${ACCOUNT.namespace}`, 'netrule-rollout-network']);
   await killOperator(lab);
 
+  await reaches(lab, 'the end', ({ state }) => state === 'done');
   await assertSettled(t, lab, 1300);
   await assertNothingLost(t, stream);
   t.is((await lab.admin.get(NETWORK)).metadata.generation, written.generation);
@@ -153,24 +103,33 @@ test('reverting the edit in mid-route takes back the nodes that it reached, and 
   const stream = await streamFor(t, lab);
   const before = await agents(lab);
   await edit(lab, { mtu: 1400 });
-  await reaches(lab, 'the first node', ({ state, walk }) => state === 'running' && walk?.batch[0]?.name === 'node-1');
+  await reaches(lab, 'the first node', ({ state, walk }) => state === 'running' && walk?.batch[0]?.name === 'node-2');
   await runNetrule(lab, ['pause']);
   const { walk } = await reaches(lab, 'the pause', ({ state }) => state === 'paused');
   await edit(lab, { mtu: 1300 });
   await runNetrule(lab, ['resume']);
   await assertSettled(t, lab, 1300);
   await assertNothingLost(t, stream);
-  t.is(walk.cursor, 'node-1');
+  t.regex(walk.cursor, / node-2$/);
   t.is((await agents(lab))['node-3'], before['node-3']);
 });
 
-test('one edit takes the MTU up, and waits by name for a host that has no room', async (t, lab) => {
+test('an MTU raise waits by name for a host with no room, goes back if its second step fails, and can be tried again', async (t, lab) => {
   const [one, two, three] = lab.nodes;
   for (const node of [one, three]) await node.setMtu(9000);
   const stream = await streamFor(t, lab);
   await edit(lab, { mtu: 8950 });
   await says(lab, 'Progressing', /step 2 of 2.*MTU of at least 9000; node-2 has 1500$/);
+  const repair = await lab.dropAbove(two, three, 1600);
   await two.setMtu(9000);
+  const { failure } = await reaches(lab, 'the way back to end', ({ state }) => state === 'rolled_back');
+  t.regex(failure, /on node-2, .*packets .* do not pass between pods on node-2 and node-3/);
+  await assertPodMtu(t, lab, 1300);
+  await assertNothingLeft(t, lab);
+
+  await repair();
+  await runNetrule(lab, ['resume']);
+  await reaches(lab, 'the second try to end', ({ state }) => state === 'done');
   await assertSettled(t, lab, 8950);
   await assertNothingLost(t, stream);
 });

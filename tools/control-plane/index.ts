@@ -54,7 +54,8 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-const CONTROLLERS = 'garbagecollector,namespace,serviceaccount,daemonset,deployment,replicaset,statefulset,job';
+const CONTROLLERS =
+  'garbagecollector,namespace,serviceaccount,daemonset,deployment,replicaset,statefulset,job,disruption';
 
 /** A private, real control plane on loopback, with no nodes. It reads and writes nothing under ~/.kube. */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {

@@ -100,6 +100,11 @@ export class Lab {
     return this.#switch.drop(a, b, port);
   }
 
+  /** Drops large packets between two nodes, as a switch does whose MTU is smaller than theirs. */
+  dropAbove(a: LabNode, b: LabNode, bytes: number): Promise<Repair> {
+    return this.#switch.drop(a, b, { above: bytes });
+  }
+
   /** Drops all packets between two nodes. Both still reach the API server and the other nodes. */
   cutLink(a: LabNode, b: LabNode): Promise<Repair> {
     return this.#switch.drop(a, b);

@@ -31,6 +31,8 @@ export interface StreamCount {
   flows: FlowCount[];
   /** The flows that lost a packet. */
   losses: FlowCount[];
+  /** For how long the worst flow lost packets. */
+  outageSeconds: number;
 }
 
 interface Member {
@@ -134,6 +136,7 @@ export class PacketStream {
       lost: sumBy(flows, 'lost'),
       flows,
       losses: flows.filter(({ lost }) => lost > 0),
+      outageSeconds: Math.max(0, ...flows.map(({ lost }) => lost)) * INTERVAL_S,
     };
   }
 

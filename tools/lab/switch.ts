@@ -45,11 +45,12 @@ export class Switch {
     await this.host.run(['ip', 'link', 'set', machine.name, 'mtu', String(mtu)]);
   }
 
-  /** Drops what two nodes send to each other: everything, or what goes to one port. */
-  async drop(a: Machine, b: Machine, only?: Port): Promise<Repair> {
+  /** Drops what two nodes send to each other: everything, what goes to one port, or packets above a size. */
+  async drop(a: Machine, b: Machine, only?: Port | { above: number }): Promise<Repair> {
     const table = `bridge fault_${randomBytes(4).toString('hex')}`;
     const ends = `{ "${a.name}", "${b.name}" }`;
-    const rule = `iifname ${ends} oifname ${ends} ${only ? `${only.protocol} dport ${only.port}` : ''} drop`;
+    const match = !only ? '' : 'above' in only ? `meta length > ${only.above}` : `${only.protocol} dport ${only.port}`;
+    const rule = `iifname ${ends} oifname ${ends} ${match} drop`;
     await this.#nft(`table ${table} {\n chain forward {\n type filter hook forward priority 0\n ${rule}\n }\n}`);
     return () => this.#nft(`delete table ${table}`);
   }

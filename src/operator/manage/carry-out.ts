@@ -21,11 +21,12 @@ import { findLeftovers } from './leftovers.js';
 import {
   hashAnnotation,
   isMarked,
-  manifestsOf,
   ownerReferenceTo,
+  renderingOf,
   withoutRollingUpdates,
   workloadsIn,
 } from './manifests.js';
+import { isConfigCopy, mayRunOldPods, podsHashOf } from './node-pods.js';
 import { RETRY_OPTIONAL_MS } from './optional-objects.js';
 import { type Profile, RELEASE_ANNOTATION } from './profiles.js';
 import { listFailures, type Reports } from './reports.js';
@@ -69,12 +70,12 @@ export class Executor {
   async carryOut(plan: PassPlan, inputs: PassInputs, workloads: Workload[], probe?: Decision): Promise<PassResult> {
     const { context, profile } = this;
     const { reports, onLogLevel } = this.parts;
-    const { rules, stored, owner, course } = inputs;
+    const { rules, stored, owner, rollout } = inputs;
     const { records } = stored;
     const { target } = plan;
     const accepted = plan.verdict.kind === 'accepted';
-    const isStaged = course !== undefined && course.kind !== 'direct' && course.staged;
-    const prober = probe ? manifestsOf(rules, probe, owner, profile, context) : [];
+    const isStaged = rollout !== undefined && rollout.kind !== 'direct' && rollout.staged;
+    const prober = probe ? renderingOf(probe, { ...inputs, keeper: undefined }).objects : [];
     const own = isStaged ? withoutRollingUpdates(target?.objects ?? [], profile) : (target?.objects ?? []);
     const objects = [...own, ...prober];
     this.enforced = undefined;
@@ -125,10 +126,10 @@ export class Executor {
       : { kind: 'requeue', afterMs: again ? RETRY_OPTIONAL_MS : RESYNC_MS };
   }
 
-  async #record({ target }: PassPlan, { stored: { records }, judgement, owner, course }: PassInputs): Promise<void> {
+  async #record({ target }: PassPlan, { stored: { records }, judgement, owner, rollout }: PassInputs): Promise<void> {
     const { forced, previous } = records;
     const asked = waiversOf([judgement.target, ...judgement.sources]);
-    const { decision } = course?.kind === 'step' ? target! : judgement;
+    const { decision } = rollout?.kind === 'step' ? target! : judgement;
     const waivers = { annotations: usedWaivers(asked, records.metadata, decision) };
     if (await records.writeRecord(target!.decision.expressed, ownerReferenceTo(owner), waivers))
       this.parts.reports.accepted(
@@ -141,10 +142,11 @@ export class Executor {
   /** History is for people, so trouble with it stops nothing. */
   async #noteRevision(
     { findings }: PassPlan,
-    { stored, judgement, owner, course }: PassInputs,
+    { stored, judgement, owner, rollout }: PassInputs,
     forced: boolean,
   ): Promise<void> {
-    const step = course?.kind === 'step' && { step: course.step.title, rollback: course.rollback };
+    const step = rollout?.kind === 'step' &&
+      (!rollout.plain || rollout.step.undoes) && { step: rollout.step.title, rollback: rollout.rollback };
     const how = (changed: Path[]) => {
       // A step sets fields that nobody wrote, on behalf of whoever asked for its end.
       const manager = editorOf(owner, stored, step ? [['spec']] : changed);
@@ -180,7 +182,9 @@ export class Executor {
         .map(({ id }) => id),
     );
     const upgrading = (state.release ?? release) !== release && !wanted.every((id) => arrived.has(id));
-    const { deleted, left } = unrendered(state.inventory, objects, { upgrading });
+    const hasOldPods = objects.some((object) => podsHashOf(object) && mayRunOldPods(object, workloads));
+    const unused = state.inventory.filter((ref) => !(hasOldPods && isConfigCopy(ref)));
+    const { deleted, left } = unrendered(unused, objects, { upgrading });
     const failures = await this.#deployer.prune(deleted, owner);
     const gone = new Set([...deleted, ...left].map(idOf));
     for (const { id } of failures) gone.delete(id);

@@ -13,6 +13,7 @@ import { getPath } from '../../values/json.js';
 import { ALL_CRDS } from '../facts/observed.js';
 import type { Context } from '../runtime/controller.js';
 import { attemptEach, type Failure } from './attempts.js';
+import { isKeeper } from './keeper.js';
 import { LiveObjects } from './live-objects.js';
 import { besideController, hashAnnotation, isMarked, isSomeoneElses, isSomeoneElsesCrd } from './manifests.js';
 import { OptionalObjects } from './optional-objects.js';
@@ -153,11 +154,10 @@ export class Deployer {
       const remove = async (ref: Ref) => {
         const { metadata } = (await unlessUnserved(client.get(ref))) ?? {};
         const ours = metadata?.annotations?.[hashAnnotation(this.profile)] !== undefined;
-        if (
-          !ours ||
-          !metadata.ownerReferences?.some(({ kind, name }) => kind === owner.kind && name === owner.metadata.name)
-        )
-          return;
+        const owners = metadata?.ownerReferences ?? [];
+        const isOwned = owners.some(({ kind, name }) => kind === owner.kind && name === owner.metadata.name);
+        // What has outlived an earlier resource of this name has only its keeper left.
+        if (!ours || !(isOwned || (owners.length > 0 && owners.every(isKeeper)))) return;
         await client.delete(ref, { uid: metadata.uid });
         log.info({ id: idOf(ref) }, 'pruned');
       };

@@ -9,6 +9,7 @@ import { describeFinding, kubectlName } from '../../report/summary.js';
 import { printable } from '../../values/display.js';
 import { getPath } from '../../values/json.js';
 import { MEASURED_FACTS } from '../facts/host-mtu.js';
+import { Keeper } from './keeper.js';
 import { findLeftovers } from './leftovers.js';
 import { besideController, isMarked, isSomeoneElses, isSomeoneElsesCrd } from './manifests.js';
 import { messageOf, unlessUnserved } from '../../kube/errors.js';
@@ -60,7 +61,8 @@ async function preview(client: KubeClient, inputs: Omit<PassInputs, 'owner' | 's
   if (missing.length > 0)
     return { text: `${title}: needs the missing rule pack ${missing.join(', ')}, so nothing is changed`, ok: false };
 
-  const { verdict, findings, target } = planPass({ ...inputs, owner: config, stale: MEASURED_FACTS });
+  const keeper = await new Keeper(client, profile).of(config);
+  const { verdict, findings, target } = planPass({ ...inputs, owner: config, keeper, stale: MEASURED_FACTS });
   const why =
     verdict.kind === 'refused'
       ? `\n${verdict.message}`

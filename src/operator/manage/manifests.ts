@@ -1,13 +1,19 @@
 /** From a decision to the objects as they are sent: labelled, owned, and each with its digest. */
+import compact from 'lodash/compact.js';
+import groupBy from 'lodash/groupBy.js';
 import isEqual from 'lodash/isEqual.js';
+import omit from 'lodash/omit.js';
+import sortBy from 'lodash/sortBy.js';
+import uniqBy from 'lodash/uniqBy.js';
 import { isPermanent } from '../../change/prune.js';
 import type { Decision } from '../../engine/decision.js';
 import type { Rules } from '../../engine/rules.js';
 import { withHash } from '../../kube/applier.js';
 import type { KubeObject, OwnerReference } from '../../kube/objects.js';
-import { containersOf, identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
+import { containersOf, identify, type Manifest, phaseOf, WORKLOADS } from '../../render/manifest.js';
 import { renderDeploys } from '../../render/render-deploys.js';
-import { getPath, type JsonObject } from '../../values/json.js';
+import { getPath } from '../../values/json.js';
+import { isCritical, onDelete, podsHashOf, withConfigCopies, withPodsHash } from './node-pods.js';
 import { OUR_MANAGERS, type Profile, STATUS_LABEL } from './profiles.js';
 import type { Installation } from '../runtime/installation.js';
 import type { Deployed } from './applied-state.js';
@@ -15,7 +21,7 @@ import type { Deployed } from './applied-state.js';
 /** On everything that netrule applies, so that its watches see nothing else. */
 export const MANAGED_LABEL = 'netrule.io/managed';
 
-const FLAGS = {
+export const FLAGS = {
   createOnly: 'networkoperator.openshift.io/create-only',
   createWait: 'networkoperator.openshift.io/create-wait',
   ignoreErrors: 'networkoperator.openshift.io/ignore-errors',
@@ -52,61 +58,86 @@ export function isSomeoneElsesCrd({ kind, metadata: { labels, managedFields = []
 
 /** An object can have one controller. While it passes between two resources, the newer one is a plain owner. */
 export function besideController(wanted: KubeObject, live: KubeObject | undefined): KubeObject {
-  const [owner] = wanted.metadata.ownerReferences ?? [];
+  const [owner, ...others] = wanted.metadata.ownerReferences ?? [];
   const taken = live?.metadata.ownerReferences?.some(({ controller, kind }) => controller && kind !== owner?.kind);
   if (!owner || !taken) return wanted;
-  return { ...wanted, metadata: { ...wanted.metadata, ownerReferences: [{ ...owner, controller: false }] } };
+  return { ...wanted, metadata: { ...wanted.metadata, ownerReferences: [{ ...owner, controller: false }, ...others] } };
+}
+
+/** What objects are rendered for. */
+export interface Destination {
+  rules: Rules;
+  installation: Installation;
+  stored: { profile: Profile };
+  owner: KubeObject;
+  /** A second owner, which keeps the objects from the garbage collector when the first is deleted. */
+  keeper?: OwnerReference;
+}
+
+export interface Rendering {
+  objects: Manifest[];
+  /** The ids of those that the pod network does not depend on, which no rollout holds back or takes back. */
+  independent: Set<string>;
 }
 
 /** Most passes render what the last one did, so each resource's latest objects are kept. They must not be changed. */
-const latest = new WeakMap<Rules, Map<string, { inputs: unknown; objects: Manifest[] }>>();
+const latest = new WeakMap<Rules, Map<string, { inputs: unknown; rendering: Rendering }>>();
 
-export function manifestsOf(
-  rules: Rules,
-  decision: Decision,
-  owner: KubeObject,
-  profile: Profile,
-  installation: Installation,
-): Manifest[] {
+export function renderingOf(decision: Decision, destination: Destination): Rendering {
+  const { rules, installation, stored, owner, keeper } = destination;
   const { expressed, facts, resource } = decision;
   const { uid, labels } = owner.metadata;
-  const inputs = [
-    expressed,
-    { ...facts, seed: undefined },
-    uid,
-    labels,
-    profile,
-    installation.release,
-    installation.env,
-  ];
+  const { release, env } = installation;
+  const inputs = [expressed, { ...facts, seed: undefined }, uid, labels, keeper, stored.profile, release, env];
   const known = latest.get(rules) ?? latest.set(rules, new Map()).get(rules)!;
   if (!isEqual(known.get(resource)?.inputs, inputs))
-    known.set(resource, { inputs, objects: build(rules, decision, owner, profile, installation) });
-  return known.get(resource)!.objects;
+    known.set(resource, { inputs, rendering: build(decision, destination) });
+  return known.get(resource)!.rendering;
 }
 
-function build(
-  rules: Rules,
-  decision: Decision,
-  owner: KubeObject,
-  profile: Profile,
-  installation: Installation,
-): Manifest[] {
-  return renderDeploys(rules, decision, installation.env).map(({ object }) => {
-    profile.label(object, owner, installation);
-    object.metadata.labels = { ...object.metadata.labels, [MANAGED_LABEL]: 'true' };
-    if (!isPermanent(object) && owner.metadata.uid) object.metadata.ownerReferences = [{ ...ownerReferenceTo(owner) }];
-    return withHash(object, hashAnnotation(profile));
+function build(decision: Decision, destination: Destination): Rendering {
+  const { rules, installation, stored, owner } = destination;
+  const rendered = renderDeploys(rules, decision, installation.env);
+  for (const { object } of rendered) stored.profile.label(object, owner, installation);
+  const independent = Object.values(groupBy(rendered, 'deploy.folder')).flatMap((component) => {
+    const objects = component.map(({ object }) => object);
+    const workloads = objects.filter(({ kind }) => WORKLOADS.includes(kind));
+    const isAuxiliary = workloads.length > 0 && !workloads.some(isCritical);
+    return objects.filter((object) => isAuxiliary || isMarked(object, 'optional')).map(identify);
   });
+  const objects = withConfigCopies(
+    rendered.map(({ object }) => withPodsHash(object)),
+    (configMap) => !isMarked(configMap, 'createOnly') && !isMarked(configMap, 'createWait'),
+  );
+  return {
+    objects: sortBy(objects, phaseOf).map((each) => owned(each, destination)),
+    independent: new Set(independent),
+  };
 }
 
-/** With this, a DaemonSet's own controller replaces no pod until a staged rollout deletes it. */
+function owned(object: Manifest, { owner, keeper, stored: { profile } }: Destination): Manifest {
+  const metadata: Manifest['metadata'] = {
+    ...object.metadata,
+    labels: { ...object.metadata.labels, [MANAGED_LABEL]: 'true' },
+    annotations: omit(object.metadata.annotations, [hashAnnotation(profile)]),
+  };
+  if (!isPermanent(object) && owner.metadata.uid)
+    metadata.ownerReferences = compact([ownerReferenceTo(owner), keeper]).map((each) => ({ ...each }));
+  return withHash({ ...object, metadata }, hashAnnotation(profile));
+}
+
+/** A CRD's older schema could drop stored fields, and a Secret is never copied into a ConfigMap. */
+export const goesBack = (object: { kind: string }): boolean => !isPermanent(object) && object.kind !== 'Secret';
+
+/** The objects that ran before a rollout, in the place of those that the pod network depends on. */
+export function withLastGood({ objects, independent }: Rendering, lastGood: Manifest[], destination: Destination) {
+  const current = objects.filter((object) => !goesBack(object) || independent.has(identify(object)));
+  const earlier = lastGood.map((object) => owned(withPodsHash(object), destination));
+  return sortBy(uniqBy([...current, ...earlier], identify), phaseOf);
+}
+
 export const withoutRollingUpdates = (objects: Manifest[], profile: Profile): Manifest[] =>
-  objects.map((object) => {
-    if (object.kind !== 'DaemonSet') return object;
-    const spec = { ...(object.spec as JsonObject), updateStrategy: { type: 'OnDelete' } };
-    return withHash({ ...object, spec }, hashAnnotation(profile));
-  });
+  objects.map((object) => (podsHashOf(object) ? withHash(onDelete(object), hashAnnotation(profile)) : object));
 
 /** What status needs to know of them. */
 export function workloadsIn(objects: Manifest[]): Pick<Deployed, 'workloads' | 'containers'> {

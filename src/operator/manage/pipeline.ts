@@ -1,27 +1,26 @@
 /** The one pipeline for each resource that netrule deploys: read, judge, record, apply, prune. */
-import { type Judgement, restored, targetDecision } from '../../change/judge.js';
+import { PROTECT_ANNOTATION } from '../../admission/deletion.js';
+import { ROLLOUT_ANNOTATION } from '../../change/staging.js';
 import { WAIVE_ANNOTATION } from '../../change/waivers.js';
-import type { Rules } from '../../engine/rules.js';
 import { isInterruption, messageOf } from '../../kube/errors.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { versionOf } from '../../kube/shared-caches.js';
-import { identify } from '../../render/manifest.js';
-import { renderDeploys, RenderError } from '../../render/render-deploys.js';
-import { equal } from '../../values/edits.js';
-import { getPath } from '../../values/json.js';
 import { FRESH_FOR_MS, Probe } from '../facts/host-mtu.js';
 import { factsOf, type Observed, observerRules, watchObserved } from '../facts/observed.js';
 import { Workloads } from '../facts/workload.js';
-import { ROLLOUT_ANNOTATION } from '../rollout/progress.js';
-import { type PassState, Rollout, STAGING_RULES } from '../rollout/rollout.js';
+import type { PassState } from '../rollout/request.js';
+import { Rollout, STAGING_RULES } from '../rollout/rollout.js';
 import { type Context, type Controller, DONE, type PassResult } from '../runtime/controller.js';
+import type { Traffic } from '../traffic/traffic.js';
 import type { AppliedStateStore } from './applied-state.js';
 import { type CarryOutOptions, Executor, RESYNC_MS } from './carry-out.js';
-import { isMarked, ownerReferenceTo } from './manifests.js';
+import { Keeper } from './keeper.js';
+import { ownerReferenceTo } from './manifests.js';
 import { PackKeeper } from './pack-keeper.js';
 import { liftedRules } from './pack-use.js';
 import { type Profile, PROFILES } from './profiles.js';
 import { Records } from './records.js';
+import { deployedIn, renderingsFor } from './renderings.js';
 import { Reports } from './reports.js';
 import { copyDown } from './sources.js';
 import { judgeStored, readStored, singletonRef, sourcesOf, specIn, trustedObjects } from './stored.js';
@@ -29,9 +28,11 @@ import { type PassInputs, planPass, type Verdict } from './target.js';
 
 const KEY = 'cluster';
 
-export type ConfigOptions = CarryOutOptions;
+export interface ConfigOptions extends CarryOutOptions {
+  traffic: Traffic;
+}
 
-export function configController(profile: Profile, states: AppliedStateStore, options: ConfigOptions = {}): Controller {
+export function configController(profile: Profile, states: AppliedStateStore, options: ConfigOptions): Controller {
   const { builtIn } = states;
   const written = [builtIn.resource(profile.resource)!, ...sourcesOf(builtIn, profile.resource)];
   return {
@@ -43,7 +44,7 @@ export function configController(profile: Profile, states: AppliedStateStore, op
       ...observerRules(),
       ...STAGING_RULES,
       { apiGroups: [''], resources: ['configmaps'], verbs: ['get', 'list', 'watch', 'create', 'update'] },
-      { apiGroups: [''], resources: ['namespaces'], verbs: ['list', 'watch'] },
+      { apiGroups: [''], resources: ['namespaces'], verbs: ['get', 'list', 'watch'] },
       ...written.flatMap(({ group, plural }) => [
         {
           apiGroups: [group],
@@ -66,6 +67,7 @@ class Pipeline {
   readonly #executor: Executor;
   readonly #rollout: Rollout;
   readonly #packs: PackKeeper;
+  readonly #keeper: Keeper;
   readonly #probe: Probe;
   readonly #reports: Reports;
 
@@ -88,11 +90,17 @@ class Pipeline {
     this.#observe = watchObserved(context, KEY);
     this.#workloads = new Workloads(context, KEY);
     this.#packs = new PackKeeper(states);
+    this.#keeper = new Keeper(context.client, profile);
     this.#probe = new Probe(context.clock, context.namespace);
     this.#reports = new Reports(context, profile);
     this.#executor = new Executor(context, profile, { ...options, states, reports: this.#reports, key: KEY });
-    const { name, resource, rolloutSource: source, facts } = profile;
-    this.#rollout = new Rollout(context, { name, resource, source, sizeFact: facts.podMtu }, KEY);
+    const { name, resource, rolloutSource: source, facts, stagesByDefault: byDefault } = profile;
+    const subject = { name, resource, source, byDefault, sizeFact: facts.podMtu };
+    this.#rollout = new Rollout(context, subject, options.traffic, KEY);
+    context.onStop(
+      async () => (await this.#rollout.needsLastPass()) && this.pass(),
+      () => this.#rollout.stopMs,
+    );
     context.enqueue(KEY);
   }
 
@@ -119,7 +127,8 @@ class Pipeline {
       return DONE;
     }
     this.#reports.lifted(liftedRules(judgement.target.resource, stored.records.state.packs), owner);
-    return this.#reconcile({ rules, installation: context, stored, judgement, owner }, observed);
+    const keeper = await this.#keeper.of(owner);
+    return this.#reconcile({ rules, installation: context, stored, judgement, owner, keeper }, observed);
   }
 
   async #reconcile(known: Omit<PassInputs, 'stale'>, observed: Observed): Promise<PassResult> {
@@ -128,13 +137,13 @@ class Pipeline {
     const { records } = stored;
     const state: PassState = {
       ...{ rules, judgement, owner, reference: ownerReferenceTo(owner) },
-      restartsNodes: () => restartsNodes(rules, judgement, context),
+      renderings: renderingsFor(context.client, known, observed.workloads),
       isEnforced: this.#executor.isEnforced(records.applied, observed.workloads),
     };
     // A record that cannot be read says nothing of where a rollout stands.
-    const course = (records.stateFault ?? records.recordFault) ? undefined : await this.#rollout.choose(state);
-    const change = `${owner.metadata.uid} ${course?.kind === 'step' ? JSON.stringify(course.step.spec) : owner.metadata.generation}`;
-    const inputs = { ...known, course, stale: this.#probe.stale(change, observed.mtu) };
+    const rollout = (records.stateFault ?? records.recordFault) ? undefined : await this.#rollout.choose(state);
+    const change = `${owner.metadata.uid} ${rollout?.kind === 'step' ? JSON.stringify(rollout.step.spec) : owner.metadata.generation}`;
+    const inputs = { ...known, rollout, lastGood: rollout?.lastGood, stale: this.#probe.stale(change, observed.mtu) };
     const planned = planPass(inputs);
     const { verdict } = planned;
     this.#reports.findings(planned.findings, owner, judgement);
@@ -148,11 +157,9 @@ class Pipeline {
       verdict.kind === 'held' ? this.#probe.job(rules, verdict.facts, observed.mtu, judgement.known) : undefined;
     const carryOut = async () => {
       const outcome = await this.#executor.carryOut(planned, inputs, observed.workloads, probe);
-      const daemonSets = this.#executor.enforced?.objects
-        .filter((object) => object.kind === 'DaemonSet' && !isMarked(object, 'createWait'))
-        .map((object) => ({ object, held: isMarked(object, 'createOnly') }));
-      const dueMs =
-        course && (await this.#rollout.proceed(state, course, { applied: records.applied, daemonSets, verdict }));
+      const objects = this.#executor.enforced?.objects;
+      const deployed = objects && deployedIn(objects, observed.workloads);
+      const dueMs = rollout && (await this.#rollout.proceed(state, { applied: records.applied, deployed, verdict }));
       return dueMs && outcome.kind === 'requeue' ? { ...outcome, afterMs: Math.min(dueMs, outcome.afterMs) } : outcome;
     };
     if (!verdictOutcome) return carryOut();
@@ -174,22 +181,6 @@ class Pipeline {
   }
 }
 
-/** Whether the accepted config gives a running DaemonSet other pods. If it cannot be rendered, the pass says why. */
-function restartsNodes(rules: Rules, judgement: Judgement, { env }: Context): boolean {
-  try {
-    const [before, after] = [restored(rules, judgement)!, targetDecision(judgement)].map((decision) =>
-      renderDeploys(rules, decision, env).flatMap(({ object }) => (object.kind === 'DaemonSet' ? [object] : [])),
-    );
-    const podsOf = (object: object) => getPath(object, ['spec', 'template']);
-    return before!.some((old) =>
-      after!.some((now) => identify(now) === identify(old) && !equal(podsOf(now), podsOf(old))),
-    );
-  } catch (error) {
-    if (error instanceof RenderError) return false;
-    throw error;
-  }
-}
-
 /** Enough to tell when a pass is due. Conditions are left out, since the operator writes those itself. */
 function whatMatters({ metadata: { uid, generation, labels, annotations, deletionTimestamp } }: KubeObject): object {
   return {
@@ -197,6 +188,6 @@ function whatMatters({ metadata: { uid, generation, labels, annotations, deletio
     generation,
     labels,
     deletionTimestamp,
-    asks: [ROLLOUT_ANNOTATION, WAIVE_ANNOTATION].map((key) => annotations?.[key]),
+    asks: [PROTECT_ANNOTATION, ROLLOUT_ANNOTATION, WAIVE_ANNOTATION].map((key) => annotations?.[key]),
   };
 }

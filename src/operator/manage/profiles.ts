@@ -37,6 +37,8 @@ export interface Profile {
   recordNamespaces(installation: Installation): string[];
   /** Whether what it set up stays when it is deleted, as pods keep their addresses. A new one is then judged as an edit. */
   outlivesDeletion: boolean;
+  /** Whether its changes go node by node without being asked to. */
+  stagesByDefault: boolean;
   /** Whether the spec tells the operator to leave its objects alone. */
   isUnmanaged?(spec: JsonObject): boolean;
   /** What is added to the spec, where it is missing, whenever a source is copied into it. */
@@ -71,6 +73,7 @@ export const NETWORK: Profile = {
   fieldManager: 'cluster-network-operator/operconfig',
   recordNamespaces: ({ namespace }) => [namespace],
   outlivesDeletion: true,
+  stagesByDefault: true,
   isUnmanaged: (spec) => spec.managementState === 'Unmanaged',
   copiedWith: { managementState: 'Managed' },
   facts: {
@@ -108,6 +111,7 @@ export const ADDONS: Profile = {
   upstreamLabel: ADDONS_VERSION_LABEL,
   recordNamespaces: (installation) => [...new Set([installation.namespace, operandNamespace(installation)])],
   outlivesDeletion: false,
+  stagesByDefault: false,
   facts: { rolloutNote: 'rolloutNote' },
   reasons: {
     invalid: 'FailedToValidate',

@@ -5,15 +5,13 @@ import { type Case, errorsOf, judge, type Judgement, type PartFinding, targetDec
 import { idOf } from '../../change/prune.js';
 import type { Decision } from '../../engine/decision.js';
 import { restore } from '../../engine/evaluate.js';
-import type { Rules } from '../../engine/rules.js';
-import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
+import { keyOf, refOf } from '../../kube/objects.js';
 import type { Resource } from '../../language/program.js';
 import type { Manifest } from '../../render/manifest.js';
 import { RenderError } from '../../render/render-deploys.js';
 import { describeFinding, listSome } from '../../report/summary.js';
-import type { Course } from '../rollout/rollout.js';
-import type { Installation } from '../runtime/installation.js';
-import { manifestsOf } from './manifests.js';
+import type { RolloutPlan } from '../rollout/plan.js';
+import { type Destination, renderingOf, withLastGood } from './manifests.js';
 import { absentPacks, isNeeded, packsUsed } from './pack-use.js';
 import { Records, type StoredState } from './records.js';
 import type { Stored } from './stored.js';
@@ -41,19 +39,18 @@ export interface PassPlan {
   };
 }
 
-export interface PassInputs {
-  rules: Rules;
-  installation: Installation;
+export interface PassInputs extends Destination {
   stored: Stored;
   judgement: Judgement;
-  owner: KubeObject;
   /** The facts that have not been measured since this change was made. */
   stale: readonly string[];
-  course?: Course;
+  rollout?: RolloutPlan;
+  /** The objects that ran before a rollout, while it keeps them in force. */
+  lastGood?: Manifest[];
 }
 
 export function planPass(inputs: PassInputs): PassPlan {
-  const { rules, stored, judgement, stale, course } = inputs;
+  const { rules, stored, judgement, stale, rollout } = inputs;
   const { records, profile } = stored;
   const fallBack = (verdict: Verdict, findings: PartFinding[] = []): PassPlan => {
     const target = lastApplied(inputs);
@@ -70,10 +67,10 @@ export function planPass(inputs: PassInputs): PassPlan {
     return fallBack({ kind: 'refused', reason: profile.reasons.record, message });
   }
 
-  if (course?.kind === 'hold') return fallBack({ kind: 'kept' });
+  if (rollout?.kind === 'hold') return fallBack({ kind: 'kept' });
 
   const decision = targetDecision(
-    judge(rules, { ...(course?.kind === 'step' ? caseOf(course, judgement) : judgement), stale }),
+    judge(rules, { ...(rollout?.kind === 'step' ? caseOf(rollout, judgement) : judgement), stale }),
   );
   const { findings, needs } = decision;
   if (decision.verdict === 'rejected') return fallBack(refusalOf(errorsOf(decision), inputs), findings);
@@ -89,7 +86,7 @@ export function planPass(inputs: PassInputs): PassPlan {
 }
 
 /** A step's spec has its sources copied in already. */
-function caseOf({ step, waive }: Course & { kind: 'step' }, { target, applied, known }: Judgement): Case {
+function caseOf({ step, waive }: RolloutPlan & { kind: 'step' }, { target, applied, known }: Judgement): Case {
   const part = { resource: target.resource, metadata: {}, spec: step.spec, live: step.spec, layers: [] };
   return { target: part, sources: [], applied: { ...applied!, forced: step.undoes }, facts: known, given: {}, waive };
 }
@@ -132,13 +129,12 @@ const drawsValue = ({ fills }: Resource, { origins }: Decision): boolean =>
     ({ from, rule }) => from === 'default' && fills.some(({ kind, id }) => kind === 'carry' && id === rule),
   );
 
-function targetOf(
-  decision: Decision,
-  { rules, installation, stored: { profile, records }, owner }: PassInputs,
-): NonNullable<PassPlan['target']> | RenderError {
-  const { state: old } = records;
+function targetOf(decision: Decision, inputs: PassInputs): NonNullable<PassPlan['target']> | RenderError {
+  const { rules, stored, lastGood } = inputs;
+  const { state: old } = stored.records;
   try {
-    const objects = manifestsOf(rules, decision, owner, profile, installation);
+    const rendering = renderingOf(decision, inputs);
+    const objects = lastGood ? withLastGood(rendering, lastGood, inputs) : rendering.objects;
     const { expressed } = decision;
     // A value that is merely carried on keeps the story of how it first came about.
     const origins = Object.entries(decision.origins).map(

@@ -4,7 +4,8 @@ import type { KubeClient } from '../../kube/client.js';
 import { keyOf, type KubeObject, refOf } from '../../kube/objects.js';
 import { getPath } from '../../values/json.js';
 import type { PolicyRule } from '../runtime/controller.js';
-import { controllerOf, type Pod } from './pods.js';
+import type { NodePod } from './node-change.js';
+import { containersIn, controllerOf, type Pod, troubleOf } from './pods.js';
 
 const HASH = 'controller-revision-hash';
 
@@ -40,13 +41,16 @@ export class DaemonSets {
     return new DaemonSets(current);
   }
 
-  /** The name of the one that runs this pod, if any does. */
-  of(pod: Pod): string | undefined {
-    return this.current.get(controllerOf(pod)?.uid ?? '')?.name;
-  }
-
-  isOutdated(pod: Pod): boolean {
-    const hash = this.current.get(controllerOf(pod)?.uid ?? '')?.hash;
-    return hash !== undefined && pod.metadata.labels?.[HASH] !== hash;
+  /** Undefined unless one of them runs this pod. */
+  stateOf(pod: Pod): NodePod['daemonSet'] {
+    const { name, hash } = this.current.get(controllerOf(pod)?.uid ?? '') ?? {};
+    if (name === undefined) return undefined;
+    const crashes = Math.max(0, ...containersIn(pod).map(({ restartCount }) => restartCount));
+    return {
+      name,
+      outdated: hash !== undefined && pod.metadata.labels?.[HASH] !== hash,
+      crashes,
+      trouble: troubleOf(pod),
+    };
   }
 }

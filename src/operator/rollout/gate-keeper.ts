@@ -8,8 +8,7 @@ import type { Resource } from '../../language/program.js';
 import { readsOf } from '../../language/reads.js';
 import type { JsonObject } from '../../values/json.js';
 import { type NodeFact, nodesIn } from '../facts/nodes.js';
-import { hasEnded } from './pods.js';
-import { answerOf, type ProbePods } from './probe-pods.js';
+import type { ProbePods } from './probe-pods.js';
 
 const AT_ONCE = 50;
 const AGAIN_MS = 10 * SECOND;
@@ -37,7 +36,7 @@ export const readsNodes = ({ rules, resource }: Pick<Checking, 'rules' | 'resour
 
 /** Measurements live in memory only: a new leader measures again, which is always safe. */
 export class GateKeeper {
-  readonly #measured = new Map<string, { mtu?: number; at: number }>();
+  readonly #measured = new Map<string, { mtu?: number; at: number; trouble: string }>();
   /** By node, when its probe was started. */
   readonly #running = new Map<string, number>();
 
@@ -59,8 +58,10 @@ export class GateKeeper {
       const state = check(gate, (name) => this.#measured.get(name)?.mtu);
       if (state.until?.open) continue;
       // Nothing is measured for a gate that no MTU would open.
-      if (readsNodes(checking, gate) && check(gate, () => 65536).until?.open) await this.#measure(checking);
-      return { ...state, index };
+      if (!readsNodes(checking, gate) || !check(gate, () => 65536).until?.open) return { ...state, index };
+      await this.#measure(checking);
+      const [node, { trouble } = { trouble: '' }] = [...this.#measured].find(([, each]) => each.trouble) ?? [];
+      return { ...state, index, text: node ? `${state.text}; ${node} cannot be measured: ${trouble}` : state.text };
     }
     this.forget();
     return undefined;
@@ -82,10 +83,9 @@ export class GateKeeper {
     for (const name of sortBy(due, (each) => -age(each)).slice(0, AT_ONCE - this.#running.size))
       this.#running.set(name, now);
     for (const [node, since] of this.#running) {
-      const pod = await pods.run({ role: 'host', node, run: String(since) });
-      if (!hasEnded(pod) && now - since < GIVE_UP_MS) continue;
-      const mtu = answerOf(pod).report?.mtu;
-      this.#measured.set(node, { mtu: typeof mtu === 'number' ? mtu : undefined, at: now });
+      const { ended, ...answer } = await pods.measure(node, since);
+      if (!ended && now - since < GIVE_UP_MS) continue;
+      this.#measured.set(node, { ...answer, at: now });
       this.#running.delete(node);
     }
   }

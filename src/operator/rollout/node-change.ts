@@ -1,162 +1,170 @@
-/** Takes one node through a step: probe, restart its DaemonSets' pods, drain, and probe again. Each stage may be repeated. */
-import { hasCode, messageOf } from '../../kube/errors.js';
-import { keyOf, refOf } from '../../kube/objects.js';
-import { MINUTE } from '../../kube/time.js';
-import type { NodeFact } from '../facts/nodes.js';
-import type { Context, PolicyRule } from '../runtime/controller.js';
-import { cordon } from './cordons.js';
-import type { DaemonSets } from './daemon-sets.js';
-import { containersIn, controllerOf, hasEnded, isReady, type Pod, POD, troubleOf } from './pods.js';
-import { PROBE_LABEL } from './probe-pods.js';
+/** Takes one node through a step: restart its DaemonSets' pods, prove its traffic, and drain it. This only computes. */
+import { MINUTE, SECOND } from '../../kube/time.js';
+import type { ProofRequest, Traffic } from '../traffic/traffic.js';
+import type { DrainVerdict } from './drain.js';
+import { describeFailures, unexcused } from './excuses.js';
 import type { NodeProgress } from './progress.js';
-import type { Traffic } from './traffic.js';
+import type { WalkNode } from './walk.js';
 
 const READY_WITHIN_MS = 10 * MINUTE;
+/** In a hurry, a node that is not ready gets this long to show that its kubelet still runs. */
+const BACK_WITHIN_MS = MINUTE;
+/** A new agent must start first. */
+const PROOF_WITHIN_MS = { probe: 40 * SECOND, 'probe-new': 2 * MINUTE };
 const MOST_CRASHES = 3;
 
-export const NODE_CHANGE_RULES: PolicyRule[] = [
-  { apiGroups: [''], resources: ['pods'], verbs: ['list', 'delete'] },
-  { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
-];
-
-export interface Change {
-  context: Context;
-  /** Whose cordons these are. */
-  by: string;
-  daemonSets: DaemonSets;
-  /** Whether the step recreates pods, and whether it does so even where no DaemonSet has changed. */
-  drain: boolean;
-  isOwed: (node: string) => boolean;
-  /** Undefined on the way back, where a failure could only make things worse. */
-  traffic?: Traffic;
+/** What a rollout needs to know of a pod. */
+export interface NodePod {
+  namespace: string;
+  name: string;
+  uid: string;
+  created: string;
+  deleting: boolean;
+  ready: boolean;
+  /** Set if it belongs to a DaemonSet that the rollout restarts. */
+  daemonSet?: { name: string; outdated: boolean; crashes: number; trouble: string };
+  drain: DrainVerdict;
+  /** Why the API server refused its last eviction. */
+  refusal?: string;
 }
 
-/** A node that is `skipped` is down, and is left as it is. */
-export type NodeOutcome = NodeProgress & { failure?: string; skipped?: boolean };
+/** Each is repeated on every pass until its effect is seen, so none is lost when the operator stops. */
+export type Action = { kind: 'delete' | 'evict'; pod: NodePod } | { kind: 'warn'; reason: string; message: string };
+
+export interface Change {
+  now: number;
+  /** When this process began to listen to the agents. Their silence counts from then at the earliest. */
+  listeningSince: number;
+  traffic: Pick<Traffic, 'prove'>;
+  /** By node, why its agent does not report. */
+  silence: (node: string) => string | undefined;
+  /** `optional` goes on without a silent agent. With `none`, the walk is in a hurry. */
+  proof: 'required' | 'optional' | 'none';
+  excused?: string[];
+  /** Whether traffic is failing somewhere, so that no further harm may be begun. */
+  isHeld: boolean;
+  /** Whether the step recreates pods. */
+  drain: boolean;
+  sizes: () => Pick<ProofRequest, 'size' | 'replySize'>;
+  act: (action: Action) => void;
+}
+
+export type NodeOutcome =
+  | { kind: 'busy'; node: NodeProgress; isSilent?: boolean }
+  | { kind: 'done'; proved: boolean }
+  /** It is down, and is left as it is. */
+  | { kind: 'skipped' }
+  | { kind: 'failed'; cause: string };
 
 export class NodeChange {
   constructor(
-    private readonly node: NodeProgress,
-    private readonly fact: NodeFact | undefined,
+    private readonly progress: NodeProgress,
+    private readonly node: WalkNode,
+    private readonly pods: NodePod[],
     private readonly change: Change,
   ) {}
 
-  async advance(): Promise<NodeOutcome> {
-    const { stage } = this.node;
-    if (stage === 'done') return this.node;
-    // Once it has been touched, a node that is not ready may be our doing.
-    const mayBeOurs = stage !== 'baseline' && this.change.traffic !== undefined;
-    if (!this.fact || (!this.fact.ready && !mayBeOurs && stage !== 'restart')) return this.#skip();
-    return {
-      baseline: () => this.#baseline(),
-      restart: () => this.#restart(),
-      drain: () => this.#drain(),
-      probe: () => this.#probe(),
-    }[stage]();
+  advance(): NodeOutcome {
+    const { stage } = this.progress;
+    if (stage === 'check') return this.#check();
+    if (stage === 'restart') return this.#restart();
+    return stage === 'drain' ? this.#drain() : this.#probe(stage);
   }
 
-  async #baseline(): Promise<NodeOutcome> {
-    const { daemonSets, traffic, isOwed } = this.change;
-    const result = await traffic?.before(this.node);
-    if (result?.kind === 'pending') return this.#waiting(result.why);
-    if (result?.kind === 'silent') return this.#skip();
-    const outdated = (await this.#pods()).filter((pod) => daemonSets.isOutdated(pod));
-    if (outdated.length === 0 && !isOwed(this.node.name)) return this.#next('done');
-    // On the way back, a pod that is not ready is what there is to repair.
-    const awaited = outdated.filter((pod) => !traffic || isReady(pod)).map((pod) => daemonSets.of(pod)!);
-    return this.#next('restart', { awaited, excused: result && Object.keys(result.failed) });
+  #check(): NodeOutcome {
+    const { proof, silence, drain, isHeld } = this.change;
+    const outdated = this.pods.filter(({ daemonSet }) => daemonSet?.outdated);
+    // In a hurry, a node that is not ready may be so because of the pods that are to be replaced.
+    if (!this.node.ready && (proof !== 'none' || outdated.length === 0)) return { kind: 'skipped' };
+    const silent = silence(this.node.name);
+    const runsAny = this.pods.some(({ daemonSet }) => daemonSet);
+    // A node whose pods were replaced before its turn is proved like any other.
+    if (outdated.length === 0 && !this.progress.drain && (proof === 'none' || !runsAny))
+      return { kind: 'done', proved: false };
+    if (isHeld) return this.#waiting('it is not changed while traffic fails');
+    // No agent can start on a node whose provider does not run, and the change may be what repairs it.
+    if (silent && proof === 'required' && outdated.every(({ ready }) => ready))
+      return { ...this.#waiting(`its traffic cannot be proved: ${silent}`, true), isSilent: true };
+    const awaited = outdated.filter(({ ready }) => ready || proof === 'none').map(({ daemonSet }) => daemonSet!.name);
+    const exposed = outdated.length === 0;
+    return this.#next('restart', { awaited, exposed, cordoned: drain, drain: this.progress.drain ?? drain });
   }
 
-  async #restart(): Promise<NodeOutcome> {
-    const { context, daemonSets, drain, by, traffic } = this.change;
-    if (drain && !this.fact!.unschedulable) await cordon(context.client, this.node.name, by);
-    const pods = await this.#pods();
-    for (const pod of pods.filter((each) => daemonSets.isOutdated(each) && !each.metadata.deletionTimestamp))
-      await context.client.delete(refOf(pod), { uid: pod.metadata.uid });
-    const current = (name: string) => pods.find((pod) => daemonSets.of(pod) === name && !daemonSets.isOutdated(pod));
-    const late = this.node.awaited!.find((name) => !current(name) || !isReady(current(name)!));
+  #restart(): NodeOutcome {
+    const { now, proof, act, traffic } = this.change;
+    const { name, since, awaited = [] } = this.progress;
+    const outdated = this.pods.filter(({ daemonSet }) => daemonSet?.outdated);
+    for (const pod of outdated) if (!pod.deleting) act({ kind: 'delete', pod });
+    const podOf = (name: string) => this.pods.find(({ daemonSet }) => daemonSet?.name === name && !daemonSet.outdated);
+    const late = outdated[0]?.daemonSet!.name ?? awaited.find((each) => !podOf(each)?.ready);
     if (late === undefined) {
-      const cutoff = pods
-        .map(({ metadata }) => metadata.creationTimestamp!)
-        .sort()
-        .at(-1);
-      return drain ? this.#next('drain', { cutoff }) : this.#next(traffic ? 'probe' : 'done');
+      const cutoff = this.pods.reduce((latest, { created }) => (created > latest ? created : latest), '');
+      if (proof !== 'none') return this.#next('probe', { cutoff });
+      // Nobody waits for this proof. It replaces an agent that a faulty config may have set up.
+      if (awaited.length > 0) traffic.prove({ id: `${since} back`, node: name, newPod: true });
+      return this.#afterProof(false, cutoff);
     }
-    const pod = current(late);
-    const why = `the pod of DaemonSet ${late} is not ready${pod ? ` (${troubleOf(pod)})` : ''}`;
-    const crashes = pod && containersIn(pod).some(({ restartCount }) => restartCount >= MOST_CRASHES);
-    const isOverdue = crashes || context.clock.now() - this.node.since > READY_WITHIN_MS;
-    return isOverdue ? { ...this.#waiting(why), failure: why } : this.#waiting(why);
+    if (proof === 'none' && !this.node.ready && now - since > BACK_WITHIN_MS) return { kind: 'skipped' };
+    const { trouble, crashes = 0 } = podOf(late)?.daemonSet ?? {};
+    const why = `the pod of DaemonSet ${late} is not ready${trouble ? ` (${trouble})` : ''}`;
+    const isOverdue = crashes >= MOST_CRASHES || now - since > READY_WITHIN_MS;
+    return isOverdue ? { kind: 'failed', cause: why } : this.#waiting(why);
   }
 
-  async #drain(): Promise<NodeOutcome> {
-    const { context, by, traffic } = this.change;
-    if (!this.fact!.ready) return this.#skip();
-    if (!this.fact!.unschedulable) await cordon(context.client, this.node.name, by);
-    const stale = (await this.#pods()).filter(
-      (pod) =>
-        !pod.spec.hostNetwork &&
-        !hasEnded(pod) &&
-        pod.metadata.creationTimestamp! <= this.node.cutoff! &&
-        pod.metadata.labels?.[PROBE_LABEL] === undefined &&
-        // A static pod cannot be evicted.
-        controllerOf(pod)?.kind !== 'Node',
-    );
-    if (stale.length === 0) return this.#next(traffic ? 'probe' : 'done');
-    const obstacles = [];
-    for (const pod of stale.filter(({ metadata }) => !metadata.deletionTimestamp))
-      obstacles.push(await this.#evict(pod));
-    const obstacle = obstacles.find(Boolean);
-    return this.#waiting(obstacle ?? `pod ${keyOf(stale[0]!.metadata)} has not gone yet`, obstacle !== undefined);
+  #probe(stage: keyof typeof PROOF_WITHIN_MS): NodeOutcome {
+    const { now, listeningSince, traffic, proof, excused, silence, sizes, isHeld } = this.change;
+    const { name, since, awaited = [] } = this.progress;
+    if (proof === 'none' || (proof === 'optional' && silence(name))) return this.#afterProof(false);
+    const newPod = stage === 'probe-new';
+    // A node whose provider was not running had no agent, and needs the time to start one.
+    const withinMs = PROOF_WITHIN_MS[awaited.length > 0 ? stage : 'probe-new'];
+    const result = traffic.prove({ id: `${since} ${stage}`, node: name, ...(newPod && { newPod, ...sizes() }) });
+    if (result.state === 'pending')
+      return now - Math.max(since, listeningSince) > withinMs
+        ? { kind: 'failed', cause: `its traffic could not be proved after the change: ${result.why}` }
+        : this.#waiting(`its traffic is being proved: ${result.why}`);
+    const failures = unexcused(result.failures, excused);
+    if (failures.length > 0) return { kind: 'failed', cause: describeFailures(failures) };
+    if (isHeld) return this.#waiting('it waits while traffic fails');
+    return newPod ? this.#afterProof(true) : this.#next('probe-new');
   }
 
-  /** Returns why it could not. */
-  async #evict(pod: Pod): Promise<string | undefined> {
-    const { namespace, name, uid } = pod.metadata;
-    if (!controllerOf(pod)) return `nothing would recreate pod ${keyOf(pod.metadata)}, so it is left for you to delete`;
-    const eviction = {
-      apiVersion: 'policy/v1',
-      kind: 'Eviction',
-      metadata: { namespace, name },
-      deleteOptions: { preconditions: { uid } },
-    };
-    try {
-      await this.change.context.client.with({ attempts: 1 }).post(refOf(pod), 'eviction', eviction);
-    } catch (error) {
-      if (hasCode(error, 429)) return `a disruption budget blocks the eviction of pod ${keyOf(pod.metadata)}`;
-      if (hasCode(error, 400, 403, 500)) return `pod ${keyOf(pod.metadata)} cannot be evicted: ${messageOf(error)}`;
-      if (!hasCode(error, 404, 409)) throw error;
+  /**
+   * The node is uncordoned before it is drained. Its new pods get the new config, so an evicted pod may as well come
+   * back, and a replica that can run nowhere else never holds a disruption budget shut.
+   */
+  #afterProof(proved: boolean, cutoff = this.progress.cutoff): NodeOutcome {
+    if (!this.progress.drain) return { kind: 'done', proved };
+    return this.#next('drain', { cutoff, cordoned: undefined, exposed: true });
+  }
+
+  #drain(): NodeOutcome {
+    const { act, isHeld, proof } = this.change;
+    if (!this.node.ready) return proof === 'required' ? this.#waiting('it is not ready') : { kind: 'skipped' };
+    const stale = this.pods.filter(({ created, drain }) => drain.kind !== 'ignore' && created <= this.progress.cutoff!);
+    const movable = stale.filter(({ drain }) => drain.kind !== 'static');
+    if (movable.length === 0) {
+      const message = `on ${this.node.name}, these static pods keep their old network settings until you restart them`;
+      if (stale.length > 0)
+        act({ kind: 'warn', reason: 'StaticPodsKept', message: `${message}: ${stale.map(podKey).join(', ')}` });
+      return { kind: 'done', proved: proof !== 'none' };
     }
-    return undefined;
-  }
-
-  async #probe(): Promise<NodeOutcome> {
-    const { excused = [] } = this.node;
-    const result = excused.includes('*') ? undefined : await this.change.traffic?.after(this.node);
-    if (result?.kind === 'pending') return this.#waiting(result.why);
-    const failed =
-      result?.kind === 'silent' ? { '*': 'the node has not started its probe pod' } : (result?.failed ?? {});
-    const causes = Object.entries(failed).flatMap(([probe, cause]) =>
-      excused.includes(probe) ? [] : [probe === '*' ? cause : `the probe "${probe}" failed: ${cause}`],
-    );
-    const more = causes.length > 1 ? `, and ${causes.length - 1} more` : '';
-    return causes.length > 0 ? { ...this.node, failure: `${causes[0]}${more}` } : this.#next('done', { excused });
-  }
-
-  #pods(): Promise<Pod[]> {
-    return this.change.context.client.list<Pod>({ ...POD, fieldSelector: `spec.nodeName=${this.node.name}` });
+    if (isHeld) return this.#waiting('it is not drained while traffic fails');
+    const staying = movable.filter(({ deleting }) => !deleting);
+    for (const pod of staying) if (pod.drain.kind === 'evict') act({ kind: 'evict', pod });
+    const obstacles = staying.flatMap(({ drain, refusal }) => (drain.kind === 'wait' ? drain.why : refusal) ?? []);
+    if (obstacles.length === 0) return this.#waiting(`pod ${podKey(movable[0]!)} has not gone yet`);
+    return this.#waiting(obstacles.slice(0, 3).join(`\n${this.node.name}: `), true);
   }
 
   #next(stage: NodeProgress['stage'], more: Partial<NodeProgress> = {}): NodeOutcome {
-    const { name, excused } = this.node;
-    return { name, excused, stage, since: this.change.context.clock.now(), ...more };
+    const node = { ...this.progress, stage, since: this.change.now, why: undefined, blocked: undefined, ...more };
+    return { kind: 'busy', node };
   }
 
-  #waiting(why: string, blocked = false): NodeOutcome {
-    return { ...this.node, why, blocked };
-  }
-
-  #skip(): NodeOutcome {
-    return { ...this.#next('done'), skipped: true };
+  #waiting(why: string, blocked = false): NodeOutcome & { kind: 'busy' } {
+    return { kind: 'busy', node: { ...this.progress, why, blocked } };
   }
 }
+
+const podKey = ({ namespace, name }: NodePod) => `${namespace}/${name}`;

@@ -1,100 +1,231 @@
-/** How a rollout's plan begins, changes and ends. These only compute. */
+/** How a rollout begins, changes course and ends, and what each pass applies meanwhile. These only compute. */
 import { createHash } from 'node:crypto';
-import type { RouteState } from '../../change/gates.js';
-import { expressedOn, type Step, stepsTo } from '../../change/staging.js';
-import type { Rules } from '../../engine/rules.js';
-import type { Resource } from '../../language/program.js';
+import type { Step } from '../../change/staging.js';
 import { equal } from '../../values/edits.js';
 import type { Json, JsonObject } from '../../values/json.js';
-import type { Progress } from './progress.js';
-import { newWalk } from './walk.js';
+import { isActive, newWalk, type Progress } from './progress.js';
+import { walkBack } from './walk.js';
 
 export const digestOf = (value: Json): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 
-/** Where the cluster stands in this pass. */
-export interface Standing extends RouteState {
-  rules: Rules;
-  resource: Resource;
+/** Where the cluster stands in this pass, and what the rules say of the ways on from there. */
+export interface Planner {
   now: number;
+  applied: JsonObject;
+  /** Whether the objects that ran before the rollout are stored. */
+  hasLastGood: boolean;
+  stepsTo(goal: JsonObject, waive: string[]): Step[] | undefined;
+  /** Whether a spec, written on top of a config, changes nothing. */
+  isSame(spec: JsonObject, config: JsonObject): boolean;
+  /** A digest of the pods that a spec's DaemonSets would run, with today's packs and images. */
+  podsOf(spec: JsonObject): string;
 }
 
-const plan = ({ rules, resource, ...state }: Standing, goal: JsonObject, more: Partial<RouteState>) =>
-  stepsTo(rules, resource, goal, { applied: state.applied, facts: state.facts, waive: state.waive, ...more });
+/** What the resource asks for. */
+export interface Request {
+  owner: string;
+  spec: JsonObject;
+  /** The spec's digest. */
+  wanted: string;
+  waive: string[];
+  /** The value of `netrule.io/rollout`. */
+  mode?: string;
+  /** What `netrule resume` last confirmed. */
+  confirmed?: string;
+  /** The route to the spec, if it needs one and the resource consents. */
+  route?: Step[];
+  /** Whether the spec can be applied now, as it is. */
+  isAccepted: boolean;
+  /** Whether the DaemonSets are as a rollout leaves them while it runs. */
+  isInterrupted: boolean;
+  /** Whether applying the spec, or else the applied config, would replace pods that run. */
+  restartsPods(what: 'spec' | 'applied'): boolean;
+}
 
-export function begin(
-  standing: Standing,
-  goal: JsonObject,
-  ids: Pick<Progress, 'owner' | 'wanted'>,
-): Progress | undefined {
-  const { applied, now, waive = [] } = standing;
-  const steps = plan(standing, goal, {});
-  if (!steps?.length) return undefined;
+export type RolloutPlan =
+  /** The config as it is written. */
+  | { kind: 'direct' }
+  /** The last applied config. */
+  | ({ kind: 'hold' } & Manner)
+  | ({ kind: 'step'; step: Step; waive: string[]; rollback: boolean; plain: boolean } & Manner);
+
+interface Manner {
+  /** The DaemonSets restart nothing by themselves. */
+  staged: boolean;
+  /** The objects that ran before the rollout take the place of those that are rendered now. */
+  restores: boolean;
+}
+
+/** Whether it has yet to change anything. */
+export const isUnbegun = (progress?: Progress): boolean =>
+  isActive(progress) && progress.stage === 'before' && progress.finished === 0;
+
+export function planOf(progress: Progress | undefined, applied: JsonObject): RolloutPlan {
+  if (!progress || progress.state === 'done') return { kind: 'direct' };
+  const { state, stage, steps, waive, failure, tried, plain = false, mixed = false } = progress;
+  const [step] = steps;
+  if (!step) return { kind: 'hold', staged: state === 'halted', restores: state !== 'halted' && tried !== undefined };
+  if (isUnbegun(progress)) return { kind: 'hold', staged: mixed, restores: true };
+  const manner = { staged: true, restores: stage !== 'before' && step.restores === true };
+  if (stage !== 'apply' || equal(step.spec, applied)) return { kind: 'hold', ...manner };
+  return { kind: 'step', step, waive, rollback: failure !== undefined, plain, ...manner };
+}
+
+export const ended = (progress: Progress): Progress => ({
+  ...progress,
+  state: 'done',
+  steps: [],
+  walk: undefined,
+  asks: undefined,
+});
+
+/** The rollout as the resource now wants it: the stored one, that one redirected or ended, or a new one. */
+export function replan(stored: Progress | undefined, request: Request, planner: Planner): Progress | undefined {
+  // Half a route would leave pods that cannot reach each other, so it is finished whatever the annotation says.
+  if (request.mode === 'immediate' && (!isActive(stored) || stored.plain)) return stored && ended(stored);
+  if (isActive(stored))
+    return stored.wanted === request.wanted || stored.failure !== undefined
+      ? stored
+      : redirect(stored, request, planner);
+  if (stored && stored.state !== 'done' && !isWorthRetrying(stored, request, planner)) {
+    // Release 0.1.0 stored no objects to keep in force, so an upgrade's pods go ahead without the failed spec.
+    const isUpgrade = stored.state === 'rolled_back' && stored.tried === undefined && request.restartsPods('applied');
+    return isUpgrade ? { ...restart(planner.applied, request, planner), earlierFailure: stored.failure } : stored;
+  }
+  return begin(stored, request, planner) ?? (stored && ended(stored));
+}
+
+function isWorthRetrying({ wanted, asks, tried, state }: Progress, request: Request, planner: Planner): boolean {
+  if (asks !== undefined && asks === request.confirmed) return true;
+  if (wanted !== request.wanted) return state !== 'halted' || request.isAccepted || request.route !== undefined;
+  return tried !== undefined && tried.pods !== planner.podsOf(tried.spec);
+}
+
+function begin(stored: Progress | undefined, request: Request, planner: Planner): Progress | undefined {
+  const { spec, route, isAccepted, isInterrupted, mode } = request;
+  if (!stored && isInterrupted) {
+    const steps = [stepOf('finish the interrupted change', planner.applied, mode === 'staged')];
+    return { ...restart(planner.applied, request, planner), steps, mixed: true, stage: 'apply' };
+  }
+  const mixed = stored?.state === 'halted' || (isActive(stored) && stored.mixed) || undefined;
+  if (route) return { ...started(route, spec, request, planner), mixed };
+  if (!mixed && !request.restartsPods(isAccepted ? 'spec' : 'applied')) return undefined;
+  return { ...restart(isAccepted ? spec : planner.applied, request, planner), mixed };
+}
+
+const stepOf = (title: string, spec: JsonObject, drain = false): Step => ({
+  title,
+  spec,
+  drain,
+  before: [],
+  after: [],
+});
+
+const restart = (spec: JsonObject, request: Request, planner: Planner): Progress => ({
+  ...started([stepOf('apply the change', spec)], spec, request, planner),
+  plain: true,
+});
+
+function started(steps: Step[], goal: JsonObject, { owner, wanted, waive }: Request, planner: Planner): Progress {
+  const { applied, now } = planner;
   const start = { lastGood: applied, previous: applied, finished: 0, stage: 'before', since: now } as const;
-  return { ...ids, ...start, state: 'running', message: '', goal, waive: [...waive], steps };
+  return { owner, wanted, ...start, state: 'running', message: '', goal, waive, steps };
 }
+
+/** After an edit. One that cannot be reached from here is judged when the rollout has ended. */
+function redirect(progress: Progress, request: Request, planner: Planner): Progress {
+  const { spec, wanted } = request;
+  const { lastGood, steps, plain, mixed } = progress;
+  if (isUnbegun(progress)) return begin(progress, request, planner) ?? ended(progress);
+  const waive = [...progress.waive, ...request.waive];
+  // An omitted value is carried from the record, which by now holds a step's. A revert means the value before that.
+  if (!mixed && planner.isSame(spec, lastGood) && !(plain && equal(planner.applied, lastGood)))
+    return leave({ ...progress, wanted, goal: lastGood, waive }, planner, []);
+  const edited = { ...progress, wanted, goal: spec, waive };
+  if (!plain) return planner.stepsTo(spec, waive) ? leave(edited, planner) : progress;
+  // An edit that is safe by itself joins the step, as it would join a DaemonSet's own rollout.
+  if (!request.isAccepted || request.route || steps[0]!.undoes || steps[0]!.drain) return progress;
+  return { ...edited, steps: [{ ...steps[0]!, spec }], stage: 'apply', earlierFailure: undefined };
+}
+
+/** After a pass has tried to apply the present step. `isDeployed` says that all its objects were written. */
+export function afterApply(
+  progress: Progress,
+  planner: Planner,
+  verdict: { kind: string; message?: string },
+  isDeployed: boolean,
+): Progress {
+  const { steps, failure } = progress;
+  if (verdict.kind !== 'refused')
+    return verdict.kind !== 'held' && isDeployed ? { ...progress, stage: 'nodes', since: planner.now } : progress;
+  const refusal = `its step "${steps[0]!.title}" is refused: ${verdict.message}`;
+  const isWayBack = failure !== undefined || steps[0]!.undoes;
+  return isWayBack ? stopped({ ...progress, failure: failure ?? refusal }) : rollBack(progress, planner, refusal);
+}
+
+/** Nothing will prove the rest of a step once the operator has gone, so it is taken back. */
+export const withdraw = (progress: Progress, planner: Planner): Progress =>
+  progress.failure === undefined && !progress.steps[0]!.undoes && ['apply', 'nodes'].includes(progress.stage)
+    ? rollBack(progress, planner, 'netrule was uninstalled while it ran')
+    : progress;
 
 /** Goes on to the next step. When none is left, it plans again from where the cluster stands, or ends. */
-export function nextStep(progress: Progress, standing: Standing, rest = progress.steps.slice(1)): Progress {
-  const { goal, waive, failure } = progress;
-  const steps = rest.length > 0 ? rest : plan(standing, goal, { waive });
-  const next = {
+export function nextStep(progress: Progress, planner: Planner, rest = progress.steps.slice(1)): Progress {
+  const { goal, waive, plain, earlierFailure, finished } = progress;
+  const isOver = plain || (progress.stage === 'after' && progress.steps[0]?.restores);
+  const steps = rest.length > 0 ? rest : isOver ? [] : planner.stepsTo(goal, waive);
+  const next: Progress = {
     ...progress,
-    steps: steps ?? [],
-    previous: standing.applied,
-    stage: 'before' as const,
-    since: standing.now,
+    ...{ steps: steps ?? [], previous: planner.applied, stage: 'before', since: planner.now, finished: finished + 1 },
+    ...{ walk: undefined, boots: undefined, asks: undefined },
   };
-  const cleared = { ...next, finished: progress.finished + 1, walk: undefined, boots: undefined, asks: undefined };
-  if (steps?.length) return cleared;
-  return { ...cleared, state: failure === undefined ? 'done' : steps ? 'rolled_back' : 'halted' };
+  if (steps?.length) {
+    if (progress.failure === undefined) return next;
+    return { ...next, steps: steps.with(-1, { ...steps.at(-1)!, restores: true }) };
+  }
+  const failure = progress.failure ?? earlierFailure;
+  return failure === undefined ? { ...next, state: 'done' } : stopped({ ...next, failure }, steps && 'rolled_back');
+}
+
+const stopped = (progress: Progress, state: 'rolled_back' | 'halted' = 'halted'): Progress => ({
+  ...progress,
+  state,
+  steps: [],
+  walk: undefined,
+  asks: digestOf(['again', progress.owner, progress.since]),
+});
+
+/** `suspects` are the nodes that the failure names. */
+export function rollBack(progress: Progress, planner: Planner, failure: string, suspects: string[] = []): Progress {
+  const { lastGood, goal } = progress;
+  const tried = { spec: goal, pods: planner.podsOf(goal) };
+  const failed: Progress = { ...progress, failure, tried, state: 'rolling_back' };
+  const isLost = !planner.hasLastGood && equal(planner.applied, lastGood) && progress.stage === 'nodes';
+  if (isLost || progress.mixed) return stopped(failed);
+  return leave({ ...failed, goal: lastGood }, planner, suspects);
 }
 
 /**
  * Three configs must never run side by side, so a step that has reached some of the nodes is finished or taken back
- * before another begins. It is taken back only if the rules know some way back from it.
+ * before another begins. With `suspects` it is taken back, if the rules know some way back from it.
  */
-function leave(progress: Progress, standing: Standing, back: boolean): Progress {
-  const { stage, steps, previous, walk, waive } = progress;
+function leave(progress: Progress, planner: Planner, suspects?: string[]): Progress {
+  const { stage, steps, previous, lastGood, walk = newWalk(), waive, failure } = progress;
   const step = steps[0]!;
-  const isPartial = stage === 'nodes' || (stage === 'apply' && !equal(standing.applied, previous));
-  if (!isPartial) return { ...nextStep(progress, standing, []), finished: progress.finished };
-  if (step.undoes || !back) return { ...progress, steps: [{ ...step, after: [] }] };
-  if (!plan(standing, previous, { waive }))
-    return progress.failure === undefined
-      ? leave(progress, standing, false)
-      : { ...progress, state: 'halted', steps: [] };
-  const undo: Step = {
-    title: `take back "${step.title}"`,
-    spec: previous,
-    drain: step.drain,
-    before: [],
-    after: [],
+  if (stage === 'before' || stage === 'after') {
+    const next = nextStep({ ...progress, stage: 'before' }, planner, []);
+    return { ...next, finished: progress.finished + Number(stage === 'after') };
+  }
+  const finish = { ...progress, steps: [{ ...step, after: [] }] };
+  if (step.undoes || !suspects) return finish;
+  if (![previous, lastGood].some((goal) => equal(goal, planner.applied) || planner.stepsTo(goal, waive)))
+    return failure === undefined ? finish : stopped(progress);
+  const undo = {
+    ...stepOf(`take back "${step.title}"`, previous, step.drain),
     undoes: true,
+    restores: equal(previous, lastGood),
   };
-  const touched = walk?.batch.some((node) => node.stage !== 'baseline') ? walk.last! : (walk?.cursor ?? '');
-  return { ...progress, steps: [undo], stage: 'apply', since: standing.now, walk: newWalk(standing.now, touched) };
-}
-
-export const rollBack = (progress: Progress, standing: Standing, failure: string): Progress =>
-  leave({ ...progress, failure, goal: progress.lastGood, state: 'rolling_back' }, standing, true);
-
-/** After an edit. Undefined if the new spec cannot be reached, and the rollout then goes on as it was planned. */
-export function redirect(
-  progress: Progress,
-  standing: Standing,
-  spec: JsonObject,
-  wanted: string,
-): Progress | undefined {
-  const { rules, resource, facts } = standing;
-  const { lastGood } = progress;
-  const waive = [...progress.waive, ...(standing.waive ?? [])];
-  // An omitted value is carried from the record, which by now holds a step's. A revert means the value before that.
-  const isRevert = equal(
-    expressedOn(rules, resource, spec, { applied: lastGood, facts }),
-    expressedOn(rules, resource, lastGood, { applied: lastGood, facts }),
-  );
-  const goal = isRevert ? lastGood : spec;
-  if (!isRevert && !plan(standing, goal, { waive })) return undefined;
-  return leave({ ...progress, wanted, goal, waive }, standing, isRevert);
+  const back = walkBack(walk, suspects, step.drain, planner.now);
+  return { ...progress, steps: [undo], stage: 'apply', since: planner.now, walk: back, asks: undefined };
 }

@@ -10,12 +10,10 @@ interface ContainerStatus {
 }
 
 export interface Pod extends KubeObject {
-  spec: { nodeName?: string; hostNetwork?: boolean };
+  spec: { nodeName?: string; hostNetwork?: boolean; volumes?: { name: string; emptyDir?: object }[] };
   status: {
     phase?: string;
     reason?: string;
-    startTime?: string;
-    podIPs?: { ip: string }[];
     conditions?: { type: string; status: string }[];
     initContainerStatuses?: ContainerStatus[];
     containerStatuses?: ContainerStatus[];

@@ -1,10 +1,9 @@
 /** How a rollout tells people where it stands: in conditions, Events and gauges. */
 import type { KubeObject } from '../../kube/objects.js';
-import type { NodeFact } from '../facts/nodes.js';
 import type { Context } from '../runtime/controller.js';
 import type { HealthSource, Report } from '../runtime/health.js';
 import { isActive, type Progress, STATES } from './progress.js';
-import { nodesDone } from './walk.js';
+import { nodesDone, type WalkNode } from './walk.js';
 
 export interface RolloutSubject {
   /** The controller's name. */
@@ -13,19 +12,21 @@ export interface RolloutSubject {
   source: HealthSource;
   /** The fact that holds the largest packet that pods send. */
   sizeFact?: string;
+  /** Whether a change is staged even if the resource does not ask for that. */
+  byDefault: boolean;
 }
 
 /** Why the resource is Degraded, if it is. */
 export function faultOf({ state, failure }: Progress): Pick<Report, 'reason' | 'message'> | undefined {
   if (state === 'rolling_back')
     return { reason: 'RollingBack', message: `the change is being rolled back: ${failure}` };
-  const advice = 'It is not tried again until the spec is edited';
+  const advice = 'It is tried again when the spec, a pack or an image changes, or after netrule resume';
   if (state === 'rolled_back')
     return { reason: 'RolledBack', message: `the change was rolled back: ${failure}. ${advice}` };
   if (state !== 'halted') return undefined;
   return {
     reason: 'RolloutHalted',
-    message: `the change has stopped, and the rules know no safe way back: ${failure}. ${advice}`,
+    message: `the change has stopped, and no safe way back is known: ${failure}. ${advice}`,
   };
 }
 
@@ -36,7 +37,7 @@ export class RolloutReports {
   ) {}
 
   /** `wanted` is the digest of the spec as it is now. */
-  progress(progress: Progress | undefined, nodes: NodeFact[], wanted: string): void {
+  progress(progress: Progress | undefined, nodes: WalkNode[], wanted: string): void {
     const active = isActive(progress) ? progress : undefined;
     const later =
       active && active.wanted !== wanted ? '\nthe spec has been edited, and is judged when this rollout has ended' : '';
@@ -75,9 +76,11 @@ export class RolloutReports {
     if (fault && now.state !== before?.state) void events.warning(owner, fault.reason, fault.message);
     if (now.state === 'done' && isActive(before))
       void events.normal(owner, 'RolloutFinished', 'the staged rollout has ended');
-    if (now.state === 'waiting' && now.walk) void events.warning(owner, 'RolloutWaiting', now.message);
+    const isNews = now.message !== before?.message;
+    if (now.state === 'waiting' && isNews && (now.walk ?? now.asks))
+      void events.warning(owner, 'RolloutWaiting', now.message);
     const [step] = now.steps;
-    if (step && now.stage === 'apply')
+    if (step && now.stage === 'apply' && before?.stage !== 'apply')
       void events.normal(owner, 'RolloutStep', `step ${now.finished + 1}: ${step.title}`);
   }
 

@@ -1,73 +1,79 @@
-/** Takes a step to the nodes: one first, and then in batches that grow. */
-import clamp from 'lodash/clamp.js';
+/** The order in which a step reaches the nodes: one first, and then more at once. This only computes. */
 import uniq from 'lodash/uniq.js';
-import type { NodeFact } from '../facts/nodes.js';
-import { uncordonAll } from './cordons.js';
-import { type Change, NodeChange, type NodeOutcome } from './node-change.js';
-import type { Walk } from './progress.js';
+import { SECOND } from '../../kube/time.js';
+import { newWalk, type NodeProgress, type Walk } from './progress.js';
 
 const LARGEST_BATCH = 100;
-const FIRST_NODES_PEERS = 4;
-const MOST_NAMED = 50;
+/** In a hurry, a node that takes longer than this no longer keeps the others waiting. */
+const TURN_MS = 15 * SECOND;
 
-export const newWalk = (since: number, reached?: string): Walk => ({
-  cursor: '',
-  batch: [],
-  batches: 0,
-  peers: [],
-  since,
-  reached,
-  skipped: [],
-});
-
-export const nodesDone = ({ cursor }: Walk, nodes: NodeFact[]): number =>
-  nodes.filter(({ name }) => name <= cursor).length;
-
-/** Undefined when no node is left. Batches double, up to a tenth of the nodes. */
-export function nextBatch(walk: Walk, nodes: NodeFact[], since: number): Walk | undefined {
-  const size = clamp(2 ** walk.batches, 1, Math.min(Math.ceil(nodes.length / 10), LARGEST_BATCH));
-  const [changed, ahead] = [false, true].map((isAhead) =>
-    nodes.filter(({ name, ready }) => ready && name > walk.cursor === isAhead).map(({ name }) => name),
-  ) as [string[], string[]];
-  if (!nodes.some(({ name }) => name > walk.cursor)) return undefined;
-  const unchanged = ahead.slice(size);
-  const last = unchanged.length > 0 ? ahead[size - 1]! : nodes.at(-1)!.name;
-  // The first node is tried against several others, since a fault may lie between some nodes only.
-  const wanted = changed.length === 0 ? FIRST_NODES_PEERS : 1;
-  const spread = Array.from({ length: wanted }, (_, at) =>
-    unchanged.at(-1 - Math.floor((at * unchanged.length) / wanted)),
-  );
-  const down = nodes.filter(({ name, ready }) => !ready && name > walk.cursor && name <= last).map(({ name }) => name);
-  return {
-    ...withSkipped(walk, down),
-    batch: ahead.slice(0, size).map((name) => ({ name, stage: 'baseline', since })),
-    last,
-    peers: uniq([changed[0], ...spread].flatMap((name) => name ?? [])),
-    since,
-  };
+export interface WalkNode {
+  name: string;
+  /** Workers come first, zone by zone, and the control plane last. */
+  rank: string;
+  zone: string;
+  controlPlane: boolean;
+  ready: boolean;
 }
 
-const withSkipped = (walk: Walk, names: string[]): Walk => ({
-  ...walk,
-  skipped: uniq([...walk.skipped, ...names]).slice(0, MOST_NAMED),
-});
+export const rankOf = ({ name, zone, controlPlane }: Omit<WalkNode, 'rank' | 'ready'>): string =>
+  `${Number(controlPlane)} ${zone} ${name}`;
 
-/** Moves each of the batch's nodes on by a stage, where it can. When all are done, the batch is empty. */
-export async function advanceBatch(
-  walk: Walk,
-  nodes: Map<string, NodeFact>,
-  change: Change,
-): Promise<{ walk: Walk; outcomes: NodeOutcome[] }> {
-  if (walk.batch.every(({ stage }) => stage === 'done')) {
-    if (change.drain) await uncordonAll(change.context.client, change.by);
-    return {
-      walk: { ...walk, cursor: walk.last!, last: undefined, batch: [], batches: walk.batches + 1 },
-      outcomes: [],
-    };
+export const nodesDone = ({ cursor, batch, early }: Walk, nodes: WalkNode[]): number =>
+  nodes.filter(
+    ({ name, rank }) => (rank <= cursor || early.includes(name)) && !batch.some((each) => each.name === name),
+  ).length;
+
+/** The last node that can have the step's config. */
+export const furthest = ({ cursor, reached }: Walk): string => (cursor > reached ? cursor : reached);
+
+/** The walk that takes a step back. It begins with the nodes that were being changed, and those that the failure names. */
+export function walkBack(walk: Walk, suspects: string[], drain: boolean, since: number): Walk {
+  const early = uniq([...walk.batch.map(({ name }) => name), ...suspects]).slice(0, 2 * LARGEST_BATCH);
+  const batch = early.map((name): NodeProgress => {
+    const node = walk.batch.find((each) => each.name === name);
+    // A node that has stayed cordoned has no pod to repair.
+    const exposed = !node || node.exposed === true || walk.reached !== '';
+    const isUntouched = node?.stage === 'check' && !exposed;
+    return { name, stage: 'check', since, cordoned: node?.cordoned, drain: isUntouched ? undefined : drain && exposed };
+  });
+  return { ...newWalk(furthest(walk)), batch, early };
+}
+
+export interface Pace {
+  now: number;
+  /** On the way back, and when the network is down, no node waits for a slow one and those that are not ready are tried too. */
+  hurry: boolean;
+  /** Whether this node's pods must be recreated. */
+  drains(node: WalkNode): boolean;
+}
+
+/** The nodes that the walk has yet to begin with. Those that were down come last, if they are back. */
+export function nodesAhead({ cursor, early, skipped }: Walk, nodes: WalkNode[]): WalkNode[] {
+  const ahead = nodes.filter(({ name, rank }) => rank > cursor && !early.includes(name));
+  return ahead.length > 0 ? ahead : nodes.filter(({ name, ready }) => ready && skipped.includes(name));
+}
+
+/** Fills the batch. It holds one zone, and at most a tenth of the nodes; a control-plane node goes alone. */
+export function takeNodes(walk: Walk, nodes: WalkNode[], pace: Pace): Walk {
+  const { now, hurry } = pace;
+  const largest = Math.min(Math.ceil(nodes.length / 10), LARGEST_BATCH);
+  const size = hurry ? largest : Math.min(largest, walk.proved + 1);
+  const busy = walk.batch
+    .filter(({ since }) => !hurry || now - since < TURN_MS)
+    .flatMap(({ name }) => nodes.find((node) => node.name === name) ?? []);
+  const next = { ...walk, batch: [...walk.batch], skipped: [...walk.skipped] };
+  for (const node of nodesAhead(walk, nodes)) {
+    const { name, rank, ready, zone, controlPlane } = node;
+    const clashes = (other: WalkNode) => controlPlane || other.controlPlane || (!hurry && other.zone !== zone);
+    if (!ready && !hurry) next.skipped.push(name);
+    else if (busy.length >= size || busy.some(clashes)) break;
+    else {
+      busy.push(node);
+      next.batch.push({ name, stage: 'check', since: now, drain: pace.drains(node) || undefined });
+      next.skipped = next.skipped.filter((each) => each !== name);
+    }
+    if (rank > next.cursor) next.cursor = rank;
   }
-  await change.traffic?.targets();
-  const outcomes: NodeOutcome[] = [];
-  for (const node of walk.batch) outcomes.push(await new NodeChange(node, nodes.get(node.name), change).advance());
-  const skipped = outcomes.flatMap((each) => (each.skipped ? [each.name] : []));
-  return { walk: { ...withSkipped(walk, skipped), batch: outcomes }, outcomes };
+  return next;
 }

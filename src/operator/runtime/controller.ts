@@ -88,6 +88,6 @@ export interface Context extends Services {
   /** Undoes this controller's `watch` calls that returned this cache. */
   unwatch(cache: object): void;
   enqueue(key: string): void;
-  /** Runs `task` after the last pass, while the client still works. It gets about a second. */
-  onStop(task: () => Promise<unknown>): void;
+  /** Runs `task` after the last pass, while the client still works. It gets about a second, or `needsMs`. */
+  onStop(task: () => Promise<unknown>, needsMs?: () => number): void;
 }

@@ -182,7 +182,8 @@ function startWorkers(
 
   async function stopWhenAsked(): Promise<void> {
     if (!stopping.aborted) await once(stopping, 'abort', { signal }).catch(() => {});
-    await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(GRACE_MS, signal)]);
+    const graceMs = Math.max(GRACE_MS, ...workers.map(({ stopMs }) => stopMs));
+    await Promise.race([Promise.all(workers.map((worker) => worker.drain())), pause(graceMs, signal)]);
     over.abort();
     for (const worker of workers) worker.close();
   }

@@ -12,7 +12,7 @@ export class Worker {
   readonly #context: Context;
   readonly #queue: WorkQueue;
   readonly #watches = new Set<{ cache: { synced: Promise<void> }; close: Cancel }>();
-  readonly #lastTasks: (() => Promise<unknown>)[] = [];
+  readonly #lastTasks: { task: () => Promise<unknown>; needsMs?: () => number }[] = [];
   #reconcile!: Reconcile;
   #watchCount = 0;
 
@@ -31,7 +31,7 @@ export class Worker {
       watch: (spec, trigger) => this.#watch(spec, trigger),
       unwatch: (cache) => this.#closeWatches((each) => each === cache),
       enqueue: (key) => this.#queue.add(key),
-      onStop: (task) => void this.#lastTasks.push(task),
+      onStop: (task, needsMs) => void this.#lastTasks.push({ task, needsMs }),
     };
     services.metrics.queues.set(controller.name, this.#queue);
     services.health.setStarting(controller.name, true);
@@ -55,12 +55,17 @@ export class Worker {
     if (!signal.aborted) health.setStarting(name, false);
   }
 
+  /** How long its last tasks would need, if it were stopped now. */
+  get stopMs(): number {
+    return Math.max(0, ...this.#lastTasks.map(({ needsMs }) => needsMs?.() ?? 0));
+  }
+
   /** Starts no more passes, and resolves when those under way have ended. */
   async drain(): Promise<void> {
     const { metrics, log } = this.#context;
     metrics.queues.delete(this.controller.name);
     await this.#queue.stop();
-    for (const task of this.#lastTasks)
+    for (const { task } of this.#lastTasks)
       await task().catch((error) => log.warn({ error: messageOf(error) }, 'could not clean up'));
   }
 

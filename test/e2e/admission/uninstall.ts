@@ -38,7 +38,10 @@ function documentedCommands(): string[][] {
     t.falsy(await admin.get(NETWORK));
     const left = await admin.get(OVN_NODE);
     t.is(left.metadata.uid, metadata.uid);
-    t.is(left.metadata.ownerReferences, undefined);
+    t.deepEqual(
+      left.metadata.ownerReferences.map(({ name }) => name),
+      ['kube-system'],
+    );
     t.truthy(await admin.get(RECORD));
   },
 );
