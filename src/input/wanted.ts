@@ -1,5 +1,6 @@
 /** Says, without parsing it, whether a text or a file of a dump can hold an object that matters. */
 import escapeRegExp from 'lodash/escapeRegExp.js';
+import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import { groupOf } from '../values/api-version.js';
@@ -99,6 +100,15 @@ export class Wanted {
     };
   });
 
+  readonly #kindsLike = memoize((header: string) => {
+    const [kind = '', group = ''] = header.split(' ');
+    return this.#kinds.filter((each) =>
+      group !== '' && each.group === group
+        ? nearest(kind, [each.kind])
+        : each.kind.toLowerCase() === kind.toLowerCase() && (group === '' || nearest(group, [each.group])),
+    );
+  });
+
   /** What rules do with a document. A kind that is nearly a known one counts, so that it is reported. */
   useOf(part: string): 'judged' | 'read' | undefined {
     const { kind, apiVersion = '' } = headerOf(part);
@@ -107,14 +117,10 @@ export class Wanted {
       const { judged, read } = this.#signs();
       return judged.test(part) ? 'judged' : read.test(part) ? 'read' : undefined;
     }
-    const group = groupOf(apiVersion);
-    const matches = this.#kinds.filter(
-      (each) =>
-        (each.kind.toLowerCase() === kind.toLowerCase() ||
-          (group !== '' && each.group === group && nearest(kind, [each.kind]))) &&
-        (!each.name || (each.isJudged && each.group.includes('.')) || part.includes(each.name)) &&
-        (each.marks?.some((mark) => part.includes(mark)) ?? true) &&
-        (group === '' || nearest(group, [each.group])),
+    const matches = this.#kindsLike(`${kind} ${groupOf(apiVersion)}`).filter(
+      ({ name, group, isJudged, marks }) =>
+        (!name || (isJudged && group.includes('.')) || part.includes(name)) &&
+        (marks?.some((mark) => part.includes(mark)) ?? true),
     );
     if (matches.some(({ isJudged }) => isJudged) || this.isOfProvider(apiVersion)) return 'judged';
     return matches.length > 0 ? 'read' : undefined;

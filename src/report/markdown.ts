@@ -59,7 +59,7 @@ function changeOf(rules: Rules, judgement: Judgement, isCompared: boolean): stri
   const title = code(`${nameOf(rules, resource)}${name}`);
   if (removed || !applied) return isCompared ? [`${title} is ${removed ? 'removed' : 'added'}`] : [];
   const fields = applied.object
-    ? changedFields(resource, specOf(resource, applied.object) as Json, target.spec)
+    ? changedFields(resource, specOf(resource, applied.object.value) as Json, target.spec)
     : changedFields(resource, restored(rules, judgement)?.expressed, decision.expressed);
   const described = fields.map((field) => code(describeChangedField(field).replace(/^spec\.?/, '')));
   return described.length > 0 ? [`${title}: ${some(described).join(', ')}`] : [];

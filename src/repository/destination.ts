@@ -1,5 +1,5 @@
 /** The objects that a root sends to one cluster. Expanders add to it, and look up in it what their objects name. */
-import once from 'lodash/once.js';
+
 import type { Document, Written } from '../input/documents.js';
 import type { Gap } from '../input/units.js';
 import type { Json } from '../values/json.js';
@@ -28,7 +28,7 @@ export const isReferredTo = ({ kind, name, namespace }: Reference, { value }: Do
 
 interface Step {
   build: Build;
-  finished: () => Promise<Contents>;
+  finished: (withNamed?: boolean) => Promise<Contents>;
 }
 
 export class Destination {
@@ -68,10 +68,10 @@ export class Destination {
   /** Builds a kustomization if it can matter. `finish` is what the tool does to the objects afterwards. */
   async include(kustomization: Kustomization, finish?: (documents: Document[]) => Promise<Document[]>): Promise<void> {
     const build = new Build(this.version, kustomization, this.site);
-    const finished = once(async () => {
-      const { documents, gaps } = await build.run();
+    const finished = async (withNamed?: boolean) => {
+      const { documents, gaps } = await build.run(withNamed);
       return { documents: (await finish?.(documents)) ?? documents, gaps };
-    });
+    };
     this.#steps.push({ build, finished });
     for (const file of build.files) this.version.used.add(file);
     if (build.matters()) this.add(await finished());
@@ -100,12 +100,12 @@ export class Destination {
   }
 
   find(reference: Reference, from: Document): Promise<Document | undefined> {
-    return this.#find(reference, from, ({ finished }) => finished());
+    return this.#find(reference, from, ({ finished }) => finished(true));
   }
 
   /** For variables, which cannot wait for a folder that needs them itself. */
   findAsBuilt(reference: Reference, from: Document): Promise<Document | undefined> {
-    return this.#find(reference, from, ({ build }) => build.run());
+    return this.#find(reference, from, ({ build }) => build.run(true));
   }
 
   /** A folder that was passed over is built now if it names the object. One that is applied by hand is found by its file. */

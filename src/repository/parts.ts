@@ -126,21 +126,17 @@ export class PartFinder {
 
   /** One that needs only kustomize is not built until it is known to be needed. */
   async #overlay(kustomization: Kustomization): Promise<Part[]> {
-    const { tree, signs, used } = this.version;
+    const { used } = this.version;
     const build = new Build(this.version, kustomization);
     for (const file of build.files) used.add(file);
     if (!build.matters()) return [];
     const expand = () => this.#expand(kustomization.folder, (home) => this.#include(home, kustomization));
-    const marked = build.files.flatMap((file) => signs.in(tree.text(file))).filter(({ sign }) => sign !== 'named');
-    const headers = marked.map(({ part }) => headerOf(part));
-    if (headers.some(expandingKindOf) || marked.some(({ sign }) => sign === 'declares'))
-      return this.#partsOf(await expand(), false);
-    const charts = [...build.releases().values()].flat().flatMap((release) => release.guarded());
-    const kinds = headers.filter(
-      ({ kind }, at) =>
-        marked[at]!.sign === 'network' && this.rules.program.resources.some((each) => each.kind === kind),
-    );
-    const holds = [...charts, ...kinds.map(({ kind }) => kind!)];
+    if (build.holdsExpanders()) return this.#partsOf(await expand(), false);
+    const kinds = build.marked().flatMap(({ part, sign }) => (sign === 'network' && headerOf(part).kind) || []);
+    const holds = [
+      ...build.releases().flatMap((release) => release.guarded()),
+      ...kinds.filter((kind) => this.rules.program.resources.some((each) => each.kind === kind)),
+    ];
     const signature = hashOf([build.signature(), this.settings.text]);
     return [
       { path: kustomization.folder, isDeclared: false, holds, signature, load: once(() => expand().then(contentsOf)) },

@@ -7,8 +7,9 @@ import { EXTENSION, isFolder, isFolderFile, keyOf, type NamedFile } from '../inp
 import { InputError } from '../input/text.js';
 import type { Gap, Skipped, Sorting, Unit } from '../input/units.js';
 import { unitOfValues } from './bare-values.js';
+import { Fetcher } from './fetcher.js';
 import { historyOf, remoteUrlsOf, type History } from './git.js';
-import { ChartStore } from './helm/chart-store.js';
+import { chartAt, ChartStore } from './helm/chart-store.js';
 import { openCommit, openWorkingTree, settingsOf, treeOf, type Opened } from './open.js';
 import { Programs, type Progress } from './programs.js';
 import { mayReachNetwork } from './reach.js';
@@ -82,17 +83,12 @@ export async function readRepository(request: Request): Promise<Reading> {
   const exclude = [...(request.exclude ?? []), ...excluded];
 
   const programs = new Programs(request.progress);
-  const guardedCharts = rules.program.resources.flatMap(({ charts = [] }) => charts);
-  const wasNamed = opened.before && ((url: string): boolean => earlier!.urls().has(url));
-  const charts = new ChartStore(programs, { ...request, known: guardedCharts, wasNamed });
-  const tools: Tools = {
-    wanted,
-    programs,
-    charts,
-    guardedCharts,
-    parsed: new Map(),
-    remoteUrls: once(() => remoteUrlsOf(opened.now.options.top)),
-  };
+  const wasNamed = opened.before && ((source: string): boolean => earlier!.sources().has(source));
+  const fetcher = new Fetcher(programs, { ...request, wasNamed });
+  const guarded = rules.program.resources.flatMap(({ charts = [] }) => charts.map((url) => chartAt(url)));
+  const charts = new ChartStore(fetcher, request.charts ?? [], guarded);
+  const remoteUrls = once(() => remoteUrlsOf(opened.now.options.top));
+  const tools: Tools = { wanted, programs, fetcher, charts, parsed: new Map(), remoteUrls };
   const versionOf = (each: Opened) => {
     const tree = treeOf(each, exclude);
     return new Version(tree, tree.resolve(each.base) ?? each.base, each.home, tools);

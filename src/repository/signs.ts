@@ -4,7 +4,7 @@ import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import { expandingKindOf } from '../input/expanding-kinds.js';
 import { headerOf, partsOf, type Wanted } from '../input/wanted.js';
-import type { JsonObject } from '../values/json.js';
+import type { Json, JsonObject } from '../values/json.js';
 import { listAt, textAt } from './fields.js';
 
 /**
@@ -78,15 +78,15 @@ export class Signs {
     return this.in(text).some(({ sign }) => signs.includes(sign));
   }
 
-  neededIn(text: string): string {
+  neededIn(text: string, withNamed = true): string {
     return this.in(text)
-      .map(({ part }) => part)
+      .flatMap(({ part, sign }) => (withNamed || sign !== 'named' ? part : []))
       .join('');
   }
 
-  generatesNetwork(kustomization: JsonObject): boolean {
-    return listAt(kustomization, 'configMapGenerator').some((generator) =>
-      this.has(`kind: ConfigMap\nname: ${textAt(generator, 'name')}`, 'network'),
+  networkGenerators(kustomization: JsonObject): Json[] {
+    return listAt(kustomization, 'configMapGenerator').filter((generator) =>
+      this.has(`kind: ConfigMap\nname: ${textAt(generator, 'name')}\n${JSON.stringify(generator)}`, 'network'),
     );
   }
 }

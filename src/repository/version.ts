@@ -7,23 +7,24 @@ import { CHART_FILE, EXTENSION, isKustomizationFile } from '../input/paths.js';
 import { INPUT_LIMITS } from '../input/text.js';
 import { headerOf, partsOf, type Wanted } from '../input/wanted.js';
 import { isReferredTo, type Reference } from './destination.js';
-import { chartAt, type ChartStore } from './helm/chart-store.js';
+import type { Fetcher } from './fetcher.js';
+import type { ChartStore } from './helm/chart-store.js';
 import { LocalChart } from './helm/local-chart.js';
 import type { Release } from './helm/release.js';
-import { Kustomizations } from './kustomize/kustomizations.js';
+import { entriesOf, isRemote, Kustomizations } from './kustomize/kustomizations.js';
+import { sourceOf } from './kustomize/remote-bases.js';
 import { labelOf } from './labels.js';
 import { ifYaml } from './origins.js';
 import type { Programs } from './programs.js';
 import { Signs } from './signs.js';
-import type { Tree } from './tree.js';
+import { Tree } from './tree.js';
 
 /** What both versions share. */
 export interface Tools {
   wanted: Wanted;
   programs: Programs;
   charts: ChartStore;
-  /** The charts that rule files name. */
-  guardedCharts: readonly string[];
+  fetcher: Fetcher;
   /** By their text. Most files are the same in both versions. */
   parsed: Map<string, Document[]>;
   remoteUrls: () => string[];
@@ -34,6 +35,7 @@ export class Version {
   readonly signs: Signs;
   readonly programs: Programs;
   readonly charts: ChartStore;
+  readonly fetcher: Fetcher;
   /** The files that some cluster is made from. */
   readonly used = new Set<string>();
   /** The releases that were rendered. */
@@ -47,9 +49,14 @@ export class Version {
     private readonly home: string,
     private readonly tools: Tools,
   ) {
-    ({ programs: this.programs, charts: this.charts } = tools);
-    const charts = tools.guardedCharts.map((url) => chartAt(url).name);
+    ({ programs: this.programs, charts: this.charts, fetcher: this.fetcher } = tools);
+    const charts = tools.charts.guarded.map(({ name }) => name);
     this.signs = new Signs(tools.wanted, charts, () => this.#aliasesOf(charts));
+  }
+
+  /** A remote base, which was fetched to `top`. */
+  fetched(top: string, url: string): Version {
+    return new Version(new Tree({ top, shown: (path) => `${path} of ${url}` }), '.', '.', this.tools);
   }
 
   readonly allFiles = once(() => this.tree.filesIn(this.home));
@@ -93,14 +100,14 @@ export class Version {
   }
 
   /** For YAML that a program wrote, which can be far over the limit for one file. Each document or List item is parsed alone. */
-  parseOutput(file: string, text: string): Document[] {
+  parseOutput(file: string, text: string, withNamed = true): Document[] {
     let line = 1;
     return partsOf(text).flatMap((document) => {
       const hasItems = /^items:$/m.test(document);
       return (hasItems ? document.split(/^(?=[^\s#])/m) : [document]).flatMap((part) => {
         const firstLine = line;
         line += part.split('\n').length - 1;
-        if ((hasItems && !part.startsWith('- ')) || this.signs.in(part).length === 0) return [];
+        if ((hasItems && !part.startsWith('- ')) || !this.signs.neededIn(part, withNamed)) return [];
         return this.#parse(file, part, `${file}, in the part from line ${firstLine}`).map((each) => ({
           ...each,
           firstLine,
@@ -167,12 +174,18 @@ export class Version {
     return remotes.length === 0 || remotes.some((remote) => nameOf(remote) === nameOf(url));
   }
 
-  /** The sources of charts that it names. */
-  readonly urls = once(() => {
-    const written = this.yamlFiles().flatMap((file) => [
+  /** The sources of the charts and remote bases that it names. */
+  readonly sources = once(() => {
+    const charts = this.yamlFiles().flatMap((file) => [
       ...this.tree.text(file).matchAll(/^[^#\n]*?\b(?:url|repo|repoURL|repository|chart)"?: *["']?([^\s"',]+)/gm),
     ]);
-    return new Set(written.map(([, url = '']) => (url.includes('://') ? url : `oci://${url}`).replace(/\/+$/, '')));
+    const kustomizations = this.yamlFiles().flatMap(
+      (file) => (isKustomizationFile(file) && this.kustomizations.in(dirname(file))) || [],
+    );
+    return new Set([
+      ...charts.map(([, url = '']) => (url.includes('://') ? url : `oci://${url}`).replace(/\/+$/, '')),
+      ...kustomizations.flatMap((each) => entriesOf(each).filter(isRemote).map(sourceOf)),
+    ]);
   });
 
   readonly #holders = once(() => {

@@ -111,11 +111,13 @@ export class Release {
     try {
       const file = typeof declared === 'string' ? declared : (follow(declared) ?? declared).document.file;
       const output = await this.#template(namespace, encrypted.length > 0);
-      this.#documents = inNamespace(this.version.parseOutput(file, output), namespace).map((document) => ({
-        ...document,
-        hasVariables: true,
-        writtenAt: (path: Path) => this.#originOf(document, path),
-      }));
+      this.#documents = inNamespace(this.version.parseOutput(file, output, this.hasNetworkTemplates()), namespace).map(
+        (document) => ({
+          ...document,
+          hasVariables: true,
+          writtenAt: (path: Path) => this.#originOf(document, path),
+        }),
+      );
       const finished = (await finish?.run(this.#documents)) ?? { documents: this.#documents, gaps: [] };
       return { documents: finished.documents, gaps: [...gaps, ...finished.gaps] };
     } catch (error) {
@@ -139,7 +141,7 @@ export class Release {
         ...ASSUMED_APIS.map((api) => `--api-versions=${api}`),
         ...layers.flatMap(({ flag }) => flag ?? []),
         // A schema can name a URL or a file, which helm would read.
-        ...(typeof found === 'string' ? [] : ['--skip-schema-validation']),
+        '--skip-schema-validation',
       ];
       return programs.job(hashOf([name, this.#chartKey(), texts, flags]), () => {
         const folder = scratchFolder(new Map(texts.map((text, at) => [`values-${at}.yaml`, text])));

@@ -1,15 +1,21 @@
 /** One build of a kustomization: what it reads, whether that can matter, and its objects. */
+
+import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import type { Document } from '../../input/documents.js';
 import type { Gap } from '../../input/units.js';
+import { expandingKindOf } from '../../input/expanding-kinds.js';
+import { headerOf } from '../../input/wanted.js';
 import { releasesIn } from '../expanders/kustomize-charts.js';
 import { hashOf } from '../fields.js';
-import { gapFrom, type Contents } from '../gaps.js';
+import { gapFrom, joined, type Contents } from '../gaps.js';
 import { Release } from '../helm/release.js';
+import type { Sign } from '../signs.js';
 import type { Version } from '../version.js';
-import { entriesOf, isRemote, type Kustomization } from './kustomizations.js';
+import { entriesOf, isRemote, placeOfEntry, RESOURCE_KEYS, type Kustomization } from './kustomizations.js';
 import { withOrigins } from './origins.js';
 import { kustomize } from './program.js';
+import { fetchRemote, sourceOf } from './remote-bases.js';
 import { Staging } from './staging.js';
 
 export class Build {
@@ -28,62 +34,92 @@ export class Build {
     this.files = [...new Set(this.#reached.flatMap((each) => [each.file, ...kustomizations.filesOf(each)]))];
   }
 
-  readonly releases = once(
-    () =>
-      new Map(
-        this.#reached.map((each) => [
-          each,
-          releasesIn(each, this.version).map((spec) => new Release(this.version, spec, this.site)),
-        ]),
-      ),
+  /** The documents of its files that have a sign. */
+  readonly marked = once(() => this.files.flatMap((file) => this.version.signs.in(this.version.tree.text(file))));
+
+  readonly #has = (...signs: Sign[]) => this.marked().some(({ sign }) => signs.includes(sign));
+
+  readonly #charts = memoize((each: Kustomization) =>
+    releasesIn(each, this.version).map((spec) => new Release(this.version, spec, this.site)),
   );
 
-  /** Whether it can give a network object, or a release or an application that leads to one. */
-  readonly leadsToNetwork = once((): boolean => {
-    const { tree, signs } = this.version;
+  /** Those of its `helmCharts` that can matter. */
+  releases(): Release[] {
+    return this.#reached.flatMap((each) => this.#charts(each)).filter((release) => release.matters());
+  }
+
+  #remotes(): string[] {
+    return this.#reached.flatMap((each) => entriesOf(each).filter(isRemote));
+  }
+
+  /** Whether it holds a release or an application, which may name other objects. */
+  holdsExpanders(): boolean {
     return (
-      this.files.some((file) => signs.has(tree.text(file), 'network', 'declares')) ||
-      [...this.releases().values()].flat().some((release) => release.matters()) ||
-      this.#reached.some((each) => entriesOf(each).some((entry) => isRemote(entry) && signs.namesProvider(entry))) ||
-      this.#reached.some(({ value }) => signs.generatesNetwork(value))
+      this.#has('declares') ||
+      this.marked().some(({ part, sign }) => sign === 'network' && expandingKindOf(headerOf(part)))
     );
+  }
+
+  /** Whether it can give a network object, or something that leads to one. */
+  readonly #leadsToNetwork = once(
+    (): boolean =>
+      this.#has('network', 'declares') ||
+      this.releases().length > 0 ||
+      this.#remotes().some((entry) => this.version.signs.namesProvider(entry)) ||
+      this.#reached.some(({ value }) => this.version.signs.networkGenerators(value).length > 0),
+  );
+
+  readonly #counterpart = once(() => {
+    const { other } = this.version;
+    const top = other?.kustomizations.in(this.version.inOther(this.top.folder));
+    return top && new Build(other!, top);
   });
 
-  /** A build that has lost its network objects matters too, since it may only be broken. */
-  readonly isGuarded = once((): boolean => {
-    const { other } = this.version;
-    if (this.leadsToNetwork()) return true;
-    const counterpart = other?.kustomizations.in(this.version.inOther(this.top.folder));
-    return counterpart !== undefined && new Build(other!, counterpart).leadsToNetwork();
-  });
+  /** A build that has lost its network objects counts too, since it may only be broken. */
+  #isGuarded(): boolean {
+    const counterpart = this.#counterpart();
+    return this.#leadsToNetwork() || (counterpart !== undefined && counterpart.#leadsToNetwork());
+  }
+
+  /** Only a fetch shows what a remote base holds. */
+  #hasChangedRemotes(): boolean {
+    const counterpart = this.#counterpart();
+    return (
+      this.version.other !== undefined && this.#remotes().join() !== (counterpart ? counterpart.#remotes().join() : '')
+    );
+  }
 
   matters(): boolean {
-    return this.isGuarded() || this.files.some((file) => this.version.signs.has(this.version.tree.text(file), 'read'));
+    return this.#has('read') || this.#isGuarded() || this.#hasChangedRemotes();
   }
 
   /** Equal for two builds that read the same. */
   signature(): string {
-    const releases = [...this.releases().values()].flat().filter((release) => release.matters());
-    return hashOf([
-      this.top.value,
-      this.files.map((file) => this.version.tree.text(file)),
-      releases.map((each) => each.key()),
-    ]);
+    const texts = this.files.map((file) => this.version.tree.text(file));
+    return hashOf([this.top.value, texts, this.releases().map((each) => each.key())]);
   }
 
-  readonly run = once(async (): Promise<Contents> => {
+  /** ConfigMaps, Secrets and sources can be large, so they are left out unless something may name them. */
+  run(withNamed = this.holdsExpanders()): Promise<Contents> {
+    return this.#run(withNamed);
+  }
+
+  readonly #run = memoize(async (withNamed: boolean): Promise<Contents> => {
     try {
-      return await this.#build();
+      const { documents, gaps } = await this.#build(withNamed);
+      const isRelevant = this.top.objects ?? (this.#isGuarded() || this.#hasChangedRemotes());
+      return { documents, gaps: isRelevant ? gaps : gaps.map((gap) => ({ ...gap, severity: 'note' })) };
     } catch (error) {
       const file = this.version.tree.shown(this.top.file);
-      const severity = this.top.objects || this.isGuarded() ? 'error' : 'note';
+      const severity = this.top.objects || this.#isGuarded() ? 'error' : 'note';
       const what = `the build of ${this.version.fromBase(this.top.folder)}`;
       return { documents: [], gaps: [gapFrom(error, file, { severity, what, content: this.signature() })] };
     }
   });
 
-  async #build(): Promise<Contents> {
+  async #build(withNamed: boolean): Promise<Contents> {
     const { version, top } = this;
+    // Manifests with no kustomization and no settings need no program.
     if (
       !top.document &&
       !top.fault &&
@@ -93,27 +129,52 @@ export class Build {
     )
       return { documents: this.files.flatMap((file) => version.neededIn(file)), gaps: [] };
 
-    const rendered = new Map<Kustomization, Document[]>();
-    const gaps: Gap[] = [];
-    let lacksCharts = false;
-    for (const [each, releases] of this.releases()) {
-      const charts = await Promise.all(releases.filter((one) => one.matters()).map((one) => one.render()));
-      rendered.set(each, [...(each.objects ?? []), ...charts.flatMap(({ documents }) => documents)]);
-      gaps.push(...charts.flatMap((chart) => chart.gaps));
-      lacksCharts ||= charts.length < releases.length || gaps.length > 0;
-    }
-    const staging = new Staging(version, this.#reached, rendered, lacksCharts);
+    const outside = await Promise.all(this.#reached.map((each) => this.#outsideObjects(each)));
+    const added = new Map(this.#reached.map((each, at) => [each, outside[at]!.documents]));
+    const lacksObjects =
+      joined(outside).gaps.length + this.#remotes().length > 0 ||
+      this.#reached.some((each) => this.#charts(each).some((one) => !one.matters()));
+    const staging = new Staging(version, this.#reached, { added, lacksObjects, withNamed });
     const output = await kustomize(version.programs, staging.files, top.folder);
-    const built = version.parseOutput(version.tree.shown(top.file), output);
-    const documents = withOrigins(version, this.#reached, rendered, built);
+    const built = version.parseOutput(version.tree.shown(top.file), output, withNamed);
 
-    // A patch that found no object may be for one that is missing, and then an edit of it was not judged.
-    const patches =
-      documents.some(({ text }) => version.signs.has(text, 'network')) && gaps.length === 0
-        ? []
-        : staging.networkPatches;
-    const withPatches = (gap: Gap): Gap => ({ ...gap, severity: 'error', content: hashOf([gap.content, patches]) });
-    const lacking = this.isGuarded() ? staging.gaps : staging.gaps.map((gap): Gap => ({ ...gap, severity: 'note' }));
-    return { documents, gaps: [...gaps, ...lacking].map((gap) => (patches.length > 0 ? withPatches(gap) : gap)) };
+    // A patch for a network object may be for one that is missing, and then an edit of the patch was not judged.
+    const isLost = ({ kind, name }: (typeof staging.networkPatches)[number]) =>
+      !built.some(({ value }) => value.kind === kind && (!name || JSON.stringify(value.metadata).includes(name)));
+    const patches = staging.networkPatches.filter(isLost).map(({ text }) => text);
+    const withPatches = (gap: Gap): Gap =>
+      patches.length > 0 ? { ...gap, severity: 'error', content: hashOf([gap.content, patches]) } : gap;
+    return {
+      documents: withOrigins(version, this.#reached, added, built),
+      gaps: [...joined(outside).gaps, ...staging.gaps].map(withPatches),
+    };
+  }
+
+  /** The objects of a kustomization that are in no file of the repository: those of its charts and its remote bases. */
+  async #outsideObjects(each: Kustomization): Promise<Contents> {
+    const charts = this.#charts(each).flatMap((release) => (release.matters() ? release.render() : []));
+    const isNeeded = this.#isGuarded() || this.#hasChangedRemotes();
+    const bases = entriesOf(each, RESOURCE_KEYS).flatMap((entry) =>
+      isNeeded && isRemote(entry) ? this.#remote(each, entry) : [],
+    );
+    return joined([{ documents: each.objects ?? [], gaps: [] }, ...(await Promise.all([...charts, ...bases]))]);
+  }
+
+  async #remote(each: Kustomization, entry: string): Promise<Contents> {
+    const place = placeOfEntry(each, entry) ?? each.file;
+    try {
+      const { top, path } = await fetchRemote(entry, this.version.fetcher);
+      const remote = this.version.fetched(top, entry);
+      const kustomization = remote.tree.isFile(path)
+        ? { folder: '.', file: '.', value: { resources: [path] } }
+        : remote.kustomizations.forFolder(path);
+      const { documents, gaps } = await new Build(remote, kustomization, this.site).run();
+      const writtenAt = () => (typeof place === 'string' ? undefined : place);
+      return { documents: documents.map((document) => ({ ...document, writtenAt })), gaps };
+    } catch (error) {
+      // Its version is left out, so that a base which is bumped gives one warning.
+      const what = `the remote base ${sourceOf(entry)}`;
+      return { documents: [], gaps: [gapFrom(error, place, { severity: 'warning', what, content: entry })] };
+    }
   }
 }

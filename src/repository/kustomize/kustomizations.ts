@@ -142,6 +142,11 @@ export class Kustomizations {
 export const entriesOf = ({ value }: Kustomization, keys = INCLUDING_KEYS): string[] =>
   keys.flatMap((key) => textsAt(value, key));
 
+export function placeOfEntry({ document, value }: Kustomization, entry: string): Written | undefined {
+  const key = INCLUDING_KEYS.find((each) => listAt(value, each).includes(entry))!;
+  return document && { document, path: [key, listAt(value, key).indexOf(entry)] };
+}
+
 /** With the settings of a Flux Kustomization or an Argo CD source. Lists are added to. */
 export function withSettings(base: Kustomization, settings: JsonObject, addedPatches: Written): Kustomization {
   const value = { ...base.value };

@@ -2,7 +2,7 @@
  * Copies what a kustomization needs out of the repository, for kustomize to build. The copy names no URL and no file
  * outside itself, and leaves out the objects that cannot matter, so that they neither slow the build nor stop it.
  */
-import { join, normalize } from 'node:path/posix';
+import { join, normalize, relative } from 'node:path/posix';
 import escapeRegExp from 'lodash/escapeRegExp.js';
 import omit from 'lodash/omit.js';
 import { parseDocuments, type Document } from '../../input/documents.js';
@@ -19,6 +19,7 @@ import {
   isInline,
   isRemote,
   mapFiles,
+  placeOfEntry,
   PLUGIN_KEYS,
   RESOURCE_KEYS,
   type Kustomization,
@@ -35,48 +36,60 @@ const GIVING_KEYS = [
   'configurations',
 ];
 
+export interface StagingOptions {
+  /** The objects of each kustomization's charts and remote bases. */
+  added: ReadonlyMap<Kustomization, Document[]>;
+  /** Whether objects are missing of which nothing is known, so that a patch may be for one of them. */
+  lacksObjects: boolean;
+  /** Whether to keep the objects that others can name. */
+  withNamed: boolean;
+}
+
 export class Staging {
   readonly files: Files = new Map();
   readonly gaps: Gap[] = [];
   /** The patches that are for network objects. */
-  readonly networkPatches: string[] = [];
+  readonly networkPatches: { kind?: string; name?: string; text: string }[] = [];
   readonly #giving = new Set<Kustomization>();
   readonly #prunes: boolean;
-  /** Whether objects are missing of which nothing is known, so that a patch may be for one of them. */
-  #lacksObjects: boolean;
 
-  /** `reached` has each kustomization after those that it includes, and `rendered` the objects of their charts. */
+  /** `reached` has each kustomization after those that it includes. */
   constructor(
     private readonly version: Version,
     reached: Kustomization[],
-    private readonly rendered: ReadonlyMap<Kustomization, Document[]>,
-    lacksCharts: boolean,
+    private readonly options: StagingOptions,
   ) {
     // These read from any object.
     this.#prunes = !reached.some(({ value }) => value.replacements ?? value.vars ?? value.transformers);
-    this.#lacksObjects = lacksCharts;
     const values = reached.map((each) => this.#withResources(each));
-    reached.forEach((each, at) => {
+    for (const [at, each] of reached.entries()) {
+      if (!this.#isKept(each) && each !== reached.at(-1)) continue;
       const value = mapFiles(this.#withPatches(each, values[at]!), (file) => this.#copy(each, file));
       this.files.set(join(each.folder, 'kustomization.yaml'), JSON.stringify(value));
-    });
+    }
+  }
+
+  #isKept(each: Kustomization): boolean {
+    return !this.#prunes || this.#giving.has(each) || each.value.kind === 'Component';
   }
 
   #withResources(each: Kustomization): JsonObject {
     if (each.fault) throw each.fault;
-    const { tree, kustomizations } = this.version;
-    const objects = this.rendered.get(each) ?? [];
+    const { tree, kustomizations, signs } = this.version;
+    const objects = this.options.added.get(each) ?? [];
+    const keepsNamed = this.options.withNamed || !this.#prunes;
     const components = entriesOf(each, ['components']).flatMap((entry) => this.#include(each, entry, true));
     const value: JsonObject = {
       ...omit(each.value, 'bases', 'helmCharts', 'helmGlobals'),
       ...Object.fromEntries(PLUGIN_KEYS.map((key) => [key, this.#plugins(each, key)])),
       resources: [
         ...entriesOf(each, RESOURCE_KEYS).flatMap((entry) => this.#include(each, entry, false)),
-        ...(objects.length > 0 ? [this.#copy(each, '.charts.yaml', asYaml(objects.map((one) => one.value)))] : []),
+        ...(objects.length > 0 ? [this.#copy(each, '.added.yaml', asYaml(objects.map((one) => one.value)))] : []),
       ],
       components,
+      configMapGenerator: keepsNamed ? listAt(each.value, 'configMapGenerator') : signs.networkGenerators(each.value),
       // The files of a Secret are often kept out of git.
-      secretGenerator: listAt(each.value, 'secretGenerator').filter((generator) =>
+      secretGenerator: listAt(keepsNamed && each.value, 'secretGenerator').filter((generator) =>
         [...textsAt(generator, 'files'), ...textsAt(generator, 'envs')].every((file) =>
           tree.isFile(join(each.folder, file.replace(/^[^=]*=/, ''))),
         ),
@@ -93,28 +106,23 @@ export class Staging {
     const { tree, signs, kustomizations } = this.version;
     const path = join(each.folder, entry);
     const included = kustomizations.named(each, entry);
-    if (included) {
-      const isKept = isComponent || !this.#prunes || this.#giving.has(included);
-      return isKept ? [join(each.folder.replace(/[^/]+/g, each.folder === '.' ? '.' : '..'), included.folder)] : [];
-    }
+    if (included) return this.#isKept(included) ? [relative(each.folder, included.folder)] : [];
     if (!isRemote(entry) && tree.isFile(path)) {
-      const text = this.#prunes ? signs.neededIn(tree.text(path)) : tree.text(path);
+      const text = this.#prunes ? signs.neededIn(tree.text(path), this.options.withNamed) : tree.text(path);
       return text ? [this.#copy(each, entry, text)] : [];
     }
-    if (tree.options.isExcluded?.(path)) this.#lacksObjects = true;
-    else if (isRemote(entry)) {
-      const cure = 'copy it into the repository';
-      const severity = signs.namesProvider(entry) ? 'warning' : 'note';
-      this.#lack(each, entry, { severity, cause: 'remote bases are not fetched', cure });
-    } else this.#lack(each, entry, { severity: 'error', cause: 'the repository has no such file or kustomization' });
+    if (tree.options.isExcluded?.(path)) this.options.lacksObjects = true;
+    else if (!isRemote(entry)) this.#lack(each, entry, 'error', 'the repository has no such file or kustomization');
+    else if (isComponent) this.#lack(each, entry, 'warning', 'a remote component is not fetched');
     return [];
   }
 
-  #lack(each: Kustomization, entry: string, gap: Pick<Gap, 'severity' | 'cause' | 'cure'>): void {
-    this.#lacksObjects = true;
-    const key = Object.keys(each.value).find((one) => listAt(each.value, one).includes(entry))!;
-    const place = each.document && { document: each.document, path: [key, listAt(each.value, key).indexOf(entry)] };
-    this.gaps.push(gapAt(place ?? this.version.tree.shown(each.file), { ...gap, what: entry, content: entry }));
+  #lack(each: Kustomization, entry: string, severity: Gap['severity'], cause: string): void {
+    this.options.lacksObjects = true;
+    const place = placeOfEntry(each, entry) ?? this.version.tree.shown(each.file);
+    this.gaps.push(
+      gapAt(place, { severity, cause, what: isInline(entry) ? 'an inline generator' : entry, content: entry }),
+    );
   }
 
   /** A generator that is a program is left out. A transformer that is one stays, and kustomize refuses it. */
@@ -129,7 +137,7 @@ export class Staging {
         ? parseDocuments(this.version.tree.shown(each.file), entry)
         : files.flatMap((file) => this.version.documentsIn(file));
       if (key === 'generators' && configs.some(({ value }) => value.apiVersion !== 'builtin')) {
-        this.#lack(each, entry, { severity: 'note', cause: 'no plugin is run' });
+        this.#lack(each, entry, 'note', 'no plugin is run');
         return [];
       }
       const copies = configs.map(({ value }) => mapFiles(value, (file) => this.#copy(each, file)));
@@ -146,14 +154,17 @@ export class Staging {
     const patches = [...merges, ...listAt(value, 'patches')].flatMap((patch): Json[] => {
       const text = textAt(patch, 'patch') ?? tree.text(join(each.folder, textAt(patch, 'path') ?? ''));
       if (!isObject(patch)) return [patch];
-      const target = `kind: ${textAt(patch, 'target', 'kind')}\nname: ${textAt(patch, 'target', 'name')}`;
-      if (signs.has(patch.target ? target : text, 'network')) this.networkPatches.push(text);
       const parts = partsOf(text).flatMap((part) => ifYaml(() => parseDocuments('', part)));
+      for (const target of patch.target ? [patch.target] : parts.map((part) => targetOf(part.value))) {
+        const [kind, name] = [textAt(target, 'kind'), textAt(target, 'name')];
+        if (signs.has(`kind: ${kind}\nname: ${name}`, 'network'))
+          this.networkPatches.push({ kind, name: name?.match(/^[\w-]+$/)?.[0], text });
+      }
       if (patch.target || parts.length === 0) return [patch];
       return parts.map((part) => ({
         ...omit(patch, 'path'),
         patch: part.text,
-        target: this.#lacksObjects || !signs.has(part.text, 'network') ? targetOf(part.value) : undefined,
+        target: this.options.lacksObjects || !signs.has(part.text, 'network') ? targetOf(part.value) : undefined,
       }));
     });
     return { ...omit(value, 'patchesStrategicMerge'), patches };
