@@ -3,7 +3,7 @@ import type { Document } from '../input/documents.js';
 import { spanOf } from '../input/positions.js';
 import { isUnknown, unknownsIn } from '../input/unknown.js';
 import type { Gap, Skipped, Unit } from '../input/units.js';
-import { specPathOf } from '../engine/resources.js';
+import { mayShow, specPathOf } from '../engine/resources.js';
 import { editsBetween, equal } from '../values/edits.js';
 import { formatPath, getPath, parsePath, type Json, type JsonObject, type Path } from '../values/json.js';
 import { withFindings, type Judgement, type PartFinding } from './judge.js';
@@ -40,8 +40,7 @@ export function judgeGaps(
     const isChanged = before !== undefined && !old.has(content);
     if (isChanged && severity !== 'note') report(gap, severity, `${what} has changed, and was not judged: ${cause}`);
     else if (!before && severity === 'error') report(gap, severity, `${what} was not judged: ${cause}`);
-    else if (isChanged || severity === 'error' || (!before && severity === 'warning'))
-      skipped.push({ what, why: cause });
+    else if (isChanged || !before || severity === 'error') skipped.push({ what, why: cause });
   }
   const kept = new Set(now.flatMap(({ content, what }) => [content, what]));
   for (const gap of before ?? []) {
@@ -73,17 +72,20 @@ export function gapsIn(units: readonly Unit[]): Gap[] {
     .flatMap(({ configs }) => configs.filter(({ hasVariables }) => hasVariables))
     .flatMap((config) => {
       const root = specPathOf(config.resource);
-      return unknownsIn(getPath(config.value, root)).map(([below, text]): Gap => {
-        const what = `${formatPath([...root, ...below])} of the ${titleOf(config)}`;
-        const cause = 'its value is encrypted, or is a variable that the repository does not set';
-        return {
-          severity: 'warning',
-          what,
-          cause,
-          content: `${what} ${text}`,
-          ...placeOf(config, [...root, ...below]),
-        };
-      });
+      const isRead = ([below]: [Path, string]) => mayShow(config.resource, [...root, ...below]);
+      return unknownsIn(getPath(config.value, root))
+        .filter(isRead)
+        .map(([below, text]): Gap => {
+          const what = `${formatPath([...root, ...below])} of the ${titleOf(config)}`;
+          const cause = 'its value is encrypted, or is a variable that the repository does not set';
+          return {
+            severity: 'warning',
+            what,
+            cause,
+            content: `${what} ${text}`,
+            ...placeOf(config, [...root, ...below]),
+          };
+        });
     });
   return [...units.flatMap(({ gaps }) => gaps), ...unknown];
 }

@@ -11,6 +11,7 @@ import { isNamed } from '../input/paths.js';
 import { InputError } from '../input/text.js';
 import type { Gap, Skipped, Unit } from '../input/units.js';
 import { listSkipped } from '../report/skipped.js';
+import type { Read } from '../repository/read.js';
 import type { JsonObject } from '../values/json.js';
 import { listPaths, readVersions, type VersionOptions } from './versions.js';
 
@@ -79,9 +80,14 @@ export async function readClusterInputs(
       failure: unjudged.find(({ severity }) => severity === 'error')?.message,
     };
   });
+  const placed = new Set([...all, ...gone].flatMap((cluster) => [...cluster.now, ...cluster.before]));
+  const otherGaps = ({ units, gaps }: Read) => [
+    ...gaps,
+    ...units.flatMap((unit) => (placed.has(unit) ? [] : unit.gaps)),
+  ];
   const unjudged = [
     ...found.flatMap((each) => each.unjudged),
-    ...judged(now.gaps, before.gaps),
+    ...judged(otherGaps(now), otherGaps(before)),
     ...(isGit ? gone.map(removal) : []),
   ];
   if (!isUnchanged) skipped.push(...whatIsLeftOut(now.units, all, isGit ? [] : gone, isCompared, factFiles));

@@ -36,12 +36,17 @@ const ROOM = 60_000;
 const MOST_ITEMS = 8;
 const LONGEST_TEXT = 600;
 
-function code(text: string): string {
+const ticksAround = (text: string, least: number) =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+export function code(text: string): string {
   const short = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-  const ticks = '`'.repeat((short.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 1));
+  const ticks = ticksAround(short, 1);
   const gap = ticks.length > 1 ? ' ' : '';
   return `${ticks}${gap}${printable(short)}${gap}${ticks}`;
 }
+
+export const block = (text: string): string => `${ticksAround(text, 3)}text\n${text}\n${ticksAround(text, 3)}`;
 
 const some = (items: string[]) =>
   items.length > MOST_ITEMS ? [...items.slice(0, MOST_ITEMS), `and ${items.length - MOST_ITEMS} more`] : items;
@@ -126,7 +131,7 @@ export function toMarkdown({ rules, clusters, unjudged, skipped }: Results): str
   const parts = [`### netrule: ${tally.join(', ')}`];
   const ending =
     skipped.length > 0
-      ? [`<details><summary>Not judged</summary>\n\n${bullets(listSkipped(skipped).map(code))}\n\n</details>`]
+      ? [`<details><summary>Not judged</summary>\n\n${block(some(listSkipped(skipped)).join('\n'))}\n\n</details>`]
       : [];
   let room = ROOM - ending.join().length;
   const fitting = sorted.filter(({ text }) => (room -= text.length) > 0);

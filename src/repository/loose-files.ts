@@ -1,5 +1,5 @@
 /** The files of a folder that no root, overlay or chart uses. */
-import { basename, dirname } from 'node:path/posix';
+import { dirname } from 'node:path/posix';
 import { bareConfigIn } from '../input/bare-files.js';
 import type { Document } from '../input/documents.js';
 import { expandingKindOf } from '../input/expanding-kinds.js';
@@ -14,7 +14,7 @@ import { contentsOf } from './parts.js';
 import { foldersAbove, isBelow } from './tree.js';
 import type { Version } from './version.js';
 
-const TEMPLATE_FILE = /\.ya?ml\.\w+$|\.(j2|jinja2?|tpl|tmpl|tftpl|gotmpl)$/i;
+const TEMPLATE_FILE = /\.(j2|jinja2?|tpl|tmpl|tftpl|gotmpl)$/i;
 const TEMPLATE_SYNTAX = /\{\{|\{%|%\{|#%|<%/;
 
 /** A file with what its releases and applications give. */
@@ -71,7 +71,10 @@ export class LooseFiles {
 
     const others = files.filter((file) => !marked.has(file) && !used.has(file));
     for (const file of others.filter((each) => this.#mayHoldValues(each)))
-      this.#lack(file, 'no release that netrule knows of uses these values; check them with --chart');
+      this.#lack(
+        file,
+        'no release that netrule can expand uses it; if it holds a chart’s values, check it with --chart',
+      );
     // Any file of settings looks somewhat like a bare record, so one counts only where there is no config.
     if (!this.sorting.bareRecords || used.size > 0 || units.some(({ configs }) => configs.length > 0)) return units;
     const records = others.filter((file) => EXTENSION.test(file));
@@ -87,9 +90,7 @@ export class LooseFiles {
   #mayHoldValues(file: string): boolean {
     const { signs, tree } = this.version;
     const path = this.version.fromBase(file);
-    const isNamedSo =
-      (path.includes('values') && signs.namesProvider(path)) || signs.isGuardedChart(basename(path).split('.')[0]!);
-    return isNamedSo && !this.version.isManifest(file) && /^\w+:/m.test(tree.text(file));
+    return signs.namesProvider(path) && !this.version.isManifest(file) && /^\w+:/m.test(tree.text(file));
   }
 
   #headOf(file: string) {

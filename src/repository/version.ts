@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path/posix';
 import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import { parseDocuments, type Document } from '../input/documents.js';
-import { CHART_FILE, EXTENSION, isKustomizationFile } from '../input/paths.js';
+import { CHART_FILE, EXTENSION, isFolderFile, isKustomizationFile } from '../input/paths.js';
 import { INPUT_LIMITS } from '../input/text.js';
 import { headerOf, partsOf, type Wanted } from '../input/wanted.js';
 import { isReferredTo, type Reference } from './destination.js';
@@ -18,6 +18,9 @@ import { ifYaml } from './origins.js';
 import type { Programs } from './programs.js';
 import { Signs } from './signs.js';
 import { Tree } from './tree.js';
+
+const SOURCE_KINDS = /^(HelmRepository|OCIRepository|HelmChart|Application(Set)?)$/;
+const SOURCE_URL = /^[^#\n]*?\b(?:url|repo|repoURL|repository|chart)"?: *["']?([^\s"',]+)/gm;
 
 /** What both versions share. */
 export interface Tools {
@@ -176,9 +179,10 @@ export class Version {
 
   /** The sources of the charts and remote bases that it names. */
   readonly sources = once(() => {
-    const charts = this.yamlFiles().flatMap((file) => [
-      ...this.tree.text(file).matchAll(/^[^#\n]*?\b(?:url|repo|repoURL|repository|chart)"?: *["']?([^\s"',]+)/gm),
-    ]);
+    const isSource = (file: string, part: string) => isFolderFile(file) || SOURCE_KINDS.test(headerOf(part).kind ?? '');
+    const charts = this.yamlFiles().flatMap((file) =>
+      partsOf(this.tree.text(file)).flatMap((part) => (isSource(file, part) ? [...part.matchAll(SOURCE_URL)] : [])),
+    );
     const kustomizations = this.yamlFiles().flatMap(
       (file) => (isKustomizationFile(file) && this.kustomizations.in(dirname(file))) || [],
     );

@@ -7,14 +7,13 @@ import test from 'ava';
 import { stringify } from 'yaml';
 import { findControlPlane, findProgram } from '../../tools/control-plane/programs.js';
 import { folderWith, NETRULE, runNetrule, writeFiles } from '../support/command.js';
+import { under } from '../support/repository.js';
 import { addons, fragment, network, ovn } from '../support/judging.js';
 
 const KUBECTL = dirname((await findControlPlane()).kubectl);
 const PATH = `${KUBECTL}${delimiter}${process.env.PATH}`;
 const KUSTOMIZE = await findProgram('kustomize');
 
-const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([name, each]) => [`${folder}/${name}`, each]));
 const port = (genevePort) => fragment(ovn({ genevePort }));
 const BASE = { 'base/kustomization.yaml': { resources: ['network.yaml'] }, 'base/network.yaml': network() };
 const overlay = (name, patch) =>

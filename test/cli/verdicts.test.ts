@@ -1,12 +1,14 @@
 /** Whole command lines whose verdict matters most. The inputs are model-written and model-labelled, from each `source`. */
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import test from 'ava';
-import { findControlPlane } from '../../tools/control-plane/programs.js';
+import { findControlPlane, findProgram } from '../../tools/control-plane/programs.js';
 import { folderWith, runNetrule } from '../support/command.js';
 
-const PATH = dirname((await findControlPlane()).kubectl);
-const cases = ['verdicts', 'guarded']
+const PATH = [(await findControlPlane()).kubectl, (await findProgram('helm')) ?? '']
+  .map((path) => dirname(path))
+  .join(delimiter);
+const cases = ['verdicts', 'guarded', 'repositories']
   .flatMap((file) =>
     readFileSync(new URL(`../data/${file}.jsonl`, import.meta.url), 'utf8')
       .trim()

@@ -84,13 +84,23 @@ export class Build {
   /** Only a fetch shows what a remote base holds. */
   #hasChangedRemotes(): boolean {
     const counterpart = this.#counterpart();
-    return (
-      this.version.other !== undefined && this.#remotes().join() !== (counterpart ? counterpart.#remotes().join() : '')
+    return this.#remotes().join() !== (counterpart ? counterpart.#remotes().join() : '');
+  }
+
+  /** One that is broken is built only to say so, unless it was broken before. */
+  #isNewlyBroken(): boolean {
+    const { tree } = this.version;
+    const isMissing = ({ folder }: Kustomization, entry: string) =>
+      !isRemote(entry) && tree.resolve(`${folder}/${entry}`) === undefined;
+    return this.#reached.some(
+      (each) =>
+        (each.fault ?? entriesOf(each, RESOURCE_KEYS).some((entry) => isMissing(each, entry))) &&
+        this.version.differs(each.file),
     );
   }
 
   matters(): boolean {
-    return this.#has('read') || this.#isGuarded() || this.#hasChangedRemotes();
+    return this.#has('read') || this.#isGuarded() || this.#hasChangedRemotes() || this.#isNewlyBroken();
   }
 
   /** Equal for two builds that read the same. */

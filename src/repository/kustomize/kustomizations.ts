@@ -63,7 +63,8 @@ export function mapFiles(value: JsonObject, replace: (file: string) => string): 
     if (HOLDING_KEYS.includes(key)) return each(held, (item) => (isObject(item) ? mapFiles(item, replace) : item));
     if (!FILE_KEYS.includes(key)) return held;
     return each(held, (item) => {
-      if (typeof item !== 'string' || item === '' || isInline(item)) return item;
+      if (typeof item !== 'string' || item === '') return item;
+      if ((key === 'patchesStrategicMerge' || key === 'paths') && isInline(item)) return item;
       const [prefix = ''] = (key === 'files' && /^[^=]*=/.exec(item)) || [];
       return prefix + replace(item.slice(prefix.length));
     });
