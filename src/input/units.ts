@@ -1,6 +1,7 @@
 /** What is read as one: a file, a built cluster or a dump, with its documents sorted by what the rules make of them. */
+import { declaredPart } from '../engine/declared.js';
 import type { Rules } from '../engine/rules.js';
-import { getPath, type JsonObject } from '../values/json.js';
+import { getPath, type Json, type JsonObject } from '../values/json.js';
 import { bareConfigIn } from './bare-files.js';
 import { configsIn, recordsIn, type AppliedRecord, type Config } from './configs.js';
 import type { Document } from './documents.js';
@@ -82,6 +83,12 @@ export function unitOf(
   if (documents.length === 0) skipped?.push({ what: head.path, why: 'these files hold no object' });
   return unit;
 }
+
+/** All of an object that can change a verdict. A workload's image or replica count is seldom among that. */
+export const relevantPartOf = (object: JsonObject, { rules, isFactObject }: Sorting): Json => {
+  const resources = (rules.resourceOf(object) ?? isFactObject(object)) ? [] : rules.readAs(object);
+  return resources.length > 0 ? resources.map((resource) => declaredPart(resource, object)) : object;
+};
 
 /** Rules that are for one name only would have missed a renamed object, so it is named. */
 function whySkipped({ program }: Rules, object: JsonObject, file: string): Skipped {

@@ -1,15 +1,16 @@
 /** Expands each root, overlay and chart of a version into a part of a cluster. */
 import { basename, dirname, join } from 'node:path/posix';
 import once from 'lodash/once.js';
-import type { Rules } from '../engine/rules.js';
+
 import type { Document } from '../input/documents.js';
 import { expandingKindOf } from '../input/expanding-kinds.js';
 import { CHART_FILE } from '../input/paths.js';
+import { relevantPartOf, type Sorting } from '../input/units.js';
 import { headerOf } from '../input/wanted.js';
 import { Destination } from './destination.js';
 import { expandAll } from './expansion.js';
 import { substituted } from './expanders/flux-variables.js';
-import { hashOf, nameIn, namespaceIn } from './fields.js';
+import { hashOf, nameIn, namespaceIn, textAt } from './fields.js';
 import { joined, type Contents } from './gaps.js';
 import { LocalChart } from './helm/local-chart.js';
 import { Build } from './kustomize/build.js';
@@ -38,7 +39,7 @@ export const contentsOf = async (destination: Destination): Promise<Contents> =>
 
 export class PartFinder {
   constructor(
-    private readonly rules: Rules,
+    private readonly sorting: Sorting,
     private readonly version: Version,
     private readonly settings: Settings,
   ) {}
@@ -135,7 +136,7 @@ export class PartFinder {
     const kinds = build.marked().flatMap(({ part, sign }) => (sign === 'network' && headerOf(part).kind) || []);
     const holds = [
       ...build.releases().flatMap((release) => release.guarded()),
-      ...kinds.filter((kind) => this.rules.program.resources.some((each) => each.kind === kind)),
+      ...kinds.filter((kind) => this.sorting.rules.program.resources.some((each) => each.kind === kind)),
     ];
     const signature = hashOf([build.signature(), this.settings.text]);
     return [
@@ -150,18 +151,17 @@ export class PartFinder {
   #partsOf(home: Destination, isDeclared: boolean): Part[] {
     return home.all.flatMap((destination): Part[] => {
       const { name, documents, releases, gaps } = destination;
-      const signs = documents.map(({ value }) => ({ value, resource: this.rules.resourceOf(value) }));
-      const identities = signs
-        .filter(({ value, resource }) => resource ?? (isDeclared && expandingKindOf(value)))
-        .map(({ value }) =>
-          isDeclared ? JSON.stringify([value.kind, namespaceIn(value), nameIn(value)]) : String(value.kind as string),
-        );
       if (!isDeclared && documents.length + releases.length + gaps.length === 0) return [];
-      const isUsedUp = ({ value }: Document) => expandingKindOf(value) !== undefined;
+      // Two applications of one cluster often hold the same kind, so what is declared goes by its name too.
+      const identities = documents
+        .filter(({ value }) => this.sorting.rules.resourceOf(value) ?? (isDeclared && expandingKindOf(value)))
+        .map(({ value }) =>
+          [textAt(value, 'kind'), ...(isDeclared ? [namespaceIn(value), nameIn(value)] : [])].join(' '),
+        );
       const contents = [
         ...documents
-          .filter((each) => !isUsedUp(each) && this.version.signs.has(each.text, 'network', 'read'))
-          .map(({ value }) => hashOf(value)),
+          .filter(({ value, text }) => !expandingKindOf(value) && this.version.signs.has(text, 'network', 'read'))
+          .map(({ value }) => hashOf(relevantPartOf(value, this.sorting))),
         ...releases.map((release) => release.key()),
         ...gaps.map(({ content }) => content),
       ];

@@ -1,11 +1,11 @@
 /** Most changes are far from the network. This finds that out without a build, and says "maybe" whenever it is in doubt. */
 import { basename, dirname, join } from 'node:path/posix';
-import { declaredPart } from '../engine/declared.js';
+
 import { CHART_FILE, EXTENSION, isFolderFile, isKustomizationFile } from '../input/paths.js';
-import type { Sorting } from '../input/units.js';
+import { relevantPartOf, type Sorting } from '../input/units.js';
 import { headerOf } from '../input/wanted.js';
 import { equal } from '../values/edits.js';
-import type { Json } from '../values/json.js';
+
 import { ifYaml } from './origins.js';
 import { Build } from './kustomize/build.js';
 import { entriesOf, RESOURCE_KEYS } from './kustomize/kustomizations.js';
@@ -53,13 +53,8 @@ export function mayReachNetwork(file: string, version: Version, sorting: Sorting
   return files.some((each) => usesIt(tree.text(each)) && signs.has(tree.text(each), 'declares', 'network'));
 }
 
-/** What rules can read of a file's workloads and Services. An image or a replica count is seldom among that. */
-function readIn(file: string, version: Version, { rules, isFactObject }: Sorting): Json {
-  return ifYaml(() => version.neededIn(file)).map(({ value }) => {
-    const resources = rules.readAs(value);
-    return isFactObject(value) ? value : resources.map((resource) => declaredPart(resource, value));
-  });
-}
+const readIn = (file: string, version: Version, sorting: Sorting) =>
+  ifYaml(() => version.neededIn(file)).map(({ value }) => relevantPartOf(value, sorting));
 
 function isNamedByRelease(source: string, version: Version): boolean {
   const [, name = ''] = /\bname: +["']?([\w.-]+)/.exec(source) ?? [];

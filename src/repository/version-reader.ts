@@ -57,7 +57,7 @@ export class VersionReader {
 
     const isAsked = (path: string) => folders.some((each) => isBelow(isFolderFile(each) ? dirname(each) : each, path));
     const clusters = this.settings.clusters.map((each) => (each.paths.some(isAsked) ? each : { ...each, paths: [] }));
-    this.#parts = await new PartFinder(sorting.rules, version, { ...this.settings, clusters }).partsAmong(files);
+    this.#parts = await new PartFinder(sorting, version, { ...this.settings, clusters }).partsAmong(files);
     const loose = new LooseFiles(
       version,
       { ...sorting, bareRecords: sorting.bareRecords && this.#others.length === 0 },

@@ -210,7 +210,7 @@ const folderOf = (name, content) =>
   under(name, { 'kustomization.yaml': { resources: ['all.yaml'] }, 'all.yaml': content });
 
 test('kustomizations that hold different kinds are one cluster, unless their paths name two', async (t) => {
-  const statusOf = async (first, second) => {
+  const clashes = async (first, second) => {
     const repo = repository(t, {
       ...folderOf(first, CALICO('pods', '10.48.0.0/16')),
       ...folderOf(second, pool('lan', '192.0.2.0/28')),
@@ -218,9 +218,9 @@ test('kustomizations that hold different kinds are one cluster, unless their pat
     const { output } = await repo.check(folderOf(second, pool('lan', '192.0.2.0/28', '10.48.1.0/28')));
     return /10\.48\.0\.0\/16/.test(output);
   };
-  t.true(await statusOf('calico', 'metallb'));
-  t.true(await statusOf('calico/overlays/prod', 'metallb/overlays/prod'));
-  t.false(await statusOf('clusters/east', 'clusters/west'));
+  t.true(await clashes('calico', 'metallb'));
+  t.true(await clashes('calico/overlays/prod', 'metallb/overlays/prod'));
+  t.false(await clashes('clusters/east', 'clusters/west'));
 });
 
 test('a folder that moved is the same cluster', async (t) => {

@@ -1,5 +1,5 @@
 /** A pull request is not trusted. Charts and bases are served from loopback, by a server that counts its requests. */
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -23,12 +23,23 @@ import {
 
 const test = HELM && KUSTOMIZE ? ava : ava.skip;
 
+/** git's own protocol over HTTP: a GET lists the refs, and a POST asks for objects. */
+function serveGit(folder, request, response) {
+  const lists = request.method === 'GET';
+  response.setHeader('content-type', `application/x-git-upload-pack-${lists ? 'advertisement' : 'result'}`);
+  if (lists) response.write('001e# service=git-upload-pack\n0000');
+  const git = spawn('git', ['upload-pack', '--stateless-rpc', ...(lists ? ['--advertise-refs'] : []), folder]);
+  request.pipe(git.stdin);
+  git.stdout.pipe(response);
+}
+
 async function serve(t, folder = folderWith(t, {})) {
   const requests = [];
-  const server = createServer(({ url }, response) => {
-    requests.push(url);
-    const file = join(folder, url.split('?')[0]);
-    if (existsSync(file)) response.end(readFileSync(file));
+  const server = createServer((request, response) => {
+    requests.push(request.url);
+    const file = join(folder, request.url);
+    if (request.url.startsWith('/base.git/')) serveGit(folder, request, response);
+    else if (existsSync(file)) response.end(readFileSync(file));
     else response.writeHead(404).end();
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -76,8 +87,6 @@ test('a bump of a remote base is judged, be it a file or a git repository', asyn
     base.commit();
     base.git('tag', version);
   }
-  base.git('clone', '--quiet', '--bare', '.', 'base.git');
-  base.git('-C', 'base.git', 'update-server-info');
   const { url } = await serve(t, base.folder);
   for (const entry of [`${url}/VERSION/pool.yaml`, `${url}/base.git//net?ref=VERSION`]) {
     const overlay = (version) => ({ 'east/kustomization.yaml': { resources: [entry.replace('VERSION', version)] } });
@@ -119,9 +128,10 @@ test('no URL that a change adds to a kustomization or a chart is asked for', asy
 });
 
 test('no file outside the repository is read, nor git’s own', async (t) => {
-  const outside = join(
-    folderWith(t, { 'pool.yaml': pool('lan', 'hunter2'), 'kustomization.yaml': { resources: ['pool.yaml'] } }),
-  );
+  const outside = folderWith(t, {
+    'pool.yaml': pool('lan', 'hunter2'),
+    'kustomization.yaml': { resources: ['pool.yaml'] },
+  });
   const repo = repository(t, { 'pool.yaml': pool('lan', '192.0.2.0/28') });
   repo.write({
     '.git/pool.yaml': pool('lan', 'hunter2'),

@@ -24,7 +24,8 @@ export function releasesIn({ document, value, folder }: Kustomization, version: 
     const missing = paths.find((path) => path && !tree.isFile(join(folder, path)));
     return {
       name: textAt(entry, 'releaseName') ?? 'release-name',
-      namespace: textAt(entry, 'namespace') ?? textAt(value, 'namespace'),
+      namespace: textAt(entry, 'namespace') ?? textAt(value, 'namespace') ?? 'default',
+      isTemplateOnly: true,
       chart: tree.isFile(join(local, CHART_FILE))
         ? new LocalChart(version, local)
         : { name, version: wanted, repository },

@@ -29,6 +29,8 @@ export interface ReleaseSpec {
   versionAt?: Written;
   /** Values that it takes from somewhere that cannot be read. */
   unread?: { what: string; content: Json | undefined }[];
+  /** Whether helm only prints the objects, so that one which names no namespace gets none. */
+  isTemplateOnly?: boolean;
   /** Why it cannot be rendered. */
   fault?: string;
   /** What the tool does to the objects afterwards, and the settings for that. */
@@ -91,7 +93,7 @@ export class Release {
   });
 
   readonly render = once(async (): Promise<Contents> => {
-    const { name, namespace = USUAL_NAMESPACE, chart, declared, unread = [], finish } = this.spec;
+    const { name, namespace = USUAL_NAMESPACE, chart, declared, unread = [], finish, isTemplateOnly } = this.spec;
     const label =
       typeof chart === 'string'
         ? chart
@@ -111,15 +113,16 @@ export class Release {
     try {
       const file = typeof declared === 'string' ? declared : (follow(declared) ?? declared).document.file;
       const output = await this.#template(namespace, encrypted.length > 0);
-      this.#documents = inNamespace(this.version.parseOutput(file, output, this.hasNetworkTemplates()), namespace).map(
-        (document) => ({
-          ...document,
-          hasVariables: true,
-          writtenAt: (path: Path) => this.#originOf(document, path),
-        }),
-      );
+      this.#documents = this.version.parseOutput(file, output, this.hasNetworkTemplates()).map((document) => ({
+        ...document,
+        hasVariables: true,
+        writtenAt: (path: Path) => this.#originOf(document, path),
+      }));
       const finished = (await finish?.run(this.#documents)) ?? { documents: this.#documents, gaps: [] };
-      return { documents: finished.documents, gaps: [...gaps, ...finished.gaps] };
+      return {
+        documents: inNamespace(finished.documents, isTemplateOnly ? undefined : namespace),
+        gaps: [...gaps, ...finished.gaps],
+      };
     } catch (error) {
       const severity = this.guarded().length > 0 || this.hasNetworkTemplates() ? 'error' : 'warning';
       const place = (error instanceof Unexpanded && error.cure && this.spec.versionAt) || declared;
