@@ -73,10 +73,10 @@ function syntaxError(file: string, text: string, { code, pos: [at] }: YAMLError)
   return new InputError(file, cause, position);
 }
 
-/** The objects in a file. A List, or a plain list, stands for its items. */
-export function parseDocuments(file: string, text: string): Document[] {
+/** The objects in a file. A List, or a plain list, stands for its items. For helm, the last of two equal keys counts. */
+export function parseDocuments(file: string, text: string, { lastKeyCounts = false } = {}): Document[] {
   checkCharacters(file, text);
-  const converter = new Converter(file, text);
+  const converter = new Converter(file, text, lastKeyCounts);
   return parseStructure(text).flatMap(({ errors: [error], contents: root, directives }, at) => {
     if (error) throw syntaxError(file, text, error);
     if (!root) return [];
@@ -132,6 +132,7 @@ class Converter {
   constructor(
     private readonly file: string,
     private readonly text: string,
+    private readonly lastKeyCounts: boolean,
   ) {}
 
   document(root: ParsedNode): { value: Json; octals: Path[] } {
@@ -194,7 +195,7 @@ class Converter {
       }
       const key = this.key(pair, depth);
       const earlier = own.get(key);
-      if (earlier) {
+      if (earlier && !this.lastKeyCounts) {
         const { line } = positionAt(this.text, earlier.key.range[0]);
         const remedy = depth === 0 ? 'remove one, or put --- between two documents' : 'remove one';
         this.refuse(pair.key, `duplicate key ${JSON.stringify(key.slice(0, 60))}, first on line ${line}; ${remedy}`);

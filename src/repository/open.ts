@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Rules } from '../engine/rules.js';
 import { gitTopOf } from '../input/git-top.js';
-import { baseOf, isKustomizationFile, isWithin, KUSTOMIZATION_FILES } from '../input/paths.js';
+import { baseOf, isFolder, isKustomizationFile, isWithin, KUSTOMIZATION_FILES } from '../input/paths.js';
 import { InputError } from '../input/text.js';
 import type { History } from './git.js';
 import { NO_SETTINGS, readSettings, type Settings } from './settings.js';
@@ -49,7 +49,8 @@ export function openWorkingTree(
   if (!existsSync(lexical)) throw new InputError(paths[0]!, 'there is no such file or folder');
   const start = history && gitTopOf(lexical) ? lexical : realpathSync(lexical);
   const gitTop = gitTopOf(start);
-  const top = gitTop ?? (history ? start : topWithoutGit(start));
+  const isShallow = !gitTop && !paths.some(isFolder);
+  const top = gitTop ?? (history || isShallow ? start : topWithoutGit(start));
   const pathOf = (given: string) => relative(top, resolve(start, relative(lexical, given))) || '.';
   const shown = (path: string) => {
     const full = resolve(lexical, relative(start, join(top, path)));
@@ -57,7 +58,13 @@ export function openWorkingTree(
   };
   const base = relative(top, start) || '.';
   const found = history?.(top);
-  return { options: { top, shown, absent: new Set(found?.ignored) }, base, home: '.', pathOf, history: found };
+  return {
+    options: { top, shown, isShallow, absent: new Set(found?.ignored) },
+    base,
+    home: '.',
+    pathOf,
+    history: found,
+  };
 }
 
 export function openCommit(now: Opened, ref: string, { changed, ignored, overlay }: History): Opened {

@@ -14,6 +14,8 @@ export interface TreeOptions {
   /** A folder with the files in which this version differs from `top`. */
   overlay?: string;
   isExcluded?: (path: string) => boolean;
+  /** A file that is named outside git may lie anywhere, such as in a home folder, so the folders beside it are not searched. */
+  isShallow?: boolean;
 }
 
 interface Entry {
@@ -102,6 +104,7 @@ export class Tree {
         if (!target) this.deadLinks.add(path);
         else if (target !== child) this.linked.add(target.path);
         if (target?.kind !== 'folder') return target ? [path] : [];
+        if (this.options.isShallow && folder === '.') return [];
         if (target !== child) {
           if (listed.some((each) => isBelow(each, target.path) || isBelow(target.path, each))) return [];
           listed.push(target.path);

@@ -80,9 +80,11 @@ export class Version {
     });
   }
 
-  #parse(file: string, text: string, shownAs = file): Document[] {
+  /** `outputOf` names a program's output, in which a chart may have repeated a key. */
+  #parse(file: string, text: string, outputOf?: string): Document[] {
     const { parsed } = this.tools;
-    if (!parsed.has(text)) parsed.set(text, parseDocuments(shownAs, text));
+    if (!parsed.has(text))
+      parsed.set(text, parseDocuments(outputOf ?? file, text, { lastKeyCounts: outputOf !== undefined }));
     return parsed.get(text)!.map((document) => ({ ...document, file }));
   }
 

@@ -140,7 +140,10 @@ test('the error of a build does not quote a secret', (t) => {
     t,
     {
       ...BASE,
-      'a/kustomization.yaml': { resources: ['../base'], secretGenerator: [{ name: 'a', literals: ['hunter2'] }] },
+      'a/kustomization.yaml': {
+        resources: ['../base'],
+        configMapGenerator: [{ name: 'cilium-config', literals: ['hunter2'] }],
+      },
       'b/kustomization.yaml': { resources: ['../base'], patches: [{ patch: `${stringify(secret)}  - broken` }] },
       'c/kustomization.yaml': { resources: ['../base', 'missing.yaml'] },
     },

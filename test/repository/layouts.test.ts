@@ -210,17 +210,29 @@ const folderOf = (name, content) =>
   under(name, { 'kustomization.yaml': { resources: ['all.yaml'] }, 'all.yaml': content });
 
 test('kustomizations that hold different kinds are one cluster, unless their paths name two', async (t) => {
-  const clashes = async (first, second) => {
+  const clustersOf = async (first, second) => {
     const repo = repository(t, {
       ...folderOf(first, CALICO('pods', '10.48.0.0/16')),
       ...folderOf(second, pool('lan', '192.0.2.0/28')),
     });
-    const { output } = await repo.check(folderOf(second, pool('lan', '192.0.2.0/28', '10.48.1.0/28')));
-    return /10\.48\.0\.0\/16/.test(output);
+    return JSON.parse((await repo.run('. --format json')).stdout).map(({ cluster }) => cluster);
   };
-  t.true(await clashes('calico', 'metallb'));
-  t.true(await clashes('calico/overlays/prod', 'metallb/overlays/prod'));
-  t.false(await clashes('clusters/east', 'clusters/west'));
+  t.deepEqual(await clustersOf('calico', 'metallb'), ['.', '.']);
+  t.deepEqual(await clustersOf('calico/overlays/prod', 'metallb/overlays/prod'), Array(2).fill('calico/overlays/prod'));
+  t.deepEqual(await clustersOf('clusters/east', 'clusters/west'), ['clusters/east', 'clusters/west']);
+});
+
+test('a node’s config joins the only cluster, and is followed when it moves', async (t) => {
+  const config = (range) => ({ 'cluster-cidr': range, 'service-cidr': '10.43.0.0/16' });
+  const repo = repository(t, {
+    ...ROOT,
+    'net/release.yaml': release(),
+    'nodes/k3s/config.yaml': config('10.40.0.0/16'),
+  });
+  renameSync(join(repo.folder, 'nodes'), join(repo.folder, 'hosts'));
+  const { status, output } = await repo.check({ 'hosts/k3s/config.yaml': config('10.44.0.0/16') });
+  t.is(status, 1);
+  t.regex(output, /of clusters\/east\)\nhosts\/k3s\/config.yaml:1:15: error/);
 });
 
 test('a folder that moved is the same cluster', async (t) => {

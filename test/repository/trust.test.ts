@@ -123,7 +123,7 @@ test('no URL that a change adds to a kustomization or a chart is asked for', asy
   repo.write(under('chart', { ...chart('1.0.0'), 'values.schema.json': { $ref: file } }));
   const { status, output } = await repo.run('--against-git HEAD');
   t.is(status, 2);
-  t.regex(output, /accepted.* of chart\)/);
+  t.regex(output, /count as new: .*chart$/m);
   t.deepEqual(requests, []);
 });
 

@@ -18,6 +18,7 @@ kind: ConfigMap
 metadata: {name: cilium-config}
 data:
   enable-ipv6: "false"
+  debug: repeated, as some versions of the real chart repeat a key
   debug: {{ .Values.debug | quote }}
   ipam: {{ .Values.ipam.mode | quote }}
   cluster-pool-ipv4-cidr: {{ join " " .Values.ipam.ranges | quote }}

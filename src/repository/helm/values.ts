@@ -24,7 +24,11 @@ function layerOfText(text: string, place: Layer['place']): Layer {
 }
 
 export const layerOfFile = (file: string, text: string): Layer =>
-  layerOfText(text, (path) => ifYaml(() => parseDocuments(file, text)).map((document) => at(document, ...path))[0]);
+  layerOfText(
+    text,
+    (path) =>
+      ifYaml(() => parseDocuments(file, text, { lastKeyCounts: true })).map((document) => at(document, ...path))[0],
+  );
 
 export function layerInTree({ tree, used }: Version, path: string): Layer {
   used.add(path);

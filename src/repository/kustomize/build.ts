@@ -121,9 +121,10 @@ export class Build {
       return { documents, gaps: isRelevant ? gaps : gaps.map((gap) => ({ ...gap, severity: 'note' })) };
     } catch (error) {
       const file = this.version.tree.shown(this.top.file);
-      const severity = this.top.objects || this.#isGuarded() ? 'error' : 'note';
       const what = `the build of ${this.version.fromBase(this.top.folder)}`;
-      return { documents: [], gaps: [gapFrom(error, file, { severity, what, content: this.signature() })] };
+      const gap = gapFrom(error, file, { severity: 'error', what, content: this.signature() });
+      const unrelated = { severity: 'note', cause: 'these failed, and name nothing of the network' } as const;
+      return { documents: [], gaps: [this.top.objects || this.#isGuarded() ? gap : { ...gap, ...unrelated }] };
     }
   });
 
