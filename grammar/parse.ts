@@ -1,5 +1,6 @@
 /** Text to syntax tree, with errors in the author's words. */
 import { EOF, tokenMatcher, type IToken, type Lexer } from 'chevrotain';
+import { adviceOnHabit } from './habits.js';
 import { RuleParser } from './rule-parser.js';
 import * as t from './tokens.js';
 import { spanOf, SyntaxFault } from './tree-parser.js';
@@ -8,23 +9,6 @@ import type { Binding, Comment, Expr, RuleFile } from './tree.js';
 export type Parsed<T> = { tree: T; faults?: undefined } | { tree?: undefined; faults: SyntaxFault[] };
 
 const MAX_FAULTS = 20;
-
-/** What people write out of habit from other languages. */
-const HABITS: [from: RegExp, advice: string][] = [
-  [/^&&/, 'write `and`'],
-  [/^\|\|/, 'write `or`'],
-  [/^!(?!=)/, 'write `not`'],
-  [/^[<>]/, 'join two comparisons with `and`'],
-  [/^[=-]>/, 'a loop is written `all(item in list: condition)`'],
-  [/^=(?!=)/, 'compare with `==`; give a field its value with `default PATH = …` or `carry PATH else …`'],
-  [/^\?(?!\?)/, 'write `if … then … else …`, or `??` for a fallback'],
-  [/^;/, 'statements need no `;`'],
-  [/^\/[/*]/, 'comments start with `#`'],
-  [/^\.\d/, 'numbers are whole, and an address goes in quotes'],
-  [/^-[A-Za-z]/, 'a name has no dashes: write it in camelCase'],
-  [/^[“”‘’`]/, 'write straight quotes: "…"'],
-  [/^'/, 'close the string on the same line'],
-];
 
 let tools: { lexer: Lexer; parser: RuleParser } | undefined;
 
@@ -40,17 +24,6 @@ function indentOf(text: string, offset: number): number | undefined {
   let start = offset;
   while (start > 0 && /[ \t\uFEFF]/.test(text.charAt(start - 1))) start--;
   return start === 0 || text[start - 1] === '\n' ? offset - start : undefined;
-}
-
-/** If the field's name that ends here goes on with a dash or a slash, it is one key that needs quotes. */
-export function adviceOnKey(text: string, offset: number): string | undefined {
-  const start = /\.(\w+)$/.exec(text.slice(Math.max(0, offset - 100), offset))?.[1];
-  const rest = /^[-/][A-Za-z][\w./-]*/.exec(text.slice(offset, offset + 100))?.[0];
-  return (
-    start &&
-    rest &&
-    `write \`["${start}${rest}"]\` in place of \`.${start}${rest}\`: a key with such signs needs quotes`
-  );
 }
 
 function describe(expected: string, found: IToken, previous: IToken | undefined, text: string): SyntaxFault {
@@ -82,18 +55,22 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
       'move this one to a file of its own',
     );
   const onNewLine = found.tokenType === EOF || indentOf(text, found.startOffset) !== undefined;
+  // Code in a template comes without its text.
+  const habit = text ? adviceOnHabit(text, found.startOffset) : adviceOnHabit(found.image, 0);
   const wantsStatement = expected === 'a statement' || (expected === '`}`' && onNewLine && tokenMatcher(found, t.Name));
   if (wantsStatement && onNewLine) {
     const advice = `a statement starts with one of: ${[...t.STATEMENT_WORDS, ...t.SOFT_STATEMENT_WORDS].join(', ')}`;
-    return new SyntaxFault(`\`${found.image}\` does not start a statement`, spanOf(found), advice);
+    return new SyntaxFault(`\`${found.image}\` does not start a statement`, spanOf(found), habit ?? advice);
   }
   if (onNewLine && previous) {
-    return new SyntaxFault(`expected ${expected} after \`${previous.image}\``, last, 'finish the statement');
+    return new SyntaxFault(
+      `expected ${expected} after \`${previous.image}\``,
+      last,
+      adviceOnHabit(text, last.end) ?? 'finish the statement',
+    );
   }
   const reserved = tokenMatcher(found, t.Word) && !tokenMatcher(found, t.Name) && /name|value/.test(expected);
-  const ahead = text.slice(found.startOffset, found.startOffset + 20) || found.image;
-  const habit = adviceOnKey(text, found.startOffset) ?? HABITS.find(([from]) => from.test(ahead))?.[1];
-  const advice = habit ?? (reserved ? `\`${found.image}\` is a reserved word` : undefined);
+  const advice = reserved ? `\`${found.image}\` is a reserved word` : habit;
   if (wantsStatement)
     return new SyntaxFault(
       `unexpected \`${found.image}\``,

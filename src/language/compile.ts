@@ -2,6 +2,7 @@
 import { parseRuleFile } from '../../grammar/parse.js';
 import type { RuleFile, Statement, StatementOf } from '../../grammar/tree.js';
 import type { Json } from '../values/json.js';
+import { nearest } from '../values/spelling.js';
 import { Checker } from './check/checker.js';
 import { completeSchema, declareFields, resolveType } from './check/declarations.js';
 import { demand } from './check/expressions.js';
@@ -22,7 +23,7 @@ import { ShellLint } from './lints/shell.js';
 import { joinOverrides, joinWaivers } from './lints/site-changes.js';
 import type { CheckedModules } from './modules.js';
 import { ruleListsOf, type Fact, type Program, type Resource, type Term } from './program.js';
-import { followsFrom } from './recovery.js';
+import { adviceOnKeyword, followsFrom } from './recovery.js';
 import type { Site, SourceFile } from './source.js';
 
 export interface Compiled {
@@ -95,7 +96,7 @@ function parseAll(files: readonly SourceFile[], first: number, reporter: Reporte
       if (tree) trees.set(index, tree);
       if (parsed.lost) broken.set(name, parsed.lost);
       for (const { code, span, message, advice } of parsed.faults ?? [])
-        reporter.report(code, siteIn({ source: index }, span), message, advice);
+        reporter.report(code, siteIn({ source: index }, span), message, adviceOnKeyword(message) ?? advice);
     }
   }
   return { trees, templates, broken };
@@ -120,13 +121,16 @@ function declare(checker: Checker, trees: Map<number, RuleFile>): Fact[] {
   for (const [source, { header }] of trees) {
     if (!header.resource || resources.has(header.resource.text)) continue;
     const known = [...resources.keys()];
+    const ofKind = known.filter((name) => nearest(header.resource!.text, [resources.get(name)!.kind]));
     reporter.unknown(
       'unknown-name',
       siteIn({ source }, header.resource),
       'resource',
       header.resource.text,
       known,
-      `the resources are: ${known.join(', ')}`,
+      ofKind.length > 0
+        ? `that is a kind; write the name of its resource: ${ofKind.join(', ')}`
+        : `declare it with \`resource\`, or use one of: ${known.join(', ')}`,
     );
   }
   const fields = statementsOf(checker, 'field').sort((a, b) => a.block.source - b.block.source);

@@ -1,5 +1,15 @@
 /** Statements with a syntax error are left out, and the rest is checked. This keeps quiet about what their loss causes. */
+import { SOFT_STATEMENT_WORDS, STATEMENT_WORDS } from '../../grammar/tokens.js';
+import { CLAUSES } from '../../grammar/tree.js';
+import { nearest } from '../values/spelling.js';
 import type { Diagnostic } from './diagnostics.js';
+
+/** The word that a syntax error is about may be a misspelt keyword. */
+export function adviceOnKeyword(message: string): string | undefined {
+  const word = /^`(\w+)` does not start a statement/.exec(message)?.[1];
+  const meant = word && nearest(word, [...STATEMENT_WORDS, ...SOFT_STATEMENT_WORDS, ...CLAUSES]);
+  return meant && meant !== word ? `did you mean \`${meant}\`?` : undefined;
+}
 
 /** Whether a diagnostic may only be due to one of these texts having been left out. */
 export function followsFrom(lost: readonly string[]): (diagnostic: Diagnostic) => boolean {

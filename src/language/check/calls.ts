@@ -24,7 +24,9 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
   const form = OBJECT_FORMS.find((each) => each === name);
   if (form) {
     const { least, most = least, check } = OBJECT_CALLS[form];
-    return takes(clamp(args.length, least, most), args, name, expr, scope) ? check(args, expr, scope) : faulty(scope, expr);
+    return takes(clamp(args.length, least, most), args, name, expr, scope)
+      ? check(args, expr, scope)
+      : faulty(scope, expr);
   }
   if (Object.hasOwn(FUNCTIONS, name)) return builtIn(name as keyof typeof FUNCTIONS, expr, scope);
 
@@ -56,6 +58,8 @@ const SYNONYMS = new Map([
 
 function adviceOn(name: string): string {
   const method = name.split('.').at(-1)!;
+  const loop = method === 'exists' && method !== name ? 'any' : LOOPS.find((each) => each === method);
+  if (loop) return `write \`${loop}(item in list: …)\`: values have no methods`;
   if (Object.hasOwn(FUNCTIONS, method)) return `write \`${method}(value, …)\`: values have no methods`;
   return SYNONYMS.has(name) ? `did you mean ${SYNONYMS.get(name)}?` : 'define it with `def`';
 }
@@ -184,7 +188,9 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   if (!signature) {
     const forms = signatures.map(({ parameters }) => `${name}(${parameters.map(formatType).join(', ')})`);
     const message = `\`${name}\` does not take ${args.map(({ type }) => formatType(type)).join(' and ')}`;
-    scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, `it is ${forms.join(' or ')}`);
+    const isCounting = ['size', 'length'].includes(name) && 'of' in args[0]!.type;
+    const advice = isCounting ? 'count items with `count(…)`' : `it is ${forms.join(' or ')}`;
+    scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, advice);
     return faulty(scope, expr);
   }
   if (name === 'matches' || name === 'find') checkPattern(expr.args[1]!, scope);
@@ -198,7 +204,8 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   const { returns } = signature;
   const type = typeof returns === 'function' ? (returns(args.map((arg) => arg.type)) ?? ERROR) : returns;
   // An absent selector selects everything.
-  const optional = type.kind !== 'list' && name !== 'selects' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
+  const optional =
+    type.kind !== 'list' && name !== 'selects' && (Boolean(signature.optional) || args.some((arg) => arg.optional));
   const terms = args.map(({ term }) => term);
   const operation = name === 'int' && !signature.optional ? 'rank' : (signature.becomes ?? name);
   return checked(

@@ -80,7 +80,7 @@ export function conform(value: Checked, span: Span, scope: Scope, type?: Type, m
         ? 'compare it with something, or test it with `has`'
         : convertible
           ? `convert it with \`${type.kind}(…)\``
-          : `give ${formatType(type)}`;
+          : `give ${type.kind === 'duration' ? 'it a unit, as in `30s` or `5m`' : formatType(type)}`;
     reporter.report('type-mismatch', siteIn(scope, span), message, advice);
     return faulty(scope, span);
   }

@@ -177,7 +177,11 @@ function membership(expr: Binary, scope: Scope): Checked {
     scope,
     left.type,
     type,
-    'it finds an item in a list, a key in a map, a number in a range, or an address in a CIDR',
+    left.type.kind === 'list'
+      ? 'test each item, with `all(item in list: item in …)` or `any`'
+      : type.kind === 'int'
+        ? 'a range is written `LOW..HIGH`'
+        : 'it finds an item in a list, a key in a map, a number in a range, or an address in a CIDR',
   );
 }
 
@@ -222,7 +226,9 @@ function arithmetic(op: Arithmetic, expr: Binary, scope: Scope, hint?: Type): Ch
       scope,
       left.type,
       right.type,
-      'arithmetic is for numbers, durations, MACs and IP addresses; `+` also joins two strings or two lists',
+      op === '+' && [left, right].some(({ type }) => type.kind === 'string')
+        ? 'put the value inside the string: "text {value}"'
+        : 'arithmetic is for numbers, durations, MACs and IP addresses; `+` also joins two strings or two lists',
     );
   const value = result(
     expr,

@@ -1,5 +1,5 @@
 /** Names and paths: what each refers to, and whether it is sure to be there. */
-import { adviceOnKey } from '../../../grammar/parse.js';
+import { adviceOnKey } from '../../../grammar/habits.js';
 import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
 import type { Operation, Place } from '../program.js';
@@ -17,6 +17,7 @@ import {
   typeAt,
   type Type,
 } from '../types.js';
+import { adviceOnBareName } from './advice.js';
 import { referTo } from './calls.js';
 import { demand, infer } from './expressions.js';
 import { keyOfPattern } from './knowledge.js';
@@ -92,6 +93,7 @@ function unknownName(name: string, span: Span, scope: Scope): Checked {
   const nearRoot = nearest(root, [...known, 'facts', 'images', 'true', 'false', 'null']);
   let advice = `a field starts with \`${scope.block.root}\` or a dot, and a fact with \`facts\``;
   if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
+  advice = adviceOnBareName(root, scope) ?? advice;
   if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
   const { includedAt } = scope;
   const isOthers = includedAt && reporter.sources[includedAt[0]]!.origin !== origin;
@@ -231,6 +233,8 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   const elsewhere = schema && [...fieldsOf(schema)].find(([, field]) => field.name === name.text)?.[0];
   let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
   if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
+  if (type.kind === 'string')
+    advice = 'a string has no fields; write a key that holds dots as `["a.b"]`, and a function as `name(value)`';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
     advice = `did you mean \`${formatPattern(elsewhere, scope.block.root)}\`?`;
   const ofKey = adviceOnKey(scope.checker.reporter.sources[scope.source]!.text, name.end);

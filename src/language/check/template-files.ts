@@ -35,7 +35,13 @@ export class TemplateFiles {
   private find<T>(among: ReadonlyMap<string, T>, what: string, name: Name, from: { source: number }): T | undefined {
     const found = among.get(name.text);
     if (found !== undefined) return found;
-    const advice = `create templates/${name.text}${what === 'folder' ? ', with a .yaml file in it' : ''}`;
+    // It may be written from another folder, or name a file in the folder that is meant.
+    const meant = [...among.keys()].find(
+      (path) => `/${name.text}/`.includes(`/${path}/`) || path.endsWith(`/${name.text}`),
+    );
+    const advice = meant
+      ? `write "${meant}": the path of a ${what} below templates/`
+      : `create templates/${name.text}${what === 'folder' ? ', with a .yaml file in it' : ''}`;
     this.reporter.unknown(
       'missing-template',
       siteIn(from, name),
@@ -57,7 +63,9 @@ export class TemplateFiles {
     const documents = parseAllDocuments(this.reporter.sources[source]!.text, { prettyErrors: false });
     const [error] = documents.flatMap(({ errors }) => errors);
     if (!error) return documents.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null));
-    const advice = 'quote a value that holds `: ` or ` #`, or that stands inside `{…}` or `[…]`';
+    const advice = /^\s*\{\{-?\s*(if|range|with|include)\b/m.test(this.reporter.sources[source]!.text)
+      ? 'Helm’s `{{ … }}` does not work here; write the keys `$if`, `$for` or `$include`'
+      : 'quote a value that holds `: ` or ` #`, or that stands inside `{…}` or `[…]`';
     this.reporter.report('bad-template', [source, ...error.pos], `this is not valid YAML: ${error.message}`, advice);
     return [];
   }

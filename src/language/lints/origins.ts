@@ -52,7 +52,7 @@ export class Origins {
       const lifted = index
         .overlapping(pattern)
         .find((policy) => this.of(policy) === undefined && policy.place.pattern.length > pattern.length);
-      if (!lifted) continue;
+      if (!lifted || pattern.length === 0) continue;
       const message = `declaring \`${formatPattern(pattern)}\` would let its removal lift ${lifted.id}`;
       const advice = 'remove this statement; fields can be declared below it without one';
       this.reporter.report('loosened', siteIn(field.block, field.statement.path), message, advice);

@@ -72,7 +72,10 @@ export class CaseEntry {
 
   get entries(): CaseEntry[] {
     const { resolved } = this;
-    if (!isMap(resolved)) throw this.mistake(`\`${this.name}\` takes keys and values`, 'write `{}` for none');
+    const advice = isSeq(resolved)
+      ? 'this is a list; write each entry as `NAME: VALUE`, with no dash'
+      : 'write `{}` for none';
+    if (!isMap(resolved)) throw this.mistake(`\`${this.name}\` takes keys and values`, advice);
     return resolved.items.map(({ key, value }) => this.child(key, value));
   }
 

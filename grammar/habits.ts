@@ -1,0 +1,66 @@
+/** What people write out of habit from other languages, and what to write instead. */
+
+/** Each is tried on the line of a syntax error, in which `‸` marks the token that could not be read. */
+const HABITS: [sign: RegExp, advice: string][] = [
+  [/‸(&&|AND\b)/, 'write `and`'],
+  [/‸(\|\||OR\b)/, 'write `or`'],
+  [/‸!(?!=)|\bNOT ‸/, 'write `not`'],
+  [/<‸>|!=‸=/, 'write `!=`'],
+  [/‸=<|‸=>\s*\d/, 'write `<=` or `>=`'],
+  [/‸(is|eq|ne|equals)\b|==‸=/, 'compare with `==` or `!=`'],
+  [/‸(contains|includes|has)\b/, 'write `ITEM in LIST`, or for texts, `includes(TEXT, PART)`'],
+  [/‸(matches|=~|like\b)/, "write `matches(TEXT, 'PATTERN')`"],
+  [/‸between\b/, 'write `in LOW..HIGH`'],
+  [/‸[=-]>/, 'a loop is written `all(item in list: condition)`'],
+  [/‸[<>]/, 'join two comparisons with `and`'],
+  [/\bin \([^()]*‸,/, 'a list is written in square brackets'],
+  [/\bif\b.*\bthen\b(?!.*\belse\b).*‸\s*$/, 'every `if` needs an `else`; to make a rule conditional, give it `when`'],
+  [/"[^"]*\{\{[^"]*‸/, 'put a value in a string with single braces: "{…}"'],
+
+  [/^\s*‸(deny|assert|validate|check|rule|error|ensure)\b/, 'write `require NAME: CONDITION`, with what must be true'],
+  [/^\s*‸(immutable|readonly|frozen|lock)\b/, 'write `freeze PATH because "…"`'],
+  [/^\s*‸(const|var)\b/, 'write `let NAME = VALUE`'],
+  [/^\s*‸(for|foreach)\b/, 'write `each ITEM in PATH { … }`'],
+  [/^\s*‸if\b/, 'to make a statement conditional, put `when CONDITION` after it'],
+  [/\b(message|help|because|when|on|at)\s*‸[:=]/, 'write the value right after the word, with no `:` or `=`'],
+  [/^\s*(message|help|because) [^"']*‸[^"']*$/, 'put the text in double quotes'],
+  [/^\s*‸(severity|level)\b/, '`require` gives an error, and `warn` a warning'],
+  [/^\s*‸(description|reason|msg)\b/, 'write `message`, `because` or `help`'],
+  [/^\s*let \w+‸:/, 'a `let` takes its type from its value: write `let NAME = VALUE`'],
+  [/^\s*field [^:]*‸\?|^\s*field .*‸optional/, 'remove it: a field is optional unless `required` follows its type'],
+  [/\[\*?‸(\]|\*)/, 'reach the items of a list with `each ITEM in PATH { … }`, or `all(item in list: …)`'],
+  [/^\s*field .*: \w+‸\[\]|\b(list|map)‸[([]/, 'write `list<TYPE>` or `map<TYPE>`'],
+  [/\benum\(\w[\w.]*‸,|\benum ?‸[[{]/, 'write `enum("A", "B")`, with each value in quotes'],
+
+  [/‸=(?!=)/, 'compare with `==`; give a field its value with `default PATH = …` or `carry PATH else …`'],
+  [/‸\?(?!\?)/, 'write `if … then … else …`, or `??` for a fallback'],
+  [/‸;/, 'statements need no `;`'],
+  [/‸\/[/*]/, 'comments start with `#`'],
+  [/‸\.\d/, 'numbers are whole, and an address goes in quotes'],
+  [/‸-[A-Za-z]/, 'a name has no dashes: write it in camelCase'],
+  [/‸[“”‘’`]/, 'write straight quotes: "…"'],
+  [/‸'/, 'close the string on the same line'],
+  [/^\s*(require|warn) [^:]*‸/, 'give the rule a name and a colon first: `require NAME: CONDITION`'],
+  [/^\s*guard [^:]*‸/, 'write `guard NAME on PATH: CONDITION`'],
+];
+
+/** This much of a line, on each side of a place, is looked at. */
+const REACH = 100;
+
+function lineAround(text: string, offset: number): [before: string, after: string] {
+  const [before, after] = [text.slice(Math.max(0, offset - REACH), offset), text.slice(offset, offset + REACH)];
+  return [before.slice(before.lastIndexOf('\n') + 1), after.split('\n')[0]!];
+}
+
+/** If the field's name that ends here goes on with a dash or a slash, it is one key that needs quotes. */
+export function adviceOnKey(text: string, offset: number): string | undefined {
+  const [before, after] = lineAround(text, offset);
+  const [start, rest] = [/\.(\w+)$/.exec(before)?.[1], /^[-/][A-Za-z][\w./-]*/.exec(after)?.[0]];
+  if (!start || !rest) return undefined;
+  return `write \`["${start}${rest}"]\` in place of \`.${start}${rest}\`: a key with such signs needs quotes`;
+}
+
+export function adviceOnHabit(text: string, offset: number): string | undefined {
+  const marked = lineAround(text, offset).join('‸');
+  return adviceOnKey(text, offset) ?? HABITS.find(([sign]) => sign.test(marked))?.[1];
+}

@@ -1,0 +1,23 @@
+/** What a name that nothing declares was probably meant to be. */
+import { fieldsOf, formatPattern, ITEM } from '../types.js';
+import type { Scope } from './scope.js';
+
+/** What CEL, Rego and Helm call things. */
+const ELSEWHERE: [names: RegExp, advice: string][] = [
+  [/^(oldSelf|oldObject|old|prev|previous)$/, 'write `previous(PATH)` for the earlier value'],
+  [/^(self|object|input|this|Values)$/, 'leave this out, and start the path with `spec` or a dot'],
+  [/^(nil|None|undefined)$/, 'test for a missing value with `has(PATH)`'],
+];
+
+export function adviceOnBareName(name: string, { checker, block }: Scope): string | undefined {
+  if (checker.imagesOf(block).has(name)) return `did you mean \`images.${name}\`?`;
+  if (checker.facts.has(name)) return `did you mean \`facts.${name}\`?`;
+  const schema = checker.typeAt(block, []);
+  const fields = schema ? [...fieldsOf(schema)] : [];
+  if (fields.some(([, { type }]) => type.kind === 'enum' && type.values.includes(name)))
+    return `a text needs quotes: write \`"${name}"\``;
+  const [path] = fields.find(([pattern, field]) => field.name === name && !pattern.includes(ITEM)) ?? [];
+  return path
+    ? `did you mean \`${formatPattern(path, block.root)}\`?`
+    : ELSEWHERE.find(([names]) => names.test(name))?.[1];
+}
