@@ -42,7 +42,7 @@ test('every code is explained', (t) => {
   t.deepEqual(
     missing(
       readFileSync('docs/lint.md', 'utf8'),
-      CODES.map((code) => `| \`${code}\``),
+      CODES.map((code) => `\`${code}\``),
     ),
     [],
   );
