@@ -1,5 +1,15 @@
 /** Builds `dist/`: the bundles and the checked built-in rules. `npm run build:types` adds the type declarations. */
-import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { compile } from '../src/language/compile.js';
@@ -10,6 +20,7 @@ import { PACKAGE_ROOT, readBuiltIn } from '../src/rulebook/files.js';
 import { encodeSnapshot, SNAPSHOT } from '../src/rulebook/stored-program.js';
 
 const dist = join(PACKAGE_ROOT, 'dist');
+const libraries = new Set<string>();
 const written = new Set(['types']);
 
 /** Renames into place, so that a netrule that is starting never reads half a file. */
@@ -51,7 +62,7 @@ const inOnePiece = (entry: string): Plugin => ({
 });
 
 async function bundle({ plugins = [], ...options }: BuildOptions): Promise<void> {
-  const { outputFiles = [] } = await build({
+  const { outputFiles = [], metafile } = await build({
     absWorkingDir: PACKAGE_ROOT,
     outdir: dist,
     bundle: true,
@@ -61,6 +72,7 @@ async function bundle({ plugins = [], ...options }: BuildOptions): Promise<void>
     target: 'node20',
     format: 'esm',
     write: false,
+    metafile: true,
     plugins: [...plugins, withoutApiModels],
     // Its main file hides its imports from the bundler.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
@@ -69,6 +81,25 @@ async function bundle({ plugins = [], ...options }: BuildOptions): Promise<void>
     ...options,
   });
   for (const { path, text } of outputFiles) write(path, text);
+  for (const input of Object.keys(metafile!.inputs)) {
+    const [folder] = /^(.*node_modules\/(@[^/]+\/)?[^/]+)/.exec(input) ?? [];
+    if (folder) libraries.add(folder);
+  }
+}
+
+/** The bundled libraries' licences must go with their code. */
+function licences(): string {
+  return [...libraries]
+    .sort()
+    .map((folder) => {
+      const read = (name: string) => readFileSync(join(PACKAGE_ROOT, folder, name), 'utf8');
+      const { name, license } = JSON.parse(read('package.json')) as { name: string; license?: string };
+      const texts = readdirSync(join(PACKAGE_ROOT, folder))
+        .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+        .map(read);
+      return [`==== ${name} (${license}) ====`, ...texts].join('\n\n');
+    })
+    .join('\n\n');
 }
 
 /** Loading the Kubernetes client takes seconds, so this is done again only when it or the code that reads it has changed. */
@@ -98,4 +129,5 @@ await bundle({
   external: ['./check-main.js'],
 });
 
+write(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences());
 for (const name of readdirSync(dist)) if (!written.has(name)) rmSync(join(dist, name), { recursive: true });

@@ -12,8 +12,24 @@ function npm(...args) {
 }
 
 const lock = createHash('sha256').update(readFileSync('package-lock.json')).digest('hex');
-if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== lock) {
-  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
+// `prepare` runs after an install too, and must not then install again.
+const isCurrent = process.argv.includes('--keep-installed')
+  ? existsSync('node_modules/tsx')
+  : existsSync(STAMP) && readFileSync(STAMP, 'utf8') === lock;
+if (!isCurrent) {
+  // npm hands its own flags on, such as those of `install --global` and `pack --dry-run`.
+  npm(
+    'ci',
+    '--global=false',
+    '--location=project',
+    '--prefix=.',
+    '--dry-run=false',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  );
   writeFileSync(STAMP, lock);
 }
 npm('run', '--silent', 'build');

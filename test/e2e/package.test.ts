@@ -1,6 +1,6 @@
 /** netrule as others get it: packed, installed from git, and as the files of its image. */
 import { execFile } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -41,26 +41,24 @@ const installed = memoize(async (name) => {
   return project;
 });
 
+/** A repository of the files as they are now, committed or not. Nothing is installed or built in it. */
+const freshClone = memoize(async () => {
+  const repository = join(scratch, 'repository');
+  const files = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], process.cwd());
+  const deleted = (await run('git', ['ls-files', '-z', '--deleted'], process.cwd())).split('\0');
+  for (const file of files.split('\0').filter((each) => !deleted.includes(each))) cpSync(file, join(repository, file));
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'test']])
+    await run('git', args, repository);
+  return repository;
+});
+
 const SOURCES = {
   async tarball() {
-    await run('npm', ['pack', '--ignore-scripts', '--pack-destination', scratch], process.cwd());
-    return join(
-      scratch,
-      readdirSync(scratch).find((name) => name.endsWith('.tgz')),
-    );
+    await run('npm', ['pack', '--prefer-offline', '--pack-destination', scratch], await freshClone());
+    return join(scratch, `netrule-${version()}.tgz`);
   },
-  /** A repository of the files as they are now, committed or not. */
-  async git() {
-    const repository = join(scratch, 'repository');
-    const files = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], process.cwd());
-    const deleted = (await run('git', ['ls-files', '-z', '--deleted'], process.cwd())).split('\0');
-    for (const file of files.split('\0').filter((each) => !deleted.includes(each)))
-      cpSync(file, join(repository, file));
-    const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
-    for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'test']])
-      await run('git', args, repository);
-    return `git+file://${repository}`;
-  },
+  git: async () => `git+file://${await freshClone()}`,
 };
 
 /** The operator shows that it works by bringing back an object, and a certificate, which loads its largest libraries. */
