@@ -26,6 +26,8 @@ const BUNDLES = {
   kubelet: KUBERNETES,
   coredns: { name: 'coredns', packages: ['coredns'] },
   shellcheck: { name: 'shellcheck', packages: ['shellcheck'] },
+  actionlint: { name: 'actionlint', packages: ['actionlint'] },
+  gh: { name: 'gh', packages: ['gh'] },
   nvim: { name: 'nvim', packages: ['nvim'] },
   opa: { name: 'opa', packages: ['opa'] },
   kustomize: { name: 'kustomize', packages: ['kustomize'] },
