@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { format, getFileInfo, resolveConfig } from 'prettier';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
+import { chart } from './generators/chart.js';
 import { fields } from './generators/fields.js';
 import { probes } from './generators/probes.js';
 import { railroad } from './generators/railroad.js';
@@ -14,7 +15,8 @@ import { manifests } from './generators/manifests.js';
 /** Text by path, relative to the repository. */
 type Files = Record<string, string>;
 
-const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, probes, schemas];
+/** The chart is made from the manifests, so it comes after them. */
+const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, probes, chart, schemas];
 
 /** Lays the text out as `prettier --check` wants it, so that the two checks cannot disagree. */
 async function tidy(filepath: string, text: string): Promise<string> {
