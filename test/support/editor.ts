@@ -6,7 +6,9 @@ import node from 'vscode-languageserver/node.js';
 import { NETRULE } from './command.js';
 
 export async function startEditor() {
-  const server = spawn(process.execPath, [NETRULE, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, [NETRULE, 'lsp', '--stdio', `--clientProcessId=${process.pid}`], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const connection = node.createMessageConnection(server.stdout, server.stdin);
   const waiting = new Map();
   connection.onNotification('textDocument/publishDiagnostics', ({ uri, diagnostics }) =>

@@ -2,12 +2,12 @@
 # Annotates the lines that have findings, and writes the report that comment.sh posts. It fails as `netrule check` does.
 set -uo pipefail
 
-mapfile -t paths < <(grep . <<<"$PATHS")
-mapfile -t flags < <(grep . <<<"$FLAGS")
+mapfile -t inputs < <(grep . <<<"$PATHS")
+mapfile -t options < <(grep . <<<"$FLAGS")
 # A push that creates a branch has only zeros for its earlier commit.
-if [[ $BASE == *[!0]* ]]; then flags+=("--against-git=$BASE"); fi
+if [[ $BASE == *[!0]* ]]; then options+=("--against-git=$BASE"); fi
 
-check() { node "$GITHUB_ACTION_PATH/dist/netrule.js" check "${flags[@]}" --format "$1" -- "${paths[@]}"; }
+check() { node "$GITHUB_ACTION_PATH/dist/netrule.js" check "${options[@]}" --format "$1" -- "${inputs[@]}"; }
 
 report=$RUNNER_TEMP/netrule.md
 check markdown >"$report" 2>/dev/null

@@ -6,6 +6,7 @@ import type { Scope } from './scope.js';
 const ELSEWHERE: [names: RegExp, advice: string][] = [
   [/^(oldSelf|oldObject|old|prev|previous)$/, 'write `previous(PATH)` for the earlier value'],
   [/^(self|object|input|this|Values)$/, 'leave this out, and start the path with `spec` or a dot'],
+  [/^(name|namespace|labels|annotations)$/, 'start it with `metadata.`'],
   [/^(nil|None|undefined)$/, 'test for a missing value with `has(PATH)`'],
 ];
 

@@ -189,6 +189,8 @@ class CaseReader {
     if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
     if (first === 'status' && !name.startsWith('.')) return [STATUS, ...rest];
     if (first === (this.resource.root ?? 'spec') && !name.startsWith('.')) return rest;
+    if (first === 'metadata')
+      throw entry.mistake('`metadata` is a key of its own', 'put it beside `config`, in the case');
     throw entry.mistake(
       `\`${name}\` is not a path`,
       `start it with \`${this.resource.root ?? 'spec'}.\`${this.ruleset.at ? ', or with a dot' : ''}`,
