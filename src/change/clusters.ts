@@ -90,6 +90,12 @@ function likenessOf(now: Unit[], before: Unit[]): number {
   return intersection(traitsOf(now), traitsOf(before)).length;
 }
 
+/** Rival files of unrelated guarded objects are a collection, where nothing says which of them the other files go with. */
+function isCollection(rivals: Unit[]): boolean {
+  const objects = rivals.map(({ configs }) => configs.filter(({ resource }) => resource.guarded).map(identityOf));
+  return objects.length > 0 && objects.every((own) => own.length > 0) && intersection(...objects).length === 0;
+}
+
 /** Divides both versions at the same places, since a cluster that differs from its neighbour in one may not in the other. */
 class Sorter {
   readonly #units: Unit[];
@@ -138,7 +144,8 @@ class Sorter {
     );
     // Nothing is laid over an overlay.
     const hasBuilt = units.some(isBuilt);
-    const [own, common] = partition(loose.flat(), (unit) => hasBuilt && holdsConfig(unit));
+    const standsApart = hasBuilt || isCollection([...leaders].filter((unit) => unit.key.length === depth + 1));
+    const [own, common] = partition(loose.flat(), (unit) => standsApart && holdsConfig(unit));
     const branches = children.flatMap((child) => this.#divide(child, child[0]!.key.slice(0, depth + 1)));
     return this.#share(common, [this.#branch(key, [...here, ...own]), ...branches], key);
   }
