@@ -21,6 +21,10 @@ rules:
     verbs: [list, watch]
   - apiGroups: ['']
     resources: [configmaps]
+    resourceNames: [calico-config]
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [configmaps]
     resourceNames: [cilium-config]
     verbs: [list, watch]
   - apiGroups: ['']
@@ -75,6 +79,18 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [list, watch]
+  - apiGroups: [cilium.io]
+    resources:
+      [
+        ciliumbgpadvertisements,
+        ciliumbgpclusterconfigs,
+        ciliumbgppeerconfigs,
+        ciliumbgppeeringpolicies,
+        ciliuml2announcementpolicies,
+        ciliumloadbalancerippools,
+        ciliumpodippools,
+      ]
+    verbs: [list, watch]
   - apiGroups: [config.openshift.io]
     resources: [networks]
     verbs: [get, list, watch]
@@ -82,7 +98,11 @@ rules:
     resources: [featuregates, infrastructures]
     verbs: [list, watch]
   - apiGroups: [crd.projectcalico.org]
-    resources: [ippools]
+    resources: [bgppeers, ippools]
+    verbs: [list, watch]
+  - apiGroups: [crd.projectcalico.org]
+    resources: [bgpconfigurations]
+    resourceNames: [default]
     verbs: [list, watch]
   - apiGroups: [k8s.cni.cncf.io]
     resources: [network-attachment-definitions]
@@ -94,7 +114,7 @@ rules:
     resources: [virtualmachines]
     verbs: [list, watch]
   - apiGroups: [metallb.io]
-    resources: [ipaddresspools]
+    resources: [bfdprofiles, bgpadvertisements, bgppeers, ipaddresspools, l2advertisements]
     verbs: [list, watch]
   - apiGroups: [networkaddonsoperator.network.kubevirt.io]
     resources: [networkaddonsconfigs]
@@ -113,7 +133,11 @@ rules:
     resourceNames: [default]
     verbs: [list, watch]
   - apiGroups: [projectcalico.org]
-    resources: [ippools]
+    resources: [bgppeers, ippools]
+    verbs: [list, watch]
+  - apiGroups: [projectcalico.org]
+    resources: [bgpconfigurations]
+    resourceNames: [default]
     verbs: [list, watch]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]

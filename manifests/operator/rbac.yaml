@@ -90,6 +90,18 @@ rules:
     resources: [signers]
     resourceNames: [network.openshift.io/signer]
     verbs: [approve, sign]
+  - apiGroups: [cilium.io]
+    resources:
+      [
+        ciliumbgpadvertisements,
+        ciliumbgpclusterconfigs,
+        ciliumbgppeerconfigs,
+        ciliumbgppeeringpolicies,
+        ciliuml2announcementpolicies,
+        ciliumloadbalancerippools,
+        ciliumpodippools,
+      ]
+    verbs: [list, watch]
   - apiGroups: [config.openshift.io]
     resources: [networks]
     verbs: [create, get, list, patch, update, watch]
@@ -118,7 +130,11 @@ rules:
     resources: [leases]
     verbs: [create, delete, get, list, patch, update, watch]
   - apiGroups: [crd.projectcalico.org]
-    resources: [ippools]
+    resources: [bgppeers, ippools]
+    verbs: [list, watch]
+  - apiGroups: [crd.projectcalico.org]
+    resources: [bgpconfigurations]
+    resourceNames: [default]
     verbs: [list, watch]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
@@ -189,7 +205,7 @@ rules:
     resources: [machineconfigs]
     verbs: [create, delete, get, list, patch, watch]
   - apiGroups: [metallb.io]
-    resources: [ipaddresspools]
+    resources: [bfdprofiles, bgpadvertisements, bgppeers, ipaddresspools, l2advertisements]
     verbs: [list, watch]
   - apiGroups: [monitoring.coreos.com]
     resources: [prometheusrules, servicemonitors]
@@ -248,7 +264,11 @@ rules:
     resources: [adminnetworkpolicies/status, baselineadminnetworkpolicies/status]
     verbs: [patch, update]
   - apiGroups: [projectcalico.org]
-    resources: [ippools]
+    resources: [bgppeers, ippools]
+    verbs: [list, watch]
+  - apiGroups: [projectcalico.org]
+    resources: [bgpconfigurations]
+    resourceNames: [default]
     verbs: [list, watch]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, clusterroles, rolebindings, roles]

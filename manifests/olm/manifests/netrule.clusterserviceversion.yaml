@@ -127,6 +127,18 @@ spec:
               resources: [signers]
               resourceNames: [network.openshift.io/signer]
               verbs: [approve, sign]
+            - apiGroups: [cilium.io]
+              resources:
+                [
+                  ciliumbgpadvertisements,
+                  ciliumbgpclusterconfigs,
+                  ciliumbgppeerconfigs,
+                  ciliumbgppeeringpolicies,
+                  ciliuml2announcementpolicies,
+                  ciliumloadbalancerippools,
+                  ciliumpodippools,
+                ]
+              verbs: [list, watch]
             - apiGroups: [config.openshift.io]
               resources: [networks]
               verbs: [create, get, list, patch, update, watch]
@@ -155,7 +167,11 @@ spec:
               resources: [leases]
               verbs: [create, delete, get, list, patch, update, watch]
             - apiGroups: [crd.projectcalico.org]
-              resources: [ippools]
+              resources: [bgppeers, ippools]
+              verbs: [list, watch]
+            - apiGroups: [crd.projectcalico.org]
+              resources: [bgpconfigurations]
+              resourceNames: [default]
               verbs: [list, watch]
             - apiGroups: [discovery.k8s.io]
               resources: [endpointslices]
@@ -226,7 +242,7 @@ spec:
               resources: [machineconfigs]
               verbs: [create, delete, get, list, patch, watch]
             - apiGroups: [metallb.io]
-              resources: [ipaddresspools]
+              resources: [bfdprofiles, bgpadvertisements, bgppeers, ipaddresspools, l2advertisements]
               verbs: [list, watch]
             - apiGroups: [monitoring.coreos.com]
               resources: [prometheusrules, servicemonitors]
@@ -289,7 +305,11 @@ spec:
               resources: [adminnetworkpolicies/status, baselineadminnetworkpolicies/status]
               verbs: [patch, update]
             - apiGroups: [projectcalico.org]
-              resources: [ippools]
+              resources: [bgppeers, ippools]
+              verbs: [list, watch]
+            - apiGroups: [projectcalico.org]
+              resources: [bgpconfigurations]
+              resourceNames: [default]
               verbs: [list, watch]
             - apiGroups: [rbac.authorization.k8s.io]
               resources: [clusterrolebindings, clusterroles, rolebindings, roles]

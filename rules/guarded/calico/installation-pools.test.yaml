@@ -32,3 +32,19 @@ cases:
     others: { CalicoIPPool: { old: { cidr: 192.168.0.0/16, disabled: true } } }
     verdict: accepted
     fires: drained
+
+  entries have names of their own:
+    config:
+      .: [{ name: pods, cidr: 10.48.0.0/16 }, { name: pods, cidr: 10.49.0.0/16 }]
+    verdict: rejected
+    fires: names
+
+  a first list keeps the pool that the operator made:
+    applied: { spec.calicoNetwork: {} }
+    fires: { implicitPool: 192.168.0.0/16 }
+
+  the operator writes that pool back:
+    applied: { spec.calicoNetwork: {} }
+    config:
+      .: [{ cidr: 192.168.0.0/16 }]
+    fires: []

@@ -29,7 +29,8 @@ cases:
     applied: {}
     others:
       { KubeadmConfig: { kubeadm-config: { ClusterConfiguration: { networking: { podSubnet: 10.244.0.0/16 } } } } }
-    fires: []
+    verdict: accepted
+    fires: outsidePodSubnet
 
   IPIP is for IPv4:
     config:
@@ -52,3 +53,55 @@ cases:
       .ipPools[0].encapsulation: VXLAN
       .mtu: 8950
     fires: [encapsulationChange, mtuChange]
+
+  HostLocal IPAM needs no BGP:
+    config: { spec.cni.ipam.type: HostLocal, .bgp: Disabled }
+    fires: []
+
+  HostLocal IPAM takes no VXLAN:
+    config: { spec.cni.ipam.type: HostLocal, '.ipPools[0].encapsulation': VXLAN }
+    verdict: rejected
+    fires: hostLocal
+
+  another plugin takes neither BGP nor encapsulation:
+    config: { spec.kubernetesProvider: EKS, .bgp: Enabled, '.ipPools[0].encapsulation': VXLAN }
+    verdict: rejected
+    fires: [bgpPlugin, unencapsulated]
+
+  its pools are unencapsulated by default:
+    config: { spec.cni.type: AmazonVPC }
+    fires: []
+
+  another plugin is disruptive:
+    applied: { spec.cni.type: AmazonVPC, .ipPools: null }
+    config: { spec.cni.type: Calico, .ipPools: null }
+    fires: pluginChange
+
+  the defaults that the operator writes back are no change:
+    applied: { spec.cni.type: Calico }
+    config:
+      spec.cni.type: Calico
+      .bgp: Enabled
+      .linuxDataplane: Iptables
+      .nodeAddressAutodetectionV4: { firstFound: true }
+      .ipPools[0].natOutgoing: Enabled
+    fires: []
+
+  turning BGP or NAT off, or another data plane, is disruptive:
+    applied: { '.ipPools[0].encapsulation': VXLAN }
+    config:
+      .ipPools: [{ cidr: 192.168.0.0/16, encapsulation: VXLAN, natOutgoing: Disabled }]
+      .bgp: Disabled
+      .linuxDataplane: BPF
+    fires: [bgpOff, linuxDataplaneChange, natOutgoingChange]
+
+  BGP that stays off is left alone:
+    applied: { .bgp: Disabled, .clusterRoutingMode: FelixIPIPOnly }
+    config: { .bgp: Disabled, .clusterRoutingMode: FelixIPIPOnly }
+    fires: []
+
+  addresses are detected in one way, and another is disruptive:
+    applied: {}
+    config: { .nodeAddressAutodetectionV4: { firstFound: true, interface: eth0 } }
+    verdict: rejected
+    fires: [ipv4.oneMethod, ipv4.detectionChange]

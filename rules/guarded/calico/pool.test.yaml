@@ -28,7 +28,7 @@ cases:
   pools cannot overlap, even disabled ones:
     others: { CalicoIPPool: { old: { cidr: 10.48.64.0/18, disabled: true } } }
     verdict: rejected
-    fires: { overlap: 10.48.64.0/18 of the IPPool old }
+    fires: { overlap: IPPool old }
 
   a pool cannot overlap the Services:
     config: { .cidr: 10.100.0.0/16 }
@@ -36,12 +36,10 @@ cases:
     verdict: rejected
     fires: { services: 10.96.0.0/12 }
 
-  a pool that already overlaps them can still be disabled:
-    applied: { .cidr: 10.100.0.0/16 }
+  a disabled pool may cover them:
     config: { .cidr: 10.100.0.0/16, .disabled: true }
     others: { KubeadmConfig: { kubeadm-config: { ClusterConfiguration: { networking: {} } } } }
-    verdict: accepted
-    fires: services
+    fires: []
 
   the block size has limits:
     config: { .blockSize: 19 }
@@ -66,3 +64,34 @@ cases:
     applied: { .ipipMode: Always }
     config: { .vxlanMode: CrossSubnet }
     fires: [ipipChange, vxlanChange]
+
+  a pool for Services has no other use, and no tunnel:
+    config: { .allowedUses: [LoadBalancer, Workload], .vxlanMode: Always }
+    verdict: rejected
+    fires: [loadBalancerOnly, loadBalancerEncapsulation]
+
+  a pool for Services may lie outside the pod subnet:
+    config: { .allowedUses: [LoadBalancer] }
+    others:
+      { KubeadmConfig: { kubeadm-config: { ClusterConfiguration: { networking: { podSubnet: 10.244.0.0/16 } } } } }
+    fires: []
+
+  turning NAT or BGP export off is disruptive:
+    applied: { .natOutgoing: true }
+    config: { .disableBGPExport: true }
+    fires: [natOutgoingChange, disableBGPExportChange]
+
+  a selector must be valid:
+    config: { .nodeSelector: rack = a }
+    verdict: rejected
+    fires: selector
+
+  a selector must match a node:
+    config: { .nodeSelector: rack == 'b' }
+    others: { KubeNode: { alder: { metadata: { labels: { rack: a } } } } }
+    fires: noNodes
+
+  a pool that stays out of BGP is left alone:
+    applied: { .disableBGPExport: true }
+    config: { .disableBGPExport: true }
+    fires: []

@@ -1,3 +1,7 @@
+base:
+  data.ipam: kubernetes
+  data.enable-ipv6: false
+
 cases:
   a cluster that keeps its identity is left alone:
     applied: { data.cluster-name: east, data.cluster-id: 1 }
@@ -29,3 +33,16 @@ cases:
     config: { data.max-connected-clusters: 511 }
     verdict: rejected
     fires: maxConnectedClusters
+
+  the id fits the size of the mesh:
+    config: { data.cluster-name: east, data.cluster-id: 300 }
+    verdict: rejected
+    fires: { id: 0-255 }
+
+  some ids do not work with the cloud's interfaces:
+    config: { data.cluster-name: east, data.cluster-id: 130, data.cni-chaining-mode: aws-cni }
+    fires: idMark
+
+  the others do:
+    config: { data.cluster-name: east, data.cluster-id: 30, data.cni-chaining-mode: aws-cni }
+    fires: []

@@ -41,3 +41,16 @@ cases:
     applied: {}
     config: { .Backend.VNI: 4096, .Backend.Port: 4789 }
     fires: [vniChange, portChange]
+
+  another MTU is disruptive:
+    applied: {}
+    config: { .Backend.MTU: 9000 }
+    fires: mtuChange
+
+  kubeadm must give the nodes ranges:
+    others: { KubeadmConfig: { kubeadm-config: { ClusterConfiguration: { networking: {} } } } }
+    fires: noPodSubnet
+
+  not every backend carries IPv6:
+    config: { .EnableIPv6: true, .IPv6Network: 'fd00::/56', .Backend.Type: ipip }
+    fires: ipv6Backend
