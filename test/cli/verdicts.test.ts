@@ -8,7 +8,7 @@ import { folderWith, runNetrule } from '../support/command.js';
 const PATH = [(await findControlPlane()).kubectl, (await findProgram('helm')) ?? '']
   .map((path) => dirname(path))
   .join(delimiter);
-const cases = ['verdicts', 'guarded', 'repositories']
+const cases = ['verdicts', 'guarded', 'cluster', 'repositories']
   .flatMap((file) =>
     readFileSync(new URL(`../data/${file}.jsonl`, import.meta.url), 'utf8')
       .trim()
