@@ -1,6 +1,6 @@
 /** What the commands that judge configs share: their flags, and the way from flags to judgements. */
 import { Option, type Command } from 'commander';
-import { judgeCluster } from '../change/cluster.js';
+import { judgeCluster, type Cluster, type Proposal } from '../change/cluster.js';
 import { fromFiles } from '../change/from-files.js';
 import type { Judgement } from '../change/judge.js';
 import { withoutUnknown, type Unjudged } from '../change/unjudged.js';
@@ -31,11 +31,13 @@ export interface JudgingOptions extends InputOptions {
   force?: boolean;
   waive?: string[];
   showSecrets?: boolean;
+  /** Makes do with what can be read of a cluster, even if that holds no config. */
+  partly?: boolean;
 }
 
 export interface Judged {
   rules: Rules;
-  clusters: (ClusterResult & { isOverlay: boolean })[];
+  clusters: (ClusterResult & { isOverlay: boolean; cluster: Cluster; proposal: Proposal })[];
   /** Those of all the clusters. */
   judgements: Judgement[];
   unjudged: Unjudged[];
@@ -95,7 +97,8 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   if (idle) throw new Error(`--waive: ${idle}`);
   const { clusters: read, unjudged, skipped, hasEarlier } = await readClusterInputs(rules, paths, options);
   skipped.push(...forbidden.map((what) => ({ what, why: 'you may not read these' })));
-  if (forbidden.length > 0 && paths.length === 0)
+  const needsAll = paths.length === 0 && !options.partly;
+  if (forbidden.length > 0 && needsAll)
     throw new Error(`the cluster cannot be judged as a whole: you may not read ${forbidden.join(', ')}`);
   if (cluster && read.filter(({ isOverlay }) => isOverlay).length > 1) throw severalClusters(paths, read);
 
@@ -107,10 +110,10 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
       cluster: name,
       showSecrets: options.showSecrets,
     }));
-    return { name, isOverlay, failure, judgements };
+    return { name, isOverlay, failure, judgements, cluster, proposal };
   });
   const judgements = clusters.flatMap((each) => each.judgements);
-  if (judgements.length === 0 && paths.length === 0)
+  if (judgements.length === 0 && needsAll)
     throw new Error('the cluster holds no config; name a file to check against it');
   if (judgements.length > 0 && unjudged.length === 0) {
     // A new object is no mistake where others of its kind were applied, or where it is judged among its neighbours.

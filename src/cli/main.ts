@@ -2,6 +2,7 @@
 import { run, type Load } from './run.js';
 
 const COMMANDS: Record<string, Load> = {
+  map: () => import('./commands/map.js'),
   check: () => import('./commands/check.js'),
   explain: () => import('./commands/explain.js'),
   diff: () => import('./commands/diff.js'),
