@@ -1,6 +1,6 @@
 /** `netrule map` for a terminal, and as JSON. Its tables and lists serve for Markdown too. */
 import type { Unjudged } from '../change/unjudged.js';
-import type { Skipped } from '../input/paths.js';
+import type { Skipped } from '../input/units.js';
 import { printable } from '../values/display.js';
 import type { MappedRange, NetworkMap, Owned } from './network-map.js';
 import { listSkipped } from './skipped.js';
