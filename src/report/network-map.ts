@@ -80,7 +80,7 @@ export function mapOf({ name, cluster, proposal, judgements }: Judged): NetworkM
   return {
     name,
     providers: providersIn(inRole('providers'), ownedBy),
-    ranges: rangesIn(ranges, ownedBy, isLive),
+    ranges: rangesIn(ranges, ownedBy, isLive && cluster.unlisted.length === 0),
     held: countBy(held, ({ rule }) => rule.role),
     mtus: mtusIn(inRole('mtus'), ownedBy),
     judgements,
@@ -117,13 +117,13 @@ function providersIn(claims: Claimed[], ownedBy: OwnedBy): NetworkMap['providers
   return sortBy(providers, 'name', 'version');
 }
 
-function rangesIn(claims: Claimed[], ownedBy: OwnedBy, isLive: boolean): MappedRange[] {
+function rangesIn(claims: Claimed[], ownedBy: OwnedBy, seesAll: boolean): MappedRange[] {
   const fields = grouped(claims, ({ holder, rule, path }) => [holder.resource.name, holder.key, rule.id, path]);
   const rows = grouped(fields, (field) => [field[0]!.rule.role, field.map(({ value }) => value)]).map((same) => {
     const [field] = same as [Claimed[]];
     const { used, capacity, unit } = field[0]!.details;
     const room = capacity
-      ? { used: used || isLive ? Number(used) : undefined, capacity, unit: unit as string }
+      ? { used: used || seesAll ? Number(used) : undefined, capacity, unit: unit as string }
       : undefined;
     return {
       ranges: field.map(({ value }) => value as string),
