@@ -1,12 +1,14 @@
 /** `netrule map` for a terminal, and as JSON. Its tables and lists serve for Markdown too. */
+import uniq from 'lodash/uniq.js';
+import { withFindings, type Judgement } from '../change/judge.js';
 import type { Unjudged } from '../change/unjudged.js';
 import type { Skipped } from '../input/units.js';
-import { printable } from '../values/display.js';
+import { locationOf, printable } from '../values/display.js';
 import type { MappedRange, NetworkMap, Owned } from './network-map.js';
 import { listSkipped } from './skipped.js';
 import type { Paint } from './snippet.js';
 import { drawUnjudged, unjudgedJson } from './unjudged.js';
-import { decisionJson, listFindings, someJudgements } from './verdict.js';
+import { decisionJson, listFindings, locateFinding, someJudgements } from './verdict.js';
 
 export interface Survey {
   maps: NetworkMap[];
@@ -74,19 +76,34 @@ export function tablesOf({ providers, ranges, held, mtus }: NetworkMap): Table[]
 }
 
 export function findingsIn({ judgements }: NetworkMap, paint: Paint): string[] {
-  const { shown, rest } = someJudgements(judgements.filter(({ decision }) => decision.findings.length > 0));
+  const faults = judgements.map((each) =>
+    withFindings(
+      each,
+      each.decision.findings.filter(({ severity }) => severity !== 'note'),
+    ),
+  );
+  const { shown, rest } = someJudgements(faults.filter(({ decision }) => decision.findings.length > 0));
   return [...shown.flatMap((judgement) => listFindings(judgement, paint)), ...rest];
 }
 
+/** A note says what netrule could not know. */
+const notesOf = (judgement: Judgement) =>
+  judgement.decision.findings
+    .filter(({ severity }) => severity === 'note')
+    .map((note) =>
+      printable(`${locationOf({ ...locateFinding(judgement, note), column: undefined })}: ${note.message}`),
+    );
+
 /** What was not seen, in any of the clusters. */
 export function unseenIn({ maps, unjudged, skipped }: Survey, paint: Paint): string[] {
-  const missing = [...new Set(maps.flatMap((map) => map.missing))];
+  const missing = uniq(maps.flatMap((map) => map.missing));
   return [
     ...(unjudged.length > 0 ? drawUnjudged(unjudged, paint).split('\n') : []),
     ...(missing.length > 0
-      ? [`rules also compare with these kinds, which only --cluster or a dump gives: ${missing.join(', ')}`]
+      ? [`rules also read these kinds, of which the files have none (--cluster reads them): ${missing.join(', ')}`]
       : []),
-    ...listSkipped(skipped),
+    ...uniq(maps.flatMap(({ judgements }) => judgements.flatMap(notesOf))).slice(0, MOST_ROWS),
+    ...listSkipped(skipped, MOST_ROWS),
   ];
 }
 

@@ -5,11 +5,11 @@ import { printable } from '../values/display.js';
 import { MOST_LISTED } from './summary.js';
 
 /** One line for each reason. */
-export function listSkipped(skipped: readonly Skipped[]): string[] {
+export function listSkipped(skipped: readonly Skipped[], most = MOST_LISTED): string[] {
   return Object.entries(groupBy(skipped, ({ why }) => why)).map(([why, group]) => {
     const names = [...new Set(group.map(({ what }) => what))];
-    const rest = names.length - MOST_LISTED;
-    return printable(`${why}: ${names.slice(0, MOST_LISTED).join(', ')}${rest > 0 ? `, and ${rest} more` : ''}`);
+    const rest = names.length - most;
+    return printable(`${why}: ${names.slice(0, most).join(', ')}${rest > 0 ? `, and ${rest} more` : ''}`);
   });
 }
 

@@ -12,6 +12,7 @@ import { checkDefaults } from './lints/defaults.js';
 import { FieldPathLint } from './lints/field-paths.js';
 import { ObjectLint } from './lints/objects.js';
 import { checkResource, versionsOf } from './lints/resources.js';
+import { checkRoles } from './lints/roles.js';
 import { documentsOf } from './lints/sketch.js';
 import { checkWorkloadNames } from './lints/workloads.js';
 
@@ -36,6 +37,7 @@ export function lintFiles(files: readonly SourceFile[], base?: CheckedModules, c
   const templates = [...files.entries()].filter(([at, { template }]) => at >= first && template !== undefined);
   checkTemplateSyntax(templates, program.resources, reporter);
   checkFacts({ ...program, resources: checked }, reporter);
+  checkRoles(program.resources, draft.checker.outline.isNew, reporter);
   // A pack's CRD may be of another release than the built-in rules are written for.
   const isLinted = ({ file }: Diagnostic) => files.findLastIndex(({ name }) => name === file) >= first;
   const ofKinds = checkKinds(draft.checker, [...crds, ...kubernetesKinds()]).filter(isLinted);
