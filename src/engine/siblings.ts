@@ -8,13 +8,17 @@ import type { Claimed, Neighbour } from './neighbour.js';
 import type { Rules } from './rules.js';
 import { attempt, itemsOf } from './values.js';
 
-export interface Holding {
+/** A live cluster's Nodes can stay as they are for weeks, while every edit may ask something new of them. */
+const MOST_ANSWERS = 256;
+
+interface Holding {
   value: Json;
   holder: Neighbour;
 }
 
 export class Siblings {
   readonly #memory = new Map<unknown, unknown>();
+  readonly #answers = new Map<string, JsonObject[]>();
 
   constructor(
     private readonly rules: Rules,
@@ -51,7 +55,9 @@ export class Siblings {
 
   /** Many objects ask the same question, such as which nodes `all()` selects. */
   answer(question: string, find: () => JsonObject[]): JsonObject[] {
-    return this.#once(question, find);
+    if (this.#answers.size >= MOST_ANSWERS) this.#answers.clear();
+    if (!this.#answers.has(question)) this.#answers.set(question, find());
+    return this.#answers.get(question)!;
   }
 
   /** Every claim in the role, or those that match a value. */
