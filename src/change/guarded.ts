@@ -102,11 +102,15 @@ class Comparison {
 
   /** The objects that do not change, and whose rules read something that does. */
   #concerned(): KnownObject[] {
-    const { changes, facts, all, also = [] } = this.options;
+    const { changes, facts, all, isStored, also = [] } = this.options;
     const kinds = [...new Set(this.#real.map((change) => objectOf(change).resource))];
     const isMoved = (name: string) => facts.before[name] !== facts.now[name];
-    const isConcerned = ({ checks }: Resource) =>
-      all || checks.some(({ reads }) => kinds.some((kind) => readsObjectsOf(reads, kind)) || reads.facts.some(isMoved));
+    // Where a proposed object's claims clash with a sibling's, its own judgement says so.
+    const sees = (reads: Reads, reader: Resource, kind: Resource) =>
+      kind === reader && !isStored ? reads.objects?.includes(kind.name) : readsObjectsOf(reads, kind);
+    const isConcerned = (reader: Resource) =>
+      all ||
+      reader.checks.some(({ reads }) => kinds.some((kind) => sees(reads, reader, kind)) || reads.facts.some(isMoved));
     const readers = [...this.cluster.byResource].filter(([resource]) => isJudged(resource) && isConcerned(resource));
     const changed = new Set(changes.map((change) => identityOf(objectOf(change))));
     const objects = [

@@ -38,7 +38,8 @@ export function fullnessOf({ room }: MappedRange): string {
     typeof room.capacity === 'number'
       ? room.capacity.toLocaleString('en')
       : `2^${Math.round(Math.log2(Number(room.capacity)))}`;
-  return `${room.used === undefined ? 'room for' : `${room.used.toLocaleString('en')} of`} ${capacity} ${room.unit}`;
+  const used = `${room.used.toLocaleString('en')} of`;
+  return `${room.isExact ? used : room.used > 0 ? `at least ${used}` : 'room for'} ${capacity} ${room.unit}`;
 }
 
 function table(title: string, heads: string[], rows: string[][], notes: string[] = []): Table {

@@ -4,8 +4,9 @@ import groupBy from 'lodash/groupBy.js';
 import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
 import type { Cluster, Proposal } from '../change/cluster.js';
-import type { Judgement } from '../change/judge.js';
+import { fieldName, type Judgement } from '../change/judge.js';
 import { documentOf } from '../change/written.js';
+import { originOf } from '../engine/decision.js';
 import type { Claimed, Neighbour } from '../engine/neighbour.js';
 import type { Neighbours } from '../engine/neighbours.js';
 import { readsObjectsOf } from '../language/reads.js';
@@ -25,8 +26,8 @@ export interface Owned {
 export interface MappedRange extends Owned {
   ranges: string[];
   role: string;
-  /** `used` is absent where nothing that would use the range was seen. */
-  room?: { used?: number; capacity: Json; unit: string };
+  /** Unless all of the cluster was seen, `used` is the least that is in use. */
+  room?: { used: number; isExact: boolean; capacity: Json; unit: string };
 }
 
 export interface NetworkMap {
@@ -66,7 +67,8 @@ export function mapOf({ name, cluster, proposal, judgements }: Judged): NetworkM
     const location = judgement && locateField(judgement, path);
     // The line of a live object is in no file that anyone has.
     if (!location?.file || (isLive && !proposal.objects?.length)) return { owners };
-    return { owners, source: locationOf({ ...location, column: undefined }), isDefault: !location.exact };
+    const isDefault = originOf(judgement!.decision, fieldName(judgement!, path)).from === 'default';
+    return { owners, source: locationOf({ ...location, column: undefined }), isDefault };
   };
 
   const claims = sortBy(neighbours.all, (each) => !judged.has(each.document)).flatMap((each) =>
@@ -117,14 +119,12 @@ function providersIn(claims: Claimed[], ownedBy: OwnedBy): NetworkMap['providers
   return sortBy(providers, 'name', 'version');
 }
 
-function rangesIn(claims: Claimed[], ownedBy: OwnedBy, seesAll: boolean): MappedRange[] {
+function rangesIn(claims: Claimed[], ownedBy: OwnedBy, isExact: boolean): MappedRange[] {
   const fields = grouped(claims, ({ holder, rule, path }) => [holder.resource.name, holder.key, rule.id, path]);
   const rows = grouped(fields, (field) => [field[0]!.rule.role, field.map(({ value }) => value)]).map((same) => {
     const [field] = same as [Claimed[]];
     const { used, capacity, unit } = field[0]!.details;
-    const room = capacity
-      ? { used: used || seesAll ? Number(used) : undefined, capacity, unit: unit as string }
-      : undefined;
+    const room = capacity ? { used: Number(used), isExact, capacity, unit: unit as string } : undefined;
     return {
       ranges: field.map(({ value }) => value as string),
       role: field[0]!.rule.role,

@@ -48,11 +48,16 @@ test('it shows each range with its role, use, owner and line, in the order of ad
   t.is(status, 0);
   t.deepEqual(rowOf('10.244.0.0/22'), [
     'podSubnet',
-    '2 of 4 node ranges',
+    'at least 2 of 4 node ranges',
     'ConfigMap kube-system/kubeadm-config',
     'kubeadm.yaml:4',
   ]);
-  t.deepEqual(rowOf('198.51.100.0/28'), ['loadBalancers', '1 of 16 addresses', 'IPAddressPool lb/lan', 'pool.yaml:7']);
+  t.deepEqual(rowOf('198.51.100.0/28'), [
+    'loadBalancers',
+    'at least 1 of 16 addresses',
+    'IPAddressPool lb/lan',
+    'pool.yaml:7',
+  ]);
   t.like(rowOf('10.96.0.0/12'), { 1: 'room for 1,048,576 addresses', 3: 'default; kubeadm.yaml:3' });
   t.deepEqual(rowOf('kubelet'), ['1.33.4', 'Node alder and 1 more']);
   t.regex(stdout, /10\.96\.0\.0.*\n.*10\.244\.0\.0.*\n.*198\.51\.100\.0/);

@@ -185,7 +185,12 @@ export class StatementChecker {
     }
     if (place.keyed) {
       const advice = 'fill it in an `each`, with a `when` on the key';
-      return this.checker.reporter.report('misplaced', siteIn(scope, path), 'a fill cannot name an item by its key', advice);
+      return this.checker.reporter.report(
+        'misplaced',
+        siteIn(scope, path),
+        'a fill cannot name an item by its key',
+        advice,
+      );
     }
     const value = demand(written, kind === 'normalize' ? knowing(scope, target.ifPresent) : scope, target.type).term;
     const { history, facts, objects } = readsOf(this.checker.definitions, [value], this.setting.within);
@@ -211,9 +216,9 @@ export class StatementChecker {
   }
 
   /** The field that a rule is about: the one after `on`, or the first that it reads, or what lies around it. */
-  private blamed(term: Term, on: Expr | undefined): Place {
+  private blamed(terms: Term[], on: Expr | undefined): Place {
     const { scope, within } = this.setting;
-    const first = () => readsOf(this.checker.definitions, [term]).fields[0]?.place;
+    const first = () => readsOf(this.checker.definitions, terms).fields[0]?.place;
     const innermost = within.findLast((each) => 'each' in each);
     const around = innermost
       ? { pattern: [...innermost.each.pattern, ITEM], cursor: innermost.cursor }
@@ -230,9 +235,20 @@ export class StatementChecker {
       const message = 'a claim and its conditions can read only the object itself';
       this.checker.reporter.report('misplaced', value.term.site, message, 'move the rest into the rules that read it');
     }
-    const details = statement.details && demand(statement.details, { ...scope, inDetails: true }, { kind: 'map', of: ANY }).term;
-    const [role, place] = [statement.role.text, this.blamed(value.term, clauseOf(statement, 'on'))];
-    this.add(this.resource.claims, role, [value.term, details], { kind: 'claim', role, place, of: value.term, addresses, details });
+    const details =
+      statement.details && demand(statement.details, { ...scope, inDetails: true }, { kind: 'map', of: ANY }).term;
+    const [role, place] = [
+      statement.role.text,
+      this.blamed(details ? [value.term, details] : [value.term], clauseOf(statement, 'on')),
+    ];
+    this.add(this.resource.claims, role, [value.term, details], {
+      kind: 'claim',
+      role,
+      place,
+      of: value.term,
+      addresses,
+      details,
+    });
   }
 
   private check(statement: StatementOf<'require' | 'warn'>): void {
@@ -241,7 +257,7 @@ export class StatementChecker {
     const wording = this.wording(statement, knowing(scope, ifFalse));
     const on = clauseOf(statement, 'on');
     const removal = on && this.isRemoval(on);
-    const place = this.blamed(condition, removal ? undefined : on);
+    const place = this.blamed([condition], removal ? undefined : on);
     this.add(this.resource.checks, statement.name.text, [condition], {
       kind: statement.kind,
       place,
