@@ -1,14 +1,13 @@
 /** `netrule map` as Markdown, with a Mermaid diagram. Users' text stands only in code, or escaped in a label. */
 import { addressesOf, contains } from '../values/address.js';
 import { findingsIn, fullnessOf, ownersOf, tablesOf, unseenIn, type Survey, type Table } from './map-text.js';
-import { code } from './markdown.js';
+import { block, code } from './markdown.js';
 import type { MappedRange, NetworkMap } from './network-map.js';
 import { painter } from './snippet.js';
 
 /** A larger diagram cannot be read. */
 const MOST_DRAWN = 30;
 
-const block = (lines: string[]) => lines.map((line) => `    ${line}`).join('\n');
 const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
 
 function tableOf({ title, heads, rows, notes }: Table): string[] {
@@ -61,9 +60,9 @@ export function mapMarkdown(survey: Survey): string {
       ...diagramOf(map),
       ...tablesOf(map).flatMap(tableOf),
       '### Findings',
-      findings.length > 0 ? block(findings) : 'none',
+      findings.length > 0 ? block(findings.join('\n')) : 'none',
     ];
   });
   const unseen = unseenIn(survey, plain);
-  return [...parts, ...(unseen.length > 0 ? ['## Not seen', block(unseen)] : [])].join('\n\n');
+  return [...parts, ...(unseen.length > 0 ? ['## Not seen', block(unseen.join('\n'))] : [])].join('\n\n');
 }

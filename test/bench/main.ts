@@ -1,7 +1,19 @@
 /** `npm run bench [-- PART…]`. docs/performance.md has the method. */
 import { cpus } from 'node:os';
 
-const PARTS = ['engine', 'claims', 'inputs', 'operator', 'admission', 'tenants', 'scale', 'guard', 'rollout', 'traffic'];
+const PARTS = [
+  'engine',
+  'claims',
+  'inputs',
+  'repositories',
+  'operator',
+  'admission',
+  'tenants',
+  'scale',
+  'guard',
+  'rollout',
+  'traffic',
+];
 const asked = process.argv.slice(2);
 if (!asked.every((part) => PARTS.includes(part))) {
   console.error(`the parts are: ${PARTS.join(', ')}`);
