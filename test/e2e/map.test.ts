@@ -36,6 +36,6 @@ test('with few rights it shows what it can, and names what it may not read', asy
   const { stdout, status } = mapAs(await createAccount(plane, { namespace: 'lb', name: 'viewer' }, rules));
   t.is(status, 0);
   t.regex(stdout, /192\.0\.2\.0\/28 +loadBalancers +room for 16 addresses/);
-  t.regex(stdout, /Not seen\n {2}you may not read these: .*Deployment/);
+  t.regex(stdout, /Not seen\n {2}you may not read these: .*, Node, Service/);
   t.notRegex(stdout, /alder/);
 });
