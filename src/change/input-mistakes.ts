@@ -38,7 +38,7 @@ function typosIn(rules: Rules, { resource, value, octals }: Config): PartFinding
       return typo('input.octal', path, message, 'remove the zero');
     });
   // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
-  const unfilled = [...textsIn(value)]
+  const unfilled = [...(resource.placeholders ? [] : textsIn(value))]
     .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
     .map(([path, text]) =>
       typo(
