@@ -60,3 +60,18 @@ cases:
     config: { '.network.interfaces[0].vip.ip': 192.0.2.11 }
     verdict: rejected
     fires: vipTaken
+
+  an interface with only a shared address loses DHCP:
+    config: { .network.interfaces: &shared [{ interface: eth0, vip: { ip: 192.0.2.10 } }] }
+    fires: vipAlone
+
+  another patch may give it its address:
+    config: { .network.interfaces: *shared }
+    others: { TalosConfig: { heron.yaml: { machine: { network: { interfaces: [{ interface: eth0, dhcp: true }] } } } } }
+    fires: []
+
+  a route and a VLAN may have keys that no rule reads:
+    config:
+      .network.interfaces[0].routes: [{ gateway: 192.0.2.1, metric: 1024 }]
+      .network.interfaces[0].vlans: [{ vlanId: 40, routes: [{ network: 198.51.100.0/24 }] }]
+    fires: []
