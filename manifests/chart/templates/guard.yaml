@@ -113,6 +113,15 @@ rules:
     resources:
       - configmaps
     resourceNames:
+      - calico-config
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    resourceNames:
       - cilium-config
     verbs:
       - list
@@ -251,6 +260,19 @@ rules:
       - list
       - watch
   - apiGroups:
+      - cilium.io
+    resources:
+      - ciliumbgpadvertisements
+      - ciliumbgpclusterconfigs
+      - ciliumbgppeerconfigs
+      - ciliumbgppeeringpolicies
+      - ciliuml2announcementpolicies
+      - ciliumloadbalancerippools
+      - ciliumpodippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - config.openshift.io
     resources:
       - networks
@@ -269,7 +291,17 @@ rules:
   - apiGroups:
       - crd.projectcalico.org
     resources:
+      - bgppeers
       - ippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - crd.projectcalico.org
+    resources:
+      - bgpconfigurations
+    resourceNames:
+      - default
     verbs:
       - list
       - watch
@@ -299,7 +331,11 @@ rules:
   - apiGroups:
       - metallb.io
     resources:
+      - bfdprofiles
+      - bgpadvertisements
+      - bgppeers
       - ipaddresspools
+      - l2advertisements
     verbs:
       - list
       - watch
@@ -346,7 +382,17 @@ rules:
   - apiGroups:
       - projectcalico.org
     resources:
+      - bgppeers
       - ippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - projectcalico.org
+    resources:
+      - bgpconfigurations
+    resourceNames:
+      - default
     verbs:
       - list
       - watch

@@ -385,6 +385,19 @@ rules:
       - approve
       - sign
   - apiGroups:
+      - cilium.io
+    resources:
+      - ciliumbgpadvertisements
+      - ciliumbgpclusterconfigs
+      - ciliumbgppeerconfigs
+      - ciliumbgppeeringpolicies
+      - ciliuml2announcementpolicies
+      - ciliumloadbalancerippools
+      - ciliumpodippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - config.openshift.io
     resources:
       - networks
@@ -468,7 +481,17 @@ rules:
   - apiGroups:
       - crd.projectcalico.org
     resources:
+      - bgppeers
       - ippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - crd.projectcalico.org
+    resources:
+      - bgpconfigurations
+    resourceNames:
+      - default
     verbs:
       - list
       - watch
@@ -665,7 +688,11 @@ rules:
   - apiGroups:
       - metallb.io
     resources:
+      - bfdprofiles
+      - bgpadvertisements
+      - bgppeers
       - ipaddresspools
+      - l2advertisements
     verbs:
       - list
       - watch
@@ -838,7 +865,17 @@ rules:
   - apiGroups:
       - projectcalico.org
     resources:
+      - bgppeers
       - ippools
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - projectcalico.org
+    resources:
+      - bgpconfigurations
+    resourceNames:
+      - default
     verbs:
       - list
       - watch

@@ -43,3 +43,13 @@ cases:
       KubeService: { shop/web: { spec: { externalIPs: [192.0.2.11] } } }
     verdict: rejected
     fires: { externalIPs: web }
+
+  IPVS beside MetalLB needs strict ARP:
+    config: { .mode: ipvs }
+    others: &metallb { MetalLBPool: { lan: { addresses: [192.0.2.128/28] } } }
+    fires: strictARP
+
+  it has it:
+    config: { .mode: ipvs, .ipvs.strictARP: true }
+    others: *metallb
+    fires: []

@@ -75,3 +75,7 @@ cases:
       .network.interfaces[0].routes: [{ gateway: 192.0.2.1, metric: 1024 }]
       .network.interfaces[0].vlans: [{ vlanId: 40, routes: [{ network: 198.51.100.0/24 }] }]
     fires: []
+
+  the shared address is in no pool:
+    others: { MetalLBPool: { lan: { addresses: [192.0.2.2-192.0.2.10] } } }
+    fires: vipInPool
