@@ -13,7 +13,7 @@ const LAYERS = {
   engine: ['language', 'values'],
   render: CORE,
   admission: [...CORE, 'change', 'report'],
-  rulebook: [...CORE, 'render', 'input'],
+  rulebook: [...CORE, 'grammar', 'render', 'input'],
   input: [...CORE, 'rulebook'],
   repository: [...CORE, 'rulebook', 'input'],
   change: [...CORE, 'render', 'input'],
