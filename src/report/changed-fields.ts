@@ -1,6 +1,6 @@
 /** What differs between two specs, in a form that is safe to put in an Event or a log. */
 import isEmpty from 'lodash/isEmpty.js';
-import { HIDDEN } from '../change/free-text.js';
+import { HIDDEN, visibleAt } from '../change/free-text.js';
 import { declaredType } from '../engine/resources.js';
 import type { Resource } from '../language/program.js';
 import { printable, showValue } from '../values/display.js';
@@ -18,17 +18,19 @@ function show(resource: Resource, path: Path, value: Json | undefined): string {
   const type = declaredType(resource, path);
   const isFree = !type || type.kind === 'string' || type.kind === 'any' || (type.kind === 'enum' && type.open);
   const isHidden = typeof value === 'object' ? !isEmpty(value) : isFree && value !== undefined;
-  return isHidden ? HIDDEN : showValue(value);
+  return isHidden || !equal(visibleAt(resource, path, value), value) ? HIDDEN : showValue(value);
 }
 
 export function changedFields(resource: Resource, before?: Json, after?: Json, path: Path = []): ChangedField[] {
   if (equal(before, after)) return [];
   const below = (key: string | number, from?: Json, to?: Json) => changedFields(resource, from, to, [...path, key]);
-  const sides = [before, after].filter((side) => side !== undefined && side !== null);
+  // Of a document inside a string, only the declared paths are compared.
+  const [old, now] = [before, after].map((side) => (typeof side === 'string' ? visibleAt(resource, path, side) : side));
+  const sides = [old, now].filter((side) => side !== undefined && side !== null);
   let fields: ChangedField[] = [];
   if (sides.every(isObject)) {
     const keys = keysOf(sides[0]!, sides.at(-1)!);
-    fields = keys.flatMap((key) => below(key, getKey(before, key), getKey(after, key)));
+    fields = keys.flatMap((key) => (key === HIDDEN ? [] : below(key, getKey(old, key), getKey(now, key))));
   } else if (sides.every((side) => Array.isArray(side))) {
     const [from, to] = withoutCommonEnd((before ?? []) as Json[], (after ?? []) as Json[]);
     fields = (from.length > to.length ? from : to).flatMap((_, at) => below(at, from[at], to[at]));

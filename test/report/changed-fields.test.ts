@@ -33,3 +33,15 @@ test('names only the item that left a list, and an addon that has no settings', 
   ]);
   t.deepEqual(lines({}, { linuxBridge: {} }, 'NetworkAddonsConfig'), ['spec.linuxBridge: unset -> {}']);
 });
+
+test('of a document inside a string, names the declared paths that changed and nothing else', (t) => {
+  const config = (Network, PSK) => ({
+    'net-conf.json': JSON.stringify({ Network, Backend: { Type: 'wireguard', PSK } }),
+  });
+  t.deepEqual(lines(config('10.1.0.0/16', 'a'), config('10.2.0.0/16', 'b'), 'FlannelConfig'), [
+    'spec["net-conf.json"].Network: 10.1.0.0/16 -> 10.2.0.0/16',
+  ]);
+  t.deepEqual(lines(config('10.1.0.0/16', 'a'), config('10.1.0.0/16', 'b'), 'FlannelConfig'), [
+    'spec["net-conf.json"] changed',
+  ]);
+});
