@@ -1,5 +1,6 @@
 /** The part of `netrule status` that is about traffic. "Healthy" needs a live operator and fresh results from every node. */
 import groupBy from 'lodash/groupBy.js';
+import maxBy from 'lodash/maxBy.js';
 import type { KubeClient } from '../kube/client.js';
 import { hasCode } from '../kube/errors.js';
 import { getPath } from '../values/json.js';
@@ -37,10 +38,10 @@ async function readOperator(client: KubeClient, namespace: string, name: string)
   return field('holderIdentity') && left > 0 ? 'running' : 'not running';
 }
 
-/** The log of the operator, or else that of the guard. */
+/** The log of the operator or that of the guard, whichever was saved last. */
 export async function readEitherLog(client: KubeClient, { namespace }: Installation): Promise<Entry[]> {
   const logs = await Promise.all([namespace, GUARD_NAME].map((each) => unlessForbidden(readLog(client, each))));
-  return logs.find((log) => log?.savedAt)?.entries ?? [];
+  return maxBy(logs, 'savedAt')?.entries ?? [];
 }
 
 export async function readTrafficStatus(client: KubeClient, installation: Installation): Promise<TrafficStatus> {

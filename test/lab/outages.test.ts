@@ -86,7 +86,7 @@ for (const { mode, agents, events, begin } of MODES) {
       /^since \S+, NodePorts do not answer on .*\nsuspects.*\n {2}1\. .*typist/,
     );
     if (mode === 'operator')
-      t.like(await networkCondition(lab, 'Degraded'), { status: 'True', reason: 'TrafficFailing' });
+      await lab.until('the condition', async () => (await networkCondition(lab, 'Degraded')).message?.includes(top));
 
     const [, undo] = /undo: (.*)/.exec(text);
     const env = { ...lab.env, PATH: `${dirname(lab.kubectlPath)}:${process.env.PATH}` };
