@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { evaluate, loadRules, render } from '../../src/index.js';
@@ -18,6 +18,7 @@ const alerts = rule.spec.groups[0].rules;
 const condition = (type, resource = 'Network') => `netrule_condition{resource="${resource}",condition="${type}"}`;
 const rollout = (state) => `netrule_rollout_state{state="${state}"}`;
 const REFUSED = 'netrule_config_refused{resource="Network"}';
+const OUTAGE = 'netrule_traffic_outage_start_seconds{cause="DNS does not answer",suspect="none"}';
 const REPAIRS = 'netrule_repairs_total{resource="Network"}';
 
 const HEALTHY = {
@@ -47,6 +48,8 @@ const CASES = [
   [{ [rollout('paused')]: '1x200', [condition('Progressing')]: '1x200' }, 'NetruleRolloutWaiting', 60],
   [{ [rollout('rolled_back')]: '1x200' }, 'NetruleRolledBack', 1],
   [{ [rollout('halted')]: '1x200' }, 'NetruleRolloutHalted', 1],
+  [{ [OUTAGE]: '_ 1700000000x200', [condition('Degraded')]: '1x200' }, 'NetruleTrafficFailing', 1],
+  [{ 'netrule_traffic_state{state="uncertain"}': '1x200' }, 'NetruleTrafficUncertain', 30],
   // The leader changes after three minutes, which does not start the five over.
   [{ [REFUSED]: '1x2 stale', [REFUSED.replace('{', '{pod="next",')]: '_x3 1x200' }, 'NetruleConfigRefused', 5],
 ];
@@ -86,4 +89,17 @@ test('each alert has a case and a runbook', (t) => {
   const names = alerts.map(({ alert }) => alert);
   t.deepEqual([...new Set(CASES.flatMap(([, alert]) => alert ?? []))], names);
   t.deepEqual(readFileSync('docs/alerts.md', 'utf8').match(/(?<=^### )Netrule\w+/gm), names);
+});
+
+(programs ? test : test.skip)('the dashboard’s queries parse, and name only metrics that netrule has', async (t) => {
+  const { panels } = JSON.parse(readFileSync('manifests/grafana/dashboard.json', 'utf8'));
+  const queries = panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
+  const { path, remove } = scratchFolder();
+  t.teardown(remove);
+  const groups = [{ name: 'dashboard', rules: queries.map((expr, at) => ({ record: `query${at}`, expr })) }];
+  writeFileSync(join(path, 'rules.yaml'), JSON.stringify({ groups }));
+  await runToEnd(programs.promtool, ['check', 'rules', join(path, 'rules.yaml')]);
+  const files = readdirSync('src/operator', { recursive: true }).filter((name) => name.endsWith('.ts'));
+  const source = files.map((name) => readFileSync(join('src/operator', name), 'utf8')).join();
+  for (const name of queries.join(' ').match(/netrule_\w+/g)) t.true(source.includes(`'${name}'`), name);
 });

@@ -27,6 +27,7 @@ spec:
           expr: >-
             max by (namespace, resource) (netrule_condition{condition="Degraded"}) == 1
             unless max by (namespace, resource) (netrule_config_refused) == 1
+            unless on (namespace) netrule_traffic_outage_start_seconds
           for: 10m
           labels: { severity: warning }
           annotations:
@@ -51,7 +52,7 @@ spec:
         - alert: NetruleControllerFailing
           expr: >-
             max by (namespace, source) (
-              netrule_controller_faults{source!~"clusterConfig|operatorConfig|rollout|workloads|addons"}
+              netrule_controller_faults{source!~"clusterConfig|operatorConfig|rollout|workloads|traffic|addons"}
             ) > 0
           for: 10m
           labels: { severity: warning }
@@ -86,3 +87,16 @@ spec:
           annotations:
             summary: A change of the network failed, and netrule could not take it back.
             description: Traffic between some nodes may be lost. netrule status names them.
+        - alert: NetruleTrafficFailing
+          expr: max by (namespace, cause, suspect) (netrule_traffic_outage_start_seconds)
+          labels: { severity: critical }
+          annotations:
+            summary: Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.
+            description: 'The top suspect: {{ $labels.suspect }}. netrule status lists the others.'
+        - alert: NetruleTrafficUncertain
+          expr: max by (namespace) (netrule_traffic_state{state="uncertain"}) == 1
+          for: 30m
+          labels: { severity: warning }
+          annotations:
+            summary: Some nodes have had no result from their traffic agent for 30 minutes.
+            description: An outage there would not be seen. netrule status names the nodes, and says why.
