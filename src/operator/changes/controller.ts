@@ -22,7 +22,7 @@ export const changesController = (live: LiveCluster, traffic: Traffic, { guardOn
     const agent = { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata: { namespace, name: AGENT } };
     const subject = (): KubeObject => (!guardOnly && live.managed[0]?.object) || agent;
     const keeper = new LogKeeper(context, CHANGES, () => [TRAFFIC, SAVE].forEach((key) => context.enqueue(key)));
-    const reporter = new OutageReporter(context, keeper, subject);
+    const reporter = new OutageReporter(context, keeper, subject, guardOnly);
     live.subscribe(() => context.enqueue(CHANGES), signal);
     traffic.subscribe(() => context.enqueue(TRAFFIC), signal);
     context.enqueue(CHANGES);

@@ -29,6 +29,8 @@ export class OutageReporter {
     private readonly context: Context,
     private readonly log: Pick<LogKeeper, 'entries' | 'add'>,
     private readonly subject: () => KubeObject,
+    /** Whether any pod can read the metrics, which then hold no field's value. */
+    private readonly isMetricOpen: boolean,
   ) {}
 
   report({ state, causes, silent, failures }: TrafficState): PassResult {
@@ -66,7 +68,8 @@ export class OutageReporter {
     const lines = describeOutage(causes, suspects);
     health.report('traffic', 'outage', { condition: 'Degraded', reason: TRAFFIC_FAILING, message: lines.join('\n') });
     const newest = causes.find(({ since }) => since === onsetOf(causes))!;
-    const suspect = suspects[0] ? describeSuspect(suspects[0]).join('; ') : NO_SUSPECT;
+    const top = suspects[0] ? describeSuspect(suspects[0]) : [NO_SUSPECT];
+    const suspect = this.isMetricOpen ? top[0]! : top.join('; ');
     this.#gauge().reset();
     this.#gauge().set({ cause: newest.text, suspect }, Math.floor(newest.since / SECOND));
     if (!isNews) return;

@@ -78,8 +78,7 @@ export class ProbePods {
 
   #render(name: string, node: string) {
     const { namespace, env } = this.context;
-    const spec = { namespace, name, node, role: 'host', args: ['probe-node', 'host'] };
-    const config = { apiVersion: 'netrule.io/v1', kind: 'NodeProbe', spec };
+    const config = { apiVersion: 'netrule.io/v1', kind: 'NodeProbe', spec: { namespace, name, node } };
     const decision = evaluate(this.rules, { config, facts: { ...this.facts, nodes: undefined } });
     const { object } = renderDeploys(this.rules, decision, env)[0]!;
     return { ...object, metadata: { ...object.metadata, ownerReferences: [this.owner] } };

@@ -80,6 +80,7 @@ class Collector {
   readonly #daemonSets;
   #watches?: ReturnType<typeof watchAgents>;
   #proven?: Set<Family>;
+  #collectedAt = -Infinity;
   #roster = { text: '', at: 0 };
 
   constructor(
@@ -157,6 +158,10 @@ class Collector {
 
   async collect(): Promise<PassResult> {
     const { context, board } = this;
+    // In a large outage the pods change without a pause.
+    const afterMs = this.#collectedAt + READ_EVERY_MS.asked - performance.now();
+    if (afterMs > 0) return { kind: 'requeue', afterMs };
+    this.#collectedAt = performance.now();
     const fleet = await withRefusal(context.client, await this.#fleet());
     const { silent, failures } = board.current();
     const doubted = [...failures, ...silent].map(({ node }) => node).filter((node) => fleet.agents.get(node)?.ready);
