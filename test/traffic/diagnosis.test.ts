@@ -56,6 +56,7 @@ test('a node whose kubelet is silent too is down, and no outage', (t) => {
   const fault = { loses: touching('n1'), fails: (_, probe) => probe === 'service', lasted: () => 4000 };
   t.like(diagnosed(3, fault, dead), { state: 'uncertain', down: ['n1'], texts: [] });
   t.like(diagnosed(3, { loses: touching('n1') }, dead), { state: 'passing', down: ['n1'] });
+  t.like(diagnosed(3, { loses: touching('n1'), largest: 1300 }, dead), { state: 'failing', down: [] });
   t.like(
     diagnosed(3, { loses: touching('n1') }, (_, { nodes }) => (nodes[1].ready = false)),
     { state: 'passing', down: ['n1'] },

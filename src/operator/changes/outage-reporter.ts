@@ -53,11 +53,11 @@ export class OutageReporter {
     }
     health.clear('traffic', 'outage');
     this.#gauge().reset();
+    if (state === 'unchecked') return DONE;
     const seconds = Math.round((this.#standing.since - open!.at) / SECOND);
-    const how = state === 'unchecked' ? 'is no longer checked' : 'passes again';
-    const name = `it ${how} after ${seconds} s in which ${open!.name}`;
+    const name = `the outage lasted ${seconds} s (${open!.name})`;
     this.log.add({ at: this.#standing.since, kind: 'Traffic', name, action: 'recovered' });
-    void events.normal(this.subject(), 'TrafficRestored', `traffic has recovered: ${name}`);
+    void events.normal(this.subject(), 'TrafficRestored', `traffic passes again; ${name}`);
     return DONE;
   }
 

@@ -39,6 +39,9 @@ export const failureOf = (node: string, { probe, host, since, largest }: Miss, p
   ...(largest && { largest }),
 });
 
+/** Whether some packets still come from the peer, which is then not down, whatever its kubelet does. */
+const showsLife = ({ probe, heard }: Miss) => probe === 'size' || Boolean(heard);
+
 /** A miss of an address that is no running agent's says nothing of the network. */
 function claimsIn(ring: Agent[], { agents }: Fleet, readings: Readings): Claim[] {
   const nodes = nodesByAddress(ring);
@@ -91,7 +94,7 @@ export function diagnose(fleet: Fleet, readings: Readings): TrafficState {
   const ring = ringOf(fleet);
   const all = claimsIn(ring, fleet, readings);
   const kindOf = (agent: Agent | undefined) => agent && readings.get(agent.node)?.kind;
-  const lost = all.filter(({ miss, peer }) => miss.confirmed && kindOf(peer) === 'unreachable');
+  const lost = all.filter(({ miss, peer }) => miss.confirmed && !showsLife(miss) && kindOf(peer) === 'unreachable');
   const down = new Set([
     ...nodes.filter(({ ready, linux }) => linux && !ready).map(({ name }) => name),
     ...lost.map(({ peer }) => peer!.node),
@@ -108,7 +111,9 @@ export function diagnose(fleet: Fleet, readings: Readings): TrafficState {
   const isPartial = all.some(({ peer }) => peer);
   const real: Claim[] = [];
   let isEarly = false;
-  for (const claim of all.filter(({ miss, peer }) => !miss.optional && (!peer || isHeard(peer.node)))) {
+  for (const claim of all.filter(
+    ({ miss, peer }) => !miss.optional && (!peer || showsLife(miss) || isHeard(peer.node)),
+  )) {
     if (isSettling(claim, readings)) silent.set(claim.agent.node, 'some probes have yet to pass for the first time');
     else if (!needsMoreTime(claim, readings, isPartial)) real.push(claim);
     else {

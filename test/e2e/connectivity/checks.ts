@@ -45,8 +45,9 @@ const slice = (t, service, addressType, endpoints, { port = 8080, ...place } = {
 /** Returns the targets that every cluster has. */
 async function checksScene(t) {
   const objects = objectsOf({ base: network('OVNKubernetes') });
-  for (const object of objects.filter(({ metadata }) => (metadata.namespace ?? metadata.name) === namespace))
-    await apply(object);
+  const isNeeded = ({ kind, metadata }) =>
+    kind === 'PriorityClass' || (metadata.namespace ?? metadata.name) === namespace;
+  for (const object of objects.filter(isNeeded)) await apply(object);
   await installCrd('NetworkConfig');
   const { clusterNetwork, serviceNetwork } = network('').spec;
   await temporary(t, config('Network'), { spec: { networkType: 'OVNKubernetes', clusterNetwork, serviceNetwork } });
