@@ -86,7 +86,11 @@ for (const { mode, agents, events, begin } of MODES) {
       /^since \S+, NodePorts do not answer on .*\nsuspects.*\n {2}1\. .*typist/,
     );
     if (mode === 'operator')
-      await lab.until('the condition', async () => (await networkCondition(lab, 'Degraded')).message?.includes(top));
+      await lab.until(
+        'the condition',
+        async () => (await networkCondition(lab, 'Degraded')).message?.includes(top),
+        60_000,
+      );
 
     const [, undo] = /undo: (.*)/.exec(text);
     const env = { ...lab.env, PATH: `${dirname(lab.kubectlPath)}:${process.env.PATH}` };

@@ -25,7 +25,7 @@ import { ROLLOUT_RULES, Rollouts, STATUS_MANAGER } from './workload-progress.js'
 
 const KEY = 'cluster';
 const CONFIG_SOURCES: HealthSource[] = ['clusterConfig', 'operatorConfig'];
-const OWN_SOURCES: HealthSource[] = [...CONFIG_SOURCES, 'rollout', 'workloads'];
+const OWN_SOURCES: HealthSource[] = [...CONFIG_SOURCES, 'rollout', 'workloads', 'traffic'];
 
 const isOwn = ({ source, key }: HealthEntry) =>
   OWN_SOURCES.includes(source) || (source === 'runtime' && key.startsWith(NETWORK.name));
