@@ -1,5 +1,6 @@
 /** Each fault is named rightly, and cleared after its repair: under the operator, and then with only the guard. */
 import { dirname } from 'node:path';
+import { readLog } from '../../src/operator/changes/change-log.js';
 import { readTraffic } from '../../src/operator/traffic/read-traffic.js';
 import { runToEnd } from '../../tools/control-plane/processes.js';
 import { networkCondition } from '../../tools/lab/netrule.js';
@@ -34,11 +35,11 @@ async function leaveOnlyTheGuard(lab) {
 }
 
 const MODES = [
-  { mode: 'operator', agents: 'openshift-network-diagnostics', events: 'default' },
-  { mode: 'guard', agents: 'netrule-guard', events: 'netrule-guard', begin: leaveOnlyTheGuard },
+  { mode: 'operator', home: 'openshift-network-operator', agents: 'openshift-network-diagnostics', events: 'default' },
+  { mode: 'guard', home: 'netrule-guard', agents: 'netrule-guard', events: 'netrule-guard', begin: leaveOnlyTheGuard },
 ];
 
-for (const { mode, agents, events, begin } of MODES) {
+for (const { mode, home, agents, events, begin } of MODES) {
   /** It asks as `netrule status` does, without the time that the command takes to start. */
   const stateIs = (lab, state) =>
     lab.until(
@@ -67,8 +68,14 @@ for (const { mode, agents, events, begin } of MODES) {
     const edit = (manager, config) =>
       lab.kubectl(['replace', `--field-manager=${manager}`, '--filename=-'], JSON.stringify(proxyConfig(config)));
     const typo = { nodePortAddresses: ['10.123.77.0/24', 'fd78::/64'] };
-    await edit(`typist-${mode}`, typo);
-    await edit('tidier', { ...typo, detectLocalMode: 'ClusterCIDR' });
+    // The harmless edit spells out a default, and the next time leaves it out again.
+    const spelt = { detectLocalMode: 'ClusterCIDR' };
+    const [before, after] = mode === 'operator' ? [{}, spelt] : [spelt, {}];
+    await edit(`typist-${mode}`, { ...typo, ...before });
+    await lab.until('the edit to be logged', async () =>
+      (await readLog(lab.admin, home)).entries.some(({ manager }) => manager === `typist-${mode}`),
+    );
+    await edit('tidier', { ...typo, ...after });
     await lab.kubectl(['label', 'node/node-2', `rack=${mode}`, '--overwrite']);
     await lab.kubectl(['delete', 'pods', '--namespace=kube-system', '--selector=k8s-app=kube-proxy', '--wait=false']);
 
