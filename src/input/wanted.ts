@@ -28,11 +28,11 @@ interface Kind {
 /** The documents of a text. */
 export const partsOf = (text: string): string[] => text.split(/^(?=---(?:\s|$))/m);
 
-/** Empty for JSON, for a List, and for a document with no kind. */
+/** Empty for JSON, for a List, and for a document with no kind or with two, as when a `---` is missing. */
 export function headerOf(part: string): { kind?: string; apiVersion?: string } {
-  const [, kind] = /^kind: +["']?(\w+)/m.exec(part) ?? [];
+  const [[, kind] = [], second] = part.matchAll(/^kind: +["']?(\w+)/gm);
   const [, apiVersion] = /^apiVersion: +["']?([\w./-]+)/m.exec(part) ?? [];
-  return kind && !kind.endsWith('List') ? { kind, apiVersion } : {};
+  return kind && !second && !kind.endsWith('List') ? { kind, apiVersion } : {};
 }
 
 const anyOf = (patterns: string[], flags = '') => new RegExp([...new Set(patterns)].join('|') || '(?!)', flags);

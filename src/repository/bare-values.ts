@@ -10,10 +10,14 @@ import { Release } from './helm/release.js';
 import { layerOfFile } from './helm/values.js';
 import type { Version } from './version.js';
 
-/** `inTree` is the chart's path in the repository, where each version has its own. */
+export interface ValuesFor {
+  chart: string;
+  /** Under git: the chart's path in the repository, where each version has its own. */
+  inTree?: string;
+}
+
 export async function unitOfValues(
-  chart: string,
-  inTree: string | undefined,
+  { chart, inTree }: ValuesFor,
   files: readonly NamedFile[],
   version: Version,
   sorting: Sorting,
@@ -38,7 +42,7 @@ export async function unitOfValues(
   return [
     {
       ...unitOf({ type: 'file', path: last.path, key: [] }, documents, sorting),
-      gaps: gaps.map((gap) => (gap.cure ? { ...gap, severity: 'error' } : gap)),
+      gaps,
     },
   ];
 }

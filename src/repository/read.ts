@@ -1,12 +1,13 @@
 /** Reads folders, commits and charts: the two versions together, so that only what has changed is expanded. */
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import intersection from 'lodash/intersection.js';
 import once from 'lodash/once.js';
+import partition from 'lodash/partition.js';
 import type { FactFile } from '../input/fact-flags.js';
 import { EXTENSION, isFolder, isFolderFile, keyOf, type NamedFile } from '../input/paths.js';
 import { InputError } from '../input/text.js';
 import type { Gap, Skipped, Sorting, Unit } from '../input/units.js';
-import { unitOfValues } from './bare-values.js';
+
 import { Fetcher } from './fetcher.js';
 import { historyOf, remoteUrlsOf, type History } from './git.js';
 import { chartAt, ChartStore } from './helm/chart-store.js';
@@ -16,7 +17,7 @@ import { mayReachNetwork } from './reach.js';
 import { NO_SETTINGS } from './settings.js';
 import { isBelow } from './tree.js';
 import { Version, type Tools } from './version.js';
-import { VersionReader } from './version-reader.js';
+import { VersionReader, type Given } from './version-reader.js';
 
 export interface Side {
   paths: readonly string[];
@@ -71,19 +72,17 @@ function open({ now, before }: Request): { now: Opened; before?: Opened; history
   return { now: home(opened), before: home(earlier) };
 }
 
-export async function readRepository(request: Request): Promise<Reading> {
-  const { sorting, chart } = request;
-  const { rules, wanted } = sorting;
-  const opened = open(request);
-  const { history } = opened;
-  const settings = settingsOf(rules, opened.now);
-  const earlierSettings = opened.before && settingsOf(rules, opened.before, true);
-  // A pull request cannot hide a change by excluding it.
-  const excluded = history ? intersection(settings?.exclude, earlierSettings?.exclude) : (settings?.exclude ?? []);
-  const exclude = [...(request.exclude ?? []), ...excluded];
+const NO_MERGE_BASE =
+  'the clone has no common ancestor with these, so what they gained since counts as undone; fetch more history';
 
+function versionsOf(
+  request: Request,
+  opened: ReturnType<typeof open>,
+  exclude: string[],
+): [Version, Version | undefined] {
+  const { rules, wanted } = request.sorting;
   const programs = new Programs(request.progress);
-  const wasNamed = opened.before && ((source: string): boolean => earlier!.sources().has(source));
+  const wasNamed = opened.before && ((source: string): boolean => before!.sources().has(source));
   const fetcher = new Fetcher(programs, { ...request, wasNamed });
   const guarded = rules.program.resources.flatMap(({ charts = [] }) => charts.map((url) => chartAt(url)));
   const charts = new ChartStore(fetcher, request.charts ?? [], guarded);
@@ -93,88 +92,76 @@ export async function readRepository(request: Request): Promise<Reading> {
     const tree = treeOf(each, exclude);
     return new Version(tree, tree.resolve(each.base) ?? each.base, each.home, tools);
   };
-  const [version, earlier] = [versionOf(opened.now), opened.before && versionOf(opened.before)];
-  if (earlier) [version.other, earlier.other] = [earlier, version];
+  const [now, before] = [versionOf(opened.now), opened.before && versionOf(opened.before)];
+  if (before) [now.other, before.other] = [before, now];
+  return [now, before];
+}
 
-  const asked = request.now.paths.map(opened.now.pathOf);
-  const unreadable = history ? submoduleGaps(history, asked, version) : [];
-  const skipped: Skipped[] =
-    history?.isMergeBase === false ? [{ what: request.before as string, why: NO_MERGE_BASE }] : [];
-  const onlyChanged = history !== undefined && request.onlyChanged === true && request.now.paths.every(isFolder);
-  const changed = history?.changed ?? [];
-  if (onlyChanged && !changed.some((file) => [version, earlier!].some((each) => mayReachNetwork(file, each, sorting))))
+export async function readRepository(request: Request): Promise<Reading> {
+  const { sorting, chart } = request;
+  const opened = open(request);
+  const { history } = opened;
+  const settings = settingsOf(sorting.rules, opened.now);
+  const earlierSettings = opened.before && settingsOf(sorting.rules, opened.before, true);
+  // A pull request cannot hide a change by excluding it.
+  const excluded = history ? intersection(settings?.exclude, earlierSettings?.exclude) : (settings?.exclude ?? []);
+  const [version, earlier] = versionsOf(request, opened, [...(request.exclude ?? []), ...excluded]);
+
+  const given = pathsIn(request.now, opened.now, version, history && version);
+  if (chart !== undefined && given.files.length === 0) throw new Error('--chart needs a file of values');
+  const unreadable = history ? submoduleGaps(history, given.folders, version) : [];
+  const skipped = history?.isMergeBase === false ? [{ what: request.before as string, why: NO_MERGE_BASE }] : [];
+  const onlyChanged = history !== undefined && request.onlyChanged === true && given.files.length === 0;
+  const reaches = (file: string) => [version, earlier!].some((each) => mayReachNetwork(file, each, sorting));
+  if (onlyChanged && !history.changed.some(reaches))
     return { now: { units: [], gaps: unreadable }, before: NOTHING, skipped, isUnchanged: true };
 
-  const sides = [
-    { opened: opened.now, version, side: request.now, sorting, settings },
-    ...(earlier
-      ? [
-          {
-            opened: opened.before!,
-            version: earlier,
-            side: history ? request.now : (request.before as Side),
-            sorting: { ...sorting, bareRecords: !history, skipped: undefined },
-            settings: earlierSettings ?? settings,
-          },
-        ]
-      : []),
-  ].map((each) => {
-    const given = pathsIn(each.side, each.opened, each.version, history && version);
-    return { ...each, ...given, reader: new VersionReader(each.version, each.sorting, each.settings ?? NO_SETTINGS) };
-  });
-  await Promise.all(sides.map(({ reader, folders, files }) => reader.find(folders, chart ? [] : files)));
-  const [now, before = NOTHING] = await Promise.all(
-    sides.map(async ({ reader, files, ...side }, at): Promise<Read> => {
-      const values = chart
-        ? await unitOfValues(chart, history && opened.now.pathOf(chart), files, side.version, side.sorting)
-        : [];
-      return { units: [...values, ...(await reader.units(sides[1 - at]?.reader, onlyChanged))], gaps: reader.gaps };
-    }),
-  );
+  const values = chart === undefined ? undefined : { chart, inTree: history && opened.now.pathOf(chart) };
+  const reader = new VersionReader(version, sorting, settings ?? NO_SETTINGS);
+  const earlierSorting = { ...sorting, bareRecords: !history, skipped: undefined };
+  const earlierReader =
+    earlier && new VersionReader(earlier, earlierSorting, earlierSettings ?? settings ?? NO_SETTINGS);
+  const earlierSide = typeof request.before === 'object' ? request.before : request.now;
+  await Promise.all([
+    reader.find(given, values),
+    earlierReader?.find(pathsIn(earlierSide, opened.before!, earlier!, history && version), values),
+  ]);
+  const [units, earlierUnits = []] = await Promise.all([
+    reader.units(earlierReader, onlyChanged),
+    earlierReader?.units(reader, onlyChanged),
+  ]);
   return {
-    now: { units: now!.units, gaps: [...unreadable, ...now!.gaps] },
-    before,
-    skipped: [...skipped, ...sides[0]!.reader.skipped],
+    now: { units, gaps: [...unreadable, ...reader.gaps] },
+    before: { units: earlierUnits, gaps: earlierReader?.gaps ?? [] },
+    skipped: [...skipped, ...reader.skipped],
     facts: settings?.facts,
   };
 }
 
-const NO_MERGE_BASE =
-  'the clone has no common ancestor with these, so what they gained since counts as undone; fetch more history';
-
 /** `working` is given under git, where named files are read from the tree, and the earlier version may lack a path. */
-function pathsIn({ paths, files }: Side, { pathOf }: Opened, version: Version, working?: Version) {
+function pathsIn({ paths, files }: Side, { pathOf }: Opened, version: Version, working?: Version): Given {
   const { tree } = version;
-  const found = [...new Set(paths)]
-    .filter((given) => working ?? isFolder(given))
-    .flatMap((given) => {
-      const path = pathOf(given);
-      // A link that is new stands for what it leads to.
-      const resolved = tree.resolve(path) ?? tree.resolve(working?.tree.resolve(path) ?? path);
-      if (resolved === undefined && (working ?? version) === version && !tree.options.isExcluded?.(path))
-        throw new InputError(given, 'the repository has no such file or folder');
-      return resolved === undefined
-        ? []
-        : [
-            isFolderFile(path) || tree.isFile(resolved)
-              ? `${tree.resolve(dirname(path)) ?? dirname(resolved)}/${basename(path)}`.replace(/^\.\//, '')
-              : resolved,
-          ];
-    });
-  const isNamedFile = (path: string) => tree.isFile(path) && !isFolderFile(path);
+  function found(given: string): string[] {
+    const path = pathOf(given);
+    // A link that is new stands for what it leads to.
+    const resolved = tree.resolve(path) ?? tree.resolve(working?.tree.resolve(path) ?? path);
+    if (resolved !== undefined)
+      return [tree.isFile(path) ? join(tree.resolve(dirname(path))!, basename(path)) : resolved];
+    if (tree.options.isExcluded?.(path) || (working && working !== version)) return [];
+    throw new InputError(given, 'the repository has no such file or folder');
+  }
+  const all = [...new Set(paths)].filter((given) => working ?? isFolder(given)).flatMap(found);
+  const [named, folders] = partition(all, (path) => tree.isFile(path) && !isFolderFile(path));
   const read = (path: string): NamedFile => ({
     path: tree.shown(path),
     key: keyOf(version.base, path.replace(EXTENSION, '')),
     documents: version.documentsIn(path),
   });
-  return {
-    folders: found.filter((path) => !isNamedFile(path)),
-    files: working ? found.filter(isNamedFile).map(read) : files,
-  };
+  return { folders, files: working ? named.map(read) : files };
 }
 
 /** Nothing is known of what a submodule holds, so one counts if it is below the paths or a file names it. */
-function submoduleGaps({ unreadable }: History, asked: string[], version: Version): Gap[] {
+function submoduleGaps({ unreadable }: History, asked: readonly string[], version: Version): Gap[] {
   const { tree } = version;
   const counts = (path: string) =>
     asked.some((folder) => isBelow(folder, path)) ||

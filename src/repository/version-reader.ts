@@ -1,5 +1,6 @@
 /** Reads the paths of one version into units: its dumps, its clusters, its loose files, and the files that are named. */
 import { basename, dirname } from 'node:path/posix';
+import once from 'lodash/once.js';
 import partition from 'lodash/partition.js';
 import sortBy from 'lodash/sortBy.js';
 import uniqBy from 'lodash/uniqBy.js';
@@ -8,6 +9,7 @@ import type { Document } from '../input/documents.js';
 import { EXTENSION, isFolderFile, keyOf, type NamedFile } from '../input/paths.js';
 import { INPUT_LIMITS, InputError } from '../input/text.js';
 import { unitOf, type Gap, type Skipped, type Sorting, type Unit } from '../input/units.js';
+import { unitOfValues, type ValuesFor } from './bare-values.js';
 import { dumpsAmong, readDump } from './dumps.js';
 import { hashOf, nameIn } from './fields.js';
 import { gapFrom, joined } from './gaps.js';
@@ -17,6 +19,12 @@ import { PartFinder, type Part } from './parts.js';
 import type { Settings } from './settings.js';
 import { isBelow } from './tree.js';
 import type { Version } from './version.js';
+
+export interface Given {
+  /** A kustomization or a Chart.yaml among them stands for itself alone. */
+  folders: readonly string[];
+  files: readonly NamedFile[];
+}
 
 export class VersionReader {
   /** What belongs to no cluster, and could not be read. */
@@ -31,8 +39,8 @@ export class VersionReader {
     private readonly settings: Settings,
   ) {}
 
-  /** Does all but render the charts and build the overlays. A kustomization or Chart.yaml among `folders` stands for itself alone. */
-  async find(folders: readonly string[], named: readonly NamedFile[]): Promise<void> {
+  /** Does all but render the clusters' charts and build their overlays. With `values`, the named files are a chart's values. */
+  async find({ folders, files: named }: Given, values?: ValuesFor): Promise<void> {
     const { version, sorting } = this;
     const { tree } = version;
     let files = [...new Set(folders.flatMap((path) => (isFolderFile(path) ? [path] : tree.filesIn(path))))];
@@ -63,7 +71,9 @@ export class VersionReader {
       { ...sorting, bareRecords: sorting.bareRecords && this.#others.length === 0 },
       this.#hasDeclared(),
     );
-    const units = await Promise.all(named.map((file) => expandedUnit('argument', file, version, sorting)));
+    const units = await (values
+      ? unitOfValues(values, named, version, sorting)
+      : Promise.all(named.map((file) => expandedUnit('argument', file, version, sorting))));
     this.#others.push(...(await loose.read(files)), ...units);
     this.gaps.push(...loose.gaps);
     this.skipped.push(...loose.skipped);
@@ -82,22 +92,19 @@ export class VersionReader {
     return JSON.stringify([
       name ?? this.version.fromBase(path),
       parts.map(({ signature }) => signature).sort(),
-      (this.#loose ??= this.#looseSignature()),
+      this.#looseSignature(),
     ]);
   }
 
-  #loose?: string;
-
-  #looseSignature(): string {
-    const isShared = (unit: Unit) => this.#isNodeConfig(unit) || unit.type === 'argument';
-    return hashOf(
+  readonly #looseSignature = once(() =>
+    hashOf(
       this.#others.map((unit) => [
         unit.objects,
         unit.records,
-        isShared(unit) && unit.configs.map(({ value }) => value),
+        this.#isNodeConfig(unit) && unit.configs.map(({ value }) => value),
       ]),
-    );
-  }
+    ),
+  );
 
   /** A node's own config is applied by other tools, to a cluster that Flux or Argo CD fills. */
   #isNodeConfig({ type, configs }: Unit): boolean {

@@ -151,3 +151,10 @@ test('netrule.yaml excludes paths, but not in the change that adds the exclusion
   t.like(await repo.check(hidden('cluster-pool')), { status: 0 });
   t.regex((await repo.check({ 'netrule.yaml': { cluster: {} } })).output, /netrule.yaml:1:1: there is no such setting/);
 });
+
+test('a missing --- does not hide the second object', async (t) => {
+  const joined = documents(object('v1', 'ServiceAccount', 'lb'), pool('lan', '192.0.2.0/28')).replace('---\n', '');
+  const { status, output } = await repository(t, {}).check({ 'all.yaml': joined });
+  t.is(status, 2);
+  t.regex(output, /all.yaml:5:1: duplicate key/);
+});
