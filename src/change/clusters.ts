@@ -63,8 +63,9 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
     gone.delete(earlier);
   }
   // A folder that moved is the same cluster, so it goes with the earlier one that has most of its objects.
+  // One cluster that is checked against a whole fleet has not moved.
   const moves = unpaired
-    .filter((cluster) => !cluster.before.some(holdsState))
+    .filter((cluster) => !cluster.before.some(holdsState) && clusters.length >= gone.size)
     .flatMap((cluster) =>
       [...gone].map((earlier) => ({ cluster, earlier, likeness: likenessOf(cluster.now, earlier.before) })),
     );

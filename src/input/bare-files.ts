@@ -20,7 +20,7 @@ export function bareConfigIn({ program }: Rules, document: Document, name: strin
   const resource = candidates.find((each) => hasPathOf(each, file)) ?? candidates.find((each) => isMarked(each, spec));
   if (!resource) return undefined;
   // One file can hold several documents.
-  const parts = [name, spec.kind, spec.name].filter((part) => typeof part === 'string' && part !== '');
+  const parts = [name, spec.kind, spec.name].filter((part): part is string => typeof part === 'string' && part !== '');
   const value = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata: { name: parts.join(' ') }, spec };
   const writtenAt = (path: Path) => ({ document, path: path.slice(1) });
   return { ...document, resource, value, writtenAt, octals: octals.map((path) => ['spec', ...path]) };

@@ -61,7 +61,10 @@ export class Wanted {
         .filter(({ recognizedBy, bare }) => !recognizedBy && !bare)
         .flatMap((resource) => {
           const { kind, singleton: name, record, standalone, readOnly } = resource;
-          const marks = resource.markedBy?.map((mark) => mark.split('=')[1] ?? String(parsePath(mark).at(-1)));
+          // A patch or a generator that names the object need have none of its marks.
+          const marks = (name ? undefined : resource.markedBy)?.map(
+            (mark) => mark.split('=')[1] ?? String(parsePath(mark).at(-1)),
+          );
           return [
             ...apiVersionsOf(resource).map((apiVersion) => ({ group: groupOf(apiVersion), kind, name, marks })),
             ...(record ? [{ group: '', kind: 'ConfigMap', name: record }] : []),

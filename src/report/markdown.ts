@@ -1,13 +1,15 @@
 /** `check` for a pull request: what changes for each cluster's network, and what to do. Users' text stands only in code. */
 import groupBy from 'lodash/groupBy.js';
 import sortBy from 'lodash/sortBy.js';
+import { HIDDEN, visibleSpec } from '../change/free-text.js';
 import { outcomeOf, restored, type Judgement } from '../change/judge.js';
 import type { Unjudged } from '../change/unjudged.js';
 import { nameOf } from '../engine/resources.js';
 import { specOf, type Rules } from '../engine/rules.js';
 import type { Skipped } from '../input/units.js';
 import { locationOf, plural, printable } from '../values/display.js';
-import type { Json } from '../values/json.js';
+import { editsBetween } from '../values/edits.js';
+import { parsePath, type Json } from '../values/json.js';
 import { changedFields, describeChangedField } from './changed-fields.js';
 import { listSkipped } from './skipped.js';
 import { filesOf, findingsOf, locateFinding } from './verdict.js';
@@ -56,17 +58,27 @@ const bullets = (items: string[]) =>
     .map((item) => `- ${item}`)
     .join('\n');
 
-/** A guarded object is compared as it is written, so that a field which no rule declares is named too. */
+/** A field that no rule declares is named too, without its value. */
 function changeOf(rules: Rules, judgement: Judgement, isCompared: boolean): string[] {
   const { target, applied, decision, removed } = judgement;
   const { resource, metadata } = target;
   const name = resource.singleton === undefined && typeof metadata.name === 'string' ? ` ${metadata.name}` : '';
   const title = code(`${nameOf(rules, resource)}${name}`);
   if (removed || !applied) return isCompared ? [`${title} is ${removed ? 'removed' : 'added'}`] : [];
-  const fields = applied.object
-    ? changedFields(resource, specOf(resource, applied.object.value) as Json, target.spec)
-    : changedFields(resource, restored(rules, judgement)?.expressed, decision.expressed);
-  const described = fields.map((field) => code(describeChangedField(field).replace(/^spec\.?/, '')));
+  const [before, after] = applied.object
+    ? [specOf(resource, applied.object.value) as Json, target.spec]
+    : [restored(rules, judgement)?.expressed, decision.expressed];
+  const fields = changedFields(resource, visibleSpec(resource, before), visibleSpec(resource, after)).filter(
+    ({ path }) => !path.includes(HIDDEN),
+  );
+  const shown = new Set(fields.map(({ path }) => parsePath(path)[1]));
+  const others = editsBetween(before, after).flatMap(({ path: [key] }) =>
+    key === undefined || shown.has(key) ? [] : key,
+  );
+  const described = [
+    ...fields.map((field) => describeChangedField(field).replace(/^spec\.?/, '')),
+    ...[...new Set(others)].map((key) => `${key} changed`),
+  ].map(code);
   return described.length > 0 ? [`${title}: ${some(described).join(', ')}`] : [];
 }
 

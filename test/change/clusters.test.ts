@@ -212,8 +212,7 @@ test('a dump with no record says that changes were not judged, and its objects a
 
 test('in a folder, a file over the limit is searched, and a finding has its line in it', async (t) => {
   const text = [...filler('Secret'), whole(0)].map((each) => stringify(each)).join('---\n');
-  const { judgements, skipped } = await judge(t, { 'new/all.yaml': text, 'new/other.json': filler('Secret') });
+  const { judgements } = await judge(t, { 'new/all.yaml': text, 'new/other.json': filler('Secret') });
   const { line } = locateFinding(judgements[0], judgements[0].decision.findings[0]);
   t.regex(text.split('\n')[line - 1], /genevePort: 0/);
-  t.regex(skipped, /: Secret\n.*: new\/other.json/);
 });

@@ -36,7 +36,7 @@ function likeness({ path, value }: Edit, evidence: Evidence): number {
   const items = [value ?? []]
     .flat()
     .filter((item) => typeof item !== 'object' && !/^(true|false|)$/.test(String(item)));
-  const holdsIt = items.some((item) => held.has(String(item as string | number)));
+  const holdsIt = items.some((item) => held.has(JSON.stringify(item).replaceAll('"', '')));
   return (2 * shared) / (ours.size + theirs.size || 1) + Number(holdsIt);
 }
 

@@ -2,7 +2,7 @@
 
 import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
-import type { Document } from '../../input/documents.js';
+
 import type { Gap } from '../../input/units.js';
 import { expandingKindOf } from '../../input/expanding-kinds.js';
 import { headerOf } from '../../input/wanted.js';
