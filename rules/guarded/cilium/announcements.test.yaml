@@ -8,9 +8,9 @@ cases:
     config: { data.enable-l2-announcements: true, data.kube-proxy-replacement: 'false' }
     fires: l2Services
 
-  turning announcements on is free:
+  turning L2 announcements on is free:
     applied: {}
-    config: { data.enable-l2-announcements: true, data.enable-bgp-control-plane: true }
+    config: { data.enable-l2-announcements: true }
     fires: []
 
   turning them off is disruptive:

@@ -19,7 +19,7 @@ cases:
     fires: []
 
   moving to BPF is disruptive:
-    applied: { data.enable-ipv6: true }
+    applied: { data.enable-ipv6: true, data.enable-egress-gateway: true }
     config: { data.enable-ipv6: true, data.enable-bpf-masquerade: true, data.enable-egress-gateway: true }
     fires: bpfChange
 

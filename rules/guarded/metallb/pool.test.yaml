@@ -125,3 +125,23 @@ cases:
   and of another provider's pool:
     others: { CiliumLoadBalancerPool: { lan: { blocks: [{ cidr: 192.168.10.0/28 }] } } }
     fires: shared
+
+  a Service that names the pool asks for one of its addresses:
+    metadata: { name: lan }
+    others:
+      KubeService:
+        web/shop:
+          metadata: { annotations: { metallb.io/address-pool: lan, metallb.io/loadBalancerIPs: 192.168.10.200 } }
+          spec: { type: LoadBalancer }
+    fires: { requested: web/shop }
+
+  a pool that a Service names is needed:
+    removed: true
+    metadata: { name: lan }
+    listed: [KubeService]
+    others:
+      KubeService:
+        web/shop:
+          metadata: { annotations: { metallb.io/address-pool: lan } }
+          spec: { type: LoadBalancer }
+    fires: { named: web/shop }
