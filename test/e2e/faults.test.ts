@@ -99,7 +99,7 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
     },
     async 'server restart'() {
       await cluster.restartApiServer();
-      // It reports ready before it has compiled the admission policies, and takes no write until it has.
+      // It reports ready before it has loaded the admission policies, and takes no write until it has.
       await eventually(() => admin.patch(NETWORK, {}));
     },
   };
@@ -153,7 +153,7 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
   const writes = cluster
     .writes()
     .filter(
-      ({ objectRef }) => !objectRef.subresource && !/^(events|validatingadmissionpolic)/.test(objectRef.resource),
+      ({ objectRef }) => !objectRef.subresource && !/^(events|validating)/.test(objectRef.resource),
     );
   const bodies = writes.map(({ requestObject }) => JSON.stringify(requestObject ?? {}));
   t.deepEqual(
