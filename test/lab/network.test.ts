@@ -22,6 +22,7 @@ import { PodNetwork, PROBE_POD, probePods, startProbes } from '../../tools/lab/p
 import { ROUTED_PACK } from '../../tools/lab/set-up.js';
 import { patchStatusWith } from '../support/token.js';
 import { network, objectsOf } from '../support/variants.js';
+import { guardAsPod, webhookWarns } from './admission.js';
 import { labTests, streamFor } from './support.js';
 import { allReachable, assertNothingLost, assertServicesAnswer, unreachable } from './traffic.js';
 
@@ -37,6 +38,8 @@ const test = await labTests({
   // As an installer does it: there is a pack and a Network.config, and nothing else.
   async setUp(lab) {
     await installNetrule(lab);
+    // No node has a network yet.
+    await webhookWarns(lab);
     const { name, ...kind } = NETWORK_CONFIG;
     const networkDiagnostics = { sourcePlacement: { nodeSelector: { 'kubernetes.io/hostname': 'node-1' } } };
     await lab.apply({
@@ -295,6 +298,8 @@ test('the provider follows a node that joins and then leaves', async (t, lab) =>
   await lab.until('its routes to go', async () => (await routed()).length === 0);
   t.deepEqual(await unreachable(lab), []);
 });
+
+test('the guard denies from a pod, and its removal leaves no trace', guardAsPod);
 
 test('a pool that is widened over the nodes is refused by the operator, and at kubectl apply', async (t, lab) => {
   // The example's pools cannot widen at all, which would be the first reason.
