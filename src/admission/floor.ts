@@ -9,7 +9,16 @@ import { specPathOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import { conditionsIn, type Policy, type Resource } from '../language/program.js';
 import type { Field, Pattern } from '../language/types.js';
-import { clone, getPath, overlap, parsePath, setPath, type Json, type JsonObject } from '../values/json.js';
+import {
+  clone,
+  getPath,
+  mergeObjects,
+  overlap,
+  parsePath,
+  setPath,
+  type Json,
+  type JsonObject,
+} from '../values/json.js';
 import { inputsOf, pinsOf, plainField, spell, type Pin } from './inputs.js';
 import { wordsOf, type Words } from './words.js';
 
@@ -96,7 +105,7 @@ function ask(
   if (typeof inputs === 'string') return inputs;
   const sets = resource.routes.flatMap(({ steps }) => steps.flatMap((step) => step.sets));
   const stageable = sets.some(({ pattern }) => inputs.paths.some((each) => overlap(each, pattern)));
-  const trial = trialsOn(rules, resource, rule, inputs.baseline);
+  const trial = trialsOn(rules, resource, rule, mergeObjects(marksIn(resource, spec), inputs.baseline));
   const filled = (at: Pattern, value?: Json) => getPath(trial(at, value).expressed, at);
   const pins = pinsOf(resource, inputs, filled);
   if (!pins) return 'it reads more than plain values';
@@ -111,6 +120,16 @@ function ask(
   }
   if (inputs.readsNewValue) return 'it depends on the new value';
   return SAMPLES[type.kind]!.some(isRefused) ? common : 'it refuses no change today';
+}
+
+/** The fields without which the engine would not take a trial for an object of the resource. */
+function marksIn({ markedBy = [] }: Resource, spec: JsonObject): JsonObject {
+  const marks: JsonObject = {};
+  for (const mark of markedBy) {
+    const path = parsePath(mark.split('=')[0]!).slice(1);
+    if (path.length > 0) setPath(marks, path, getPath(spec, path));
+  }
+  return marks;
 }
 
 /** Returns a function that judges the baseline with one field set or omitted. */

@@ -24,7 +24,7 @@ const BASELINES = {
   'OVN-Kubernetes': network(),
   'a hybrid overlay': network(ovn({ genevePort: 7000, hybridOverlayConfig: {} })),
   OpenShiftSDN: network({ defaultNetwork: { type: 'openshiftsdn' } }),
-  'Cilium with its defaults': cilium({ 'cluster-pool-ipv4-cidr': '10.0.0.0/8' }),
+  'Cilium with its defaults': cilium({ 'cluster-pool-ipv4-cidr': '10.0.0.0/8', 'enable-ipv6': 'false' }),
   'Cilium as it once was': cilium({ ipam: 'kubernetes', tunnel: 'disabled', 'enable-ipv4-masquerade': 'false' }),
   'an IPv4 pool': pool('floor', { cidr: '10.1.0.0/16', blockSize: 26 }),
   'an IPv6 pool': pool('floor', { cidr: 'fd01::/48' }),

@@ -58,10 +58,7 @@ test.serial('a namespace cannot take a protected object with it, and says which 
     await kubectl('annotate', '--overwrite', '-n', namespace, 'configmap/cilium-config', 'netrule.io/protect=false'),
     QUIET,
   );
-  t.regex(
-    (await remove('configmap', 'cilium-config', '-n', namespace)).stderr,
-    /^Warning: .*may depend on this ConfigMap.*\n$/,
-  );
+  await eventually(async () => !(await admin.get(refOf(protectedCilium(namespace)))));
 });
 
 test.serial(

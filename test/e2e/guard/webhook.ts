@@ -40,7 +40,7 @@ const flannel = (config) => ({
 /** Starts a guard, on a cluster with Cilium's config and a pool. */
 async function guarding(t, mode, start = () => startGuard(t, mode)) {
   await serveKinds();
-  await store(t, cilium({ ipam: 'kubernetes' }), pool('first', { cidr: '10.1.0.0/16' }));
+  await store(t, cilium({ ipam: 'kubernetes', 'routing-mode': 'tunnel' }), pool('first', { cidr: '10.1.0.0/16' }));
   // A provider's config would be compared with that of the test before.
   await plane.kubectl(['delete', 'configmap', '-n', 'netrule-guard', '-l', 'netrule.io/baseline']);
   const guard = await start();
@@ -52,11 +52,11 @@ async function guarding(t, mode, start = () => startGuard(t, mode)) {
 
 test.serial('a warning is given once, with the way out, and the undo has none', async (t) => {
   await guarding(t, 'warn');
-  const { ok, stderr } = await editCilium({ ipam: null });
+  const { ok, stderr } = await editCilium({ ipam: 'crd' });
   t.true(ok);
   t.regex(
     stderr,
-    /^Warning: .*guarded.cilium.ipam: ipam cannot change from kubernetes to cluster-pool.*waive=guarded.cilium.ipam\n$/,
+    /^Warning: .*guarded.cilium.ipam: ipam cannot change from kubernetes to crd.*waive=guarded.cilium.ipam\n$/,
   );
   t.deepEqual(await editCilium({ ipam: 'kubernetes' }), QUIET);
 
@@ -98,9 +98,9 @@ test.serial('a waiver that is annotated first stays good until it is used, packe
   await guarding(t, 'deny');
   await kubectl('annotate', 'configmap', 'cilium-config', '-n', 'kube-system', `netrule.io/waive=${IPAM}`);
   t.deepEqual(await editCilium({ debug: 'true' }), QUIET);
-  t.regex((await editCilium({ ipam: 'eni' })).stderr, /^Warning: this edit waives guarded.cilium.ipam/);
+  t.regex((await editCilium({ ipam: 'crd' })).stderr, /^Warning: this edit waives guarded.cilium.ipam/);
   await eventually(async () =>
-    /already named this rule/.test((await editCilium({ ipam: 'azure' }, '--dry-run=server')).stderr),
+    /already named this rule/.test((await editCilium({ ipam: 'kubernetes' }, '--dry-run=server')).stderr),
   );
 
   const annotations = { 'netrule.io/waive': 'other.rule guarded.calico.cidr' };
