@@ -249,6 +249,8 @@ test('a change of the VXLAN port is refused; by force, it cuts old nodes off fro
 
 test('an MTU migration loses no packet between old, migrating and new pods', async (t, lab) => {
   const to = 1300;
+  // The DaemonSet rolls by itself here. rollout.test.ts has the operator take the same steps.
+  await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=immediate']);
   const stream = await streamFor(t, lab);
   const recreate = async (...nodes) => {
     const pods = (await probePods(lab)).filter(({ spec }) => nodes.includes(spec.nodeName));
@@ -271,7 +273,6 @@ test('an MTU migration loses no packet between old, migrating and new pods', asy
   await agentsHave(lab, { name: 'MTU', value: String(to) });
   t.deepEqual(await recreate('node-1'), [done, migrating, migrating]);
   t.deepEqual(await recreate('node-2', 'node-3'), [done, done, done]);
-  await networkSettled(lab);
   await assertNothingLost(t, stream);
 });
 
