@@ -16,8 +16,8 @@ export interface Planner {
   /** Whether the objects that ran before the rollout are stored. */
   hasLastGood: boolean;
   stepsTo(goal: JsonObject, waive: string[]): Step[] | undefined;
-  /** Whether a spec, written on top of a config, changes nothing. */
-  isSame(spec: JsonObject, config: JsonObject): boolean;
+  /** Whether a spec, written on top of the config `from`, gives the config `to`. */
+  gives(spec: JsonObject, from: JsonObject, to: JsonObject): boolean;
   /** A digest of the pods that a spec's DaemonSets would run, with today's packs and images. */
   podsOf(spec: JsonObject): string;
 }
@@ -133,14 +133,21 @@ function started(steps: Step[], goal: JsonObject, { owner, wanted, waive }: Requ
   return { owner, wanted, ...start, state: 'running', message: '', goal, waive, steps };
 }
 
+function isRevert({ lastGood, plain }: Progress, spec: JsonObject, planner: Planner): boolean {
+  const { applied } = planner;
+  // An omitted value is carried from the record, which by now holds a step's. A revert means the value before that.
+  if (!planner.gives(spec, lastGood, lastGood)) return false;
+  // After an edit by hand, the old spec can lead somewhere new: removing a migration ends it.
+  return !plain || (!equal(applied, lastGood) && [lastGood, applied].some((to) => planner.gives(spec, applied, to)));
+}
+
 /** After an edit. One that cannot be reached from here is judged when the rollout has ended. */
 function redirect(progress: Progress, request: Request, planner: Planner): Progress {
   const { spec, wanted } = request;
   const { lastGood, steps, plain, mixed } = progress;
   if (isUnbegun(progress)) return begin(progress, request, planner) ?? ended(progress);
   const waive = [...progress.waive, ...request.waive];
-  // An omitted value is carried from the record, which by now holds a step's. A revert means the value before that.
-  if (!mixed && planner.isSame(spec, lastGood) && !(plain && equal(planner.applied, lastGood)))
+  if (!mixed && isRevert(progress, spec, planner))
     return leave({ ...progress, wanted, goal: lastGood, waive }, planner, []);
   const edited = { ...progress, wanted, goal: spec, waive };
   if (!plain) return planner.stepsTo(spec, waive) ? leave(edited, planner) : progress;
@@ -193,6 +200,7 @@ const stopped = (progress: Progress, state: 'rolled_back' | 'halted' = 'halted')
   state,
   steps: [],
   walk: undefined,
+  message: 'the change is tried again',
   asks: digestOf(['again', progress.owner, progress.since]),
 });
 

@@ -45,7 +45,7 @@ export function plannerOf(
   return {
     ...state,
     stepsTo: (goal, waive) => stepsTo(rules, resource, goal, { applied: state.applied, facts, waive }),
-    isSame: (spec, config) => equal(on(config, spec), on(config, config)),
+    gives: (spec, from, to) => equal(on(from, spec), on(to, to)),
     // The rules render by the state of the workloads too, which a rollback changes.
     podsOf: (spec) => renderings.podsOf(restore(rules, resource, spec, { ...facts, workloads: {} })),
   };

@@ -112,7 +112,7 @@ export class SimulatedOperator {
   restartsPods = (what) =>
     configOf(what === 'spec' ? expressed(this.spec, this.applied) : this.applied, this.pack) !== this.cluster.template;
   stepsTo = (goal) => steps(goal, this.applied);
-  isSame = (spec, config) => equal(expressed(spec, config), expressed(config, config));
+  gives = (spec, from, to) => equal(expressed(spec, from), expressed(to, to));
   podsOf = (spec) => configOf(expressed(spec, undefined), this.pack);
 
   #observe({ walk }) {
