@@ -32,3 +32,12 @@ cases:
         { lab/till: { spec: { template: { spec: { networks: [{}, { multus: { networkName: shop/tills } }] } } } } }
     verdict: rejected
     fires: { inUse: till }
+
+  a user-defined network can take its place:
+    metadata: *tills
+    removed: true
+    others:
+      KubeDeployment:
+        shop/stock: { spec: { template: { metadata: { annotations: { k8s.v1.cni.cncf.io/networks: tills } } } } }
+      UserDefinedNetwork: { shop/tills: { topology: Layer2, layer2: { role: Secondary } } }
+    fires: []

@@ -27,3 +27,9 @@ cases:
     config: *static
     others: { KubeDaemonSet: *everywhere }
     fires: static
+
+  the attachment's file may leave out its namespace:
+    metadata: { name: lan }
+    config: *local
+    others: { KubeNode: { heron: { metadata: {} }, ibis: { metadata: {} } }, KubeDaemonSet: *everywhere }
+    fires: hostLocal
