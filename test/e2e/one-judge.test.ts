@@ -78,8 +78,11 @@ const run = (command) => promisify(execFile)('/bin/sh', ['-c', command], { env }
 const findings = async () => (await readStatus(admin, installationOf({}))).guarded;
 const errors = async () => (await findings()).filter(({ severity }) => severity === 'error');
 const events = () => admin.list({ apiVersion: 'v1', kind: 'Event' });
-const baselines = async () =>
-  JSON.stringify((await admin.list({ apiVersion: 'v1', kind: 'ConfigMap', namespace: GUARD })).map(contentIn));
+async function kept(labelSelector) {
+  const objects = await admin.list({ apiVersion: 'v1', kind: 'ConfigMap', namespace: GUARD, labelSelector });
+  return JSON.stringify(objects.map(contentIn));
+}
+const baselines = () => kept('netrule.io/baseline');
 const ids = (some) => [...new Set(some.map(({ rule }) => rule))].sort();
 
 async function check(paths, options) {
@@ -114,6 +117,18 @@ test.serial(
     const filesOf = (folder, values) =>
       Object.fromEntries(Object.entries(values).map(([name, each]) => [`${folder}/${name}.yaml`, make[name](each)]));
     await beginWith(...Object.values(filesOf('', accepted)));
+    // A cluster says which addresses its Services hold, so the files must say it too.
+    const holder = {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { namespace: 'default', name: 'web' },
+      spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
+      status: { loadBalancer: { ingress: [{ ip: '198.51.100.12' }] } },
+    };
+    await admin.create(holder);
+    const status = JSON.stringify({ status: holder.status });
+    await plane.kubectl(['patch', 'service', 'web', '--subresource=status', '--type=merge', '--patch', status]);
+    t.teardown(() => admin.delete(refOf(holder)));
     const all = Object.entries(EDITS).flatMap(([name, fields]) =>
       Object.entries(fields).flatMap(([field, values]) => values.map((value) => ({ name, field, value }))),
     );
@@ -123,7 +138,12 @@ test.serial(
     for (const [at, { name, field, value }] of edits.entries()) {
       const title = `${name}.${field} = ${value}`;
       const values = { ...accepted[name], [field]: value };
-      const folder = folderWith(t, { ...filesOf('old', accepted), ...filesOf('new', { ...accepted, [name]: values }) });
+      const folder = folderWith(t, {
+        ...filesOf('old', accepted),
+        ...filesOf('new', { ...accepted, [name]: values }),
+        'old/web.yaml': holder,
+        'new/web.yaml': holder,
+      });
       const [edited, original] = ['new', 'old'].map((side) => [join(folder, side, `${name}.yaml`)]);
       const ofFiles = await check([join(folder, 'new')], { applied: [join(folder, 'old')] });
       const refusals = ids(ofFiles.filter(({ severity }) => severity === 'error'));
@@ -150,7 +170,7 @@ test.serial(
         title,
       );
       t.deepEqual(ids(await errors()), refusals, `status: ${title}`);
-      t.false(JSON.stringify([await findings(), await events(), await baselines(), logged]).includes(MARKER), title);
+      t.false(JSON.stringify([await findings(), await events(), await kept(), logged]).includes(MARKER), title);
 
       if (refusals.length === 0) {
         accepted[name] = values;
@@ -269,8 +289,9 @@ test.serial('a Network that another operator deploys gets one answer too, and it
   for (const edit of [ovn({ genevePort: 7000 }), { additionalNetworks: additionalNetworks('Not A Name') }]) {
     const bad = network({ ...good.spec, ...edit });
     const folder = folderWith(t, { 'new.yaml': bad, 'record.yaml': record });
-    const [rule, ...others] = ids(await check([join(folder, 'new.yaml')], { applied: [join(folder, 'record.yaml')] }));
-    t.deepEqual(ids(await check([join(folder, 'new.yaml')], { cluster: true })), [rule, ...others]);
+    const ofFiles = await check([join(folder, 'new.yaml')], { applied: [join(folder, 'record.yaml')] });
+    t.deepEqual(ids(await check([join(folder, 'new.yaml')], { cluster: true })), ids(ofFiles));
+    const { rule } = ofFiles.find(({ severity }) => severity === 'error');
     await store(bad);
     await eventually(async () => (await events()).some(({ message }) => message.includes(`[${rule}]`)));
     const { findings, undo } = await refusal();
@@ -291,8 +312,14 @@ test.serial(
       spec: { peerSelector: 'has(reflector)' },
     };
     const node = (name, labels) => ({ apiVersion: 'v1', kind: 'Node', metadata: { name, labels } });
-    await installOpenCrd(admin, peer, { namespaced: false });
-    await beginWith(node('heron', { reflector: 'true' }), node('stork', {}), peer);
+    const noMesh = {
+      ...peer,
+      kind: 'BGPConfiguration',
+      metadata: { name: 'default' },
+      spec: { nodeToNodeMeshEnabled: false },
+    };
+    for (const each of [peer, noMesh]) await installOpenCrd(admin, each, { namespaced: false });
+    await beginWith(node('heron', { reflector: 'true' }), node('stork', {}), peer, noMesh, make.pool());
     await eventually(async () => (await running.metrics.registry.metrics()).includes('netrule_guarded_refused{'));
     const started = performance.now();
     await store(node('heron', {}));
