@@ -139,7 +139,13 @@ async function settle(live, object, removed = false) {
     await until(live, ({ stored }) =>
       removed ? !stored.has(identity) : stored.get(identity) && shows(stored.get(identity), result.value),
     );
-  } else await eventually(() => live.current() !== before, { intervalMs: 5, timeoutMs: 300 }).catch(() => {});
+  } else {
+    const isIt = ({ value }) => idOf(value) === idOf(object);
+    const isWatched = rules.readAs(object).some(({ name }) => live.current().listed.has(name));
+    // The cluster drops an object that no rule can read, so this wait may run out.
+    const isSeen = () => (isWatched ? live.current().live.some(isIt) !== removed : live.current() !== before);
+    await eventually(isSeen, { intervalMs: 5, timeoutMs: isWatched ? 5000 : 300 }).catch(() => {});
+  }
   return true;
 }
 
@@ -224,7 +230,9 @@ test.serial('so it does among 1,000 pools and 5,000 nodes', async (t) => {
   await prepare();
   await crowd(upstream);
   const live = await startWebhook(t);
-  t.regex(await denialOf(pool('late', { cidr: 'fd77:999::/80' })), /guarded.calico.overlap: .*crowd-998/);
+  // The first write builds the indexes, which can take longer than the API server waits.
+  const late = pool('late', { cidr: 'fd77:999::/80' });
+  t.regex(await eventually(() => denialOf(late), { intervalMs: 1000 }), /guarded.calico.overlap: .*crowd-998/);
   // Each write has every pool judged again, so only NETRULE_TEST_SCALE sends all the cases.
   const some = (cases, every) => cases.filter((_, at) => process.env.NETRULE_TEST_SCALE || at % every === 0);
   await sendAll(t, live, some(CONFORMANCE, 60), some(WHOLE, 20));
