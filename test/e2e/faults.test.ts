@@ -7,6 +7,8 @@ import test from 'ava';
 import { evaluate, loadRules, render } from '../../src/index.js';
 import { matches } from '../../src/kube/applier.js';
 import { refOf } from '../../src/kube/objects.js';
+import { isMarked } from '../../src/operator/manage/manifests.js';
+import { PODS_HASH, withConfigCopies, withPodsHash } from '../../src/operator/manage/node-pods.js';
 import { identify } from '../../src/render/manifest.js';
 import { version } from '../../src/rulebook/version.js';
 import { ACCOUNT, answerProbe, spawnOperator } from '../../tools/local-cluster.js';
@@ -132,8 +134,11 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
       facts: { ...facts, ...more },
     });
   const expected = [await decide(NETWORK, RECORD), await decide(ADDONS, ADDONS_RECORD, { network: {} })].flatMap(
-    (decision) => render(rules, decision, {}),
+    (decision) =>
+      withConfigCopies(render(rules, decision, {}).map(withPodsHash), (each) => !isMarked(each, 'createOnly')),
   );
+  // The operator takes this digest after it has added its labels.
+  for (const { metadata } of expected) delete metadata.annotations?.[PODS_HASH];
   const kinds = new Map(
     expected.map(({ apiVersion, kind }) => [kind, { apiVersion, kind, labelSelector: 'netrule.io/managed' }]),
   );
@@ -152,9 +157,7 @@ test('whatever fails, nothing unsafe is written, no carried value moves, and the
   // Status, Events and the admission policy quote what they refuse; nothing else may hold it.
   const writes = cluster
     .writes()
-    .filter(
-      ({ objectRef }) => !objectRef.subresource && !/^(events|validating)/.test(objectRef.resource),
-    );
+    .filter(({ objectRef }) => !objectRef.subresource && !/^(events|validating)/.test(objectRef.resource));
   const bodies = writes.map(({ requestObject }) => JSON.stringify(requestObject ?? {}));
   t.deepEqual(
     bodies.filter((body) => REFUSED.test(body)),
