@@ -13,3 +13,13 @@ cases:
     others: { CalicoIPPool: { pods: { cidr: 10.0.0.0/8 } } }
     verdict: accepted
     fires: shared
+
+  the only machine that the files describe may announce its own address:
+    others: { K3sConfig: { solo: { node-ip: 10.40.3.2 } } }
+    verdict: accepted
+    fires: nodeInside
+
+  one of two machines may not:
+    others: { K3sConfig: { first: { node-ip: 10.40.3.2 }, second: { node-ip: 10.40.4.2 } } }
+    verdict: rejected
+    fires: nodes
