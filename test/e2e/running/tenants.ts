@@ -1,10 +1,13 @@
 /** What a user who has `edit` in one namespace can do to the cluster's network: nothing. */
 import { readFileSync } from 'node:fs';
 import test from 'ava';
+import difference from 'lodash/difference.js';
+import intersection from 'lodash/intersection.js';
 import { CONFIG_MAP, refOf, SECRET } from '../../../src/kube/objects.js';
 import { INJECT_LABEL, TRUSTED_BUNDLE } from '../../../src/operator/openshift/ca-injector.js';
 import { EGRESS_ROUTER, ROUTER_DEPLOYMENT } from '../../../src/operator/openshift/egress-router.js';
 import { OPERATOR_PKI } from '../../../src/operator/openshift/pki/pki.js';
+import { loadRules } from '../../../src/index.js';
 import { createNamespace } from '../../support/cluster.js';
 import { eventually } from '../../support/eventually.js';
 import { NETWORK_CONFIG, OVN_CONFIG } from '../../support/operator.js';
@@ -14,7 +17,7 @@ import { admin, cluster, event, faults, idlePass, passes, proxy, tenant } from '
 /** `edit` does not cover these kinds, but an administrator may grant them. */
 const OUR_KINDS = [{ apiGroups: ['network.operator.openshift.io'], resources: ['*'], verbs: ['*'] }];
 
-test.serial('tenants: only users’ requests and guarded objects are watched in every namespace', async (t) => {
+test.serial('tenants: only users’ requests and what rules read are watched in every namespace', async (t) => {
   const namespaced = new Set(
     (await cluster.kubectl(['api-resources', '--namespaced', '-o', 'name'])).match(/^[^.\n]+/gm),
   );
@@ -22,13 +25,16 @@ test.serial('tenants: only users’ requests and guarded objects are watched in 
     .filter(({ method, path }) => method === 'GET' && !path.includes('/namespaces/'))
     .map(({ path, query }) => [path.split('/').at(-1), query.get('labelSelector') ?? query.get('fieldSelector')])
     .filter(([resource]) => namespaced.has(resource));
-  t.deepEqual([...new Set(everywhere.map((each) => each.join(' ').trim()))].sort(), [
+  const watched = [...new Set(everywhere.map((each) => each.join(' ').trim()))].sort();
+  const read = (await loadRules()).program.resources
+    .filter(({ guarded, readOnly }) => guarded || readOnly)
+    .map(({ plural, singleton }) => (singleton ? `${plural} metadata.name=${singleton}` : plural));
+  t.true(watched.includes('configmaps metadata.name=cilium-config'));
+  t.deepEqual(intersection(watched, ['configmaps', 'pods', 'secrets']), []);
+  t.deepEqual(difference(watched, read), [
     `configmaps ${INJECT_LABEL}=true`,
-    'configmaps metadata.name=cilium-config',
-    'configmaps metadata.name=kube-flannel-cfg',
     'deployments metadata.name=egress-router-cni-deployment',
     'egressrouters',
-    'network-attachment-definitions',
     'network-attachment-definitions metadata.name=egress-router-cni-nad',
     'operatorpkis',
   ]);
