@@ -31,6 +31,21 @@ test('a new item of a list disrupts nothing', (t) => {
   );
 });
 
+test('nor does one whose rules stand in a mixin', (t) => {
+  const rules = gadgetRules(
+    'field spec.links: list<object> key name  each link in spec.links { include link at link }',
+    {
+      'link.rule':
+        'mixin link  field .name: string required  field .mtu: int  disruptive .mtu because "packets are lost"',
+    },
+  );
+  const findings = edit(rules, { links: [{ name: 'a' }] }, { links: ['b', 'a'].map((name) => ({ name, mtu: 9000 })) });
+  t.deepEqual(
+    findings.map(({ path }) => path),
+    ['spec.links[1].mtu'],
+  );
+});
+
 const REMOVAL = `field spec.idle: bool
   require never: false message "always wrong"
   guard busy on removal: spec.idle ?? false message "{metadata.name} is busy"

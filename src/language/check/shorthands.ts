@@ -26,16 +26,16 @@ export function boundsCheck(
   };
 }
 
-/** `disruptive PATH` warns unless `not changed(PATH)`. `item` is that of the enclosing `each`: a new one disrupts nothing. */
+/** `disruptive PATH` warns unless `not changed(PATH)`. `item` is the list item that it stands in: a new one disrupts nothing. */
 export function disruptionCheck(
   { path, name, clauses, start, end }: StatementOf<'disruptive'>,
   pattern: Pattern = [],
-  item?: string,
+  item?: { kind: 'name'; name: string } | { kind: 'here' },
 ): StatementOf<'warn'> {
   const span = { start: path.start, end: path.end };
   const call = (text: string, arg: Expr): Expr => ({ ...span, kind: 'call', callee: { ...span, text }, args: [arg] });
   const changed = call('changed', path);
-  const wasThere = item && call('has', call('previous', { ...span, kind: 'name', name: item }));
+  const wasThere = item && call('has', call('previous', { ...span, ...item }));
   const operand: Expr = wasThere
     ? { ...span, kind: 'binary', operator: 'and', left: changed, right: wasThere }
     : changed;

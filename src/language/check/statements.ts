@@ -269,7 +269,9 @@ export class StatementChecker {
 
   private disruptive(statement: StatementOf<'disruptive'>): void {
     const { block } = this.located;
-    const item = lookUp(block, ({ each }) => each?.item.text);
+    const name = lookUp(block, ({ each }) => each?.item.text);
+    const isAtItem = block.at?.place.pattern.at(-1) === ITEM;
+    const item = name ? ({ kind: 'name', name } as const) : isAtItem ? ({ kind: 'here' } as const) : undefined;
     if (this.target(statement.path))
       this.check(disruptionCheck(statement, placeOf(statement.path, block)?.pattern, item));
   }
