@@ -40,7 +40,8 @@ export function declaredPart(resource: Resource, document: JsonObject): JsonObje
     }
     if (!isObject(value) || (type.kind !== 'object' && type.kind !== 'map')) return value;
     const entries = Object.entries(value).flatMap(([key, child]) => {
-      const inner = type.kind === 'map' ? type.of : type.fields.find(({ name, alias }) => key === name || key === alias)?.type;
+      const inner =
+        type.kind === 'map' ? type.of : type.fields.find(({ name, alias }) => key === name || key === alias)?.type;
       return inner ? [[key, trim(child, inner)] as const] : [];
     });
     return Object.fromEntries(entries);

@@ -32,7 +32,10 @@ export function decoding({ name, type }: Field, encoding: Encoding, read: Reader
 
   return (text, reading) => {
     if (Array.isArray(text) && encoding.format === 'separated' && encoding.orList)
-      return read(text.flatMap((item: unknown) => (typeof item === 'string' ? decode(item, reading) : item)), reading);
+      return read(
+        text.flatMap((item: unknown) => (typeof item === 'string' ? decode(item, reading) : item)),
+        reading,
+      );
     if (typeof text !== 'string') {
       const help = typeof text === 'object' ? `write it as text: in quotes, or after "${name}: |"` : 'put it in quotes';
       return refuse(reading, `${name} must be a string, not ${show(text)}`, help);

@@ -17,7 +17,9 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
   const phases = rules.prepare(resource);
   const { facts, findings: ofFacts } = readFacts(rules, resource, input.facts);
   const applied = stored === undefined ? input.applied : fieldsIn(resource, stored);
-  const [metadata, before] = resource.guarded ? [config, stored ?? config].map((each) => metadataOf(each, resource)) : [];
+  const [metadata, before] = resource.guarded
+    ? [config, stored ?? config].map((each) => metadataOf(each, resource))
+    : [];
   const record =
     applied === undefined || applied === null
       ? undefined

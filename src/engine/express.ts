@@ -103,7 +103,9 @@ export function metadataOf(document: unknown, { namespaced, readOnly, annotation
   const text = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
   const texts = (map: unknown, keys?: string[]) =>
     Object.fromEntries(
-      Object.entries(isObject(map) ? map : {}).filter(([key, value]) => typeof value === 'string' && keys?.includes(key) !== false),
+      Object.entries(isObject(map) ? map : {}).filter(
+        ([key, value]) => typeof value === 'string' && keys?.includes(key) !== false,
+      ),
     );
   return {
     name: text(written('name')) ?? '',

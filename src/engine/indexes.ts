@@ -70,7 +70,8 @@ export function byLabels<Item>(items: readonly Item[], labelsOf: (item: Item) =>
   function candidates(selector: Selector): (readonly Item[])[] {
     if ('not' in selector) return [items];
     if ('any' in selector) return selector.any.flatMap(candidates);
-    if ('all' in selector) return selector.all.map(candidates).reduce((a, b) => (sizeOf(b) < sizeOf(a) ? b : a), [items]);
+    if ('all' in selector)
+      return selector.all.map(candidates).reduce((a, b) => (sizeOf(b) < sizeOf(a) ? b : a), [items]);
     const byValue = byValueOf(selector.key);
     return selector.test === 'in' ? selector.values.map((value) => byValue.get(value) ?? []) : [...byValue.values()];
   }

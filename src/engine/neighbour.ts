@@ -78,7 +78,11 @@ export class Neighbour {
   }
 
   is({ resource, metadata }: Partial<World>): boolean {
-    return resource === this.resource.name && metadata?.name === this.metadata.name && metadata.namespace === this.metadata.namespace;
+    return (
+      resource === this.resource.name &&
+      metadata?.name === this.metadata.name &&
+      metadata.namespace === this.metadata.namespace
+    );
   }
 
   get #parts() {
@@ -96,7 +100,13 @@ export class Neighbour {
 
   #express(neighbours?: Neighbours): Pass {
     const { rules, resource, document, metadata } = this;
-    return express(rules, rules.prepare(resource), fieldsIn(resource, document), {}, { applied: false, metadata, neighbours });
+    return express(
+      rules,
+      rules.prepare(resource),
+      fieldsIn(resource, document),
+      {},
+      { applied: false, metadata, neighbours },
+    );
   }
 
   #claimsIn(pass: Pass): Claimed[] {
@@ -107,7 +117,8 @@ export class Neighbour {
       visit: (_, { rule }) => {
         const details = (plain(rule.details && pass.run(rule.details), frame) ?? NO_DETAILS) as JsonObject;
         const path = pathOf(frame, rule.place);
-        for (const value of new Set(itemsOf(pass.run(rule.of)))) claims.push({ value, holder: this, rule, path, details });
+        for (const value of new Set(itemsOf(pass.run(rule.of))))
+          claims.push({ value, holder: this, rule, path, details });
         return { status: 'held' };
       },
     });

@@ -37,7 +37,15 @@ export function readerOf(type: Type, site?: Site): Reader {
   const refuse = (value: unknown, { path, problems }: Reading, wanted = nounOf(type)) => {
     const message = `${nameOf(path)} must be ${wanted}, not ${show(value)}`;
     const isTemplate = typeof value === 'string' && /\{\{|\$\{/.test(value);
-    problems.push({ kind: 'type', path: [...path], invalidates: [...path], message, help: causeOf(value, type), site, isTemplate });
+    problems.push({
+      kind: 'type',
+      path: [...path],
+      invalidates: [...path],
+      message,
+      help: causeOf(value, type),
+      site,
+      isTemplate,
+    });
     return undefined;
   };
   switch (type.kind) {

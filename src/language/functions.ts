@@ -121,4 +121,14 @@ export type FunctionName = keyof typeof FUNCTIONS | Lowered;
 export const SPECIAL_FORMS = ['has', 'previous', 'changed', 'given', 'fresh'] as const;
 
 /** These read other objects, or other rulesets. An author's own `def` of the same name comes first. */
-export const OBJECT_FORMS = ['others', 'conflict', 'claims', 'claimants', 'named', 'selected', 'broken', 'listed', 'inclusions'] as const;
+export const OBJECT_FORMS = [
+  'others',
+  'conflict',
+  'claims',
+  'claimants',
+  'named',
+  'selected',
+  'broken',
+  'listed',
+  'inclusions',
+] as const;

@@ -1,11 +1,20 @@
 /** What terms read. Fill order, blame and the engine's handling of bad input all rest on this. */
-import { conditionsIn, operandsOf, type Definition, type Enclosure, type Reads, type Resource, type Term } from './program.js';
+import {
+  conditionsIn,
+  operandsOf,
+  type Definition,
+  type Enclosure,
+  type Reads,
+  type Resource,
+  type Term,
+} from './program.js';
 
 type World = Reads['fields'][number]['world'];
 
 /** Whether a change to an object of the resource can change the result. */
 export const readsObjectsOf = ({ objects, roles }: Reads, resource: Resource): boolean =>
-  objects?.includes(resource.name) === true || (roles !== undefined && resource.claims.some(({ role }) => roles.includes(role)));
+  objects?.includes(resource.name) === true ||
+  (roles !== undefined && resource.claims.some(({ role }) => roles.includes(role)));
 
 export function readsOf(
   definitions: readonly Definition[],

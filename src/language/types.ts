@@ -27,7 +27,8 @@ export interface ObjectType {
 }
 
 /** How a value is written inside a string. */
-export type Encoding = { format: DocumentFormat | 'text' } | { format: 'separated'; separator: string; orList?: boolean };
+export type Encoding =
+  { format: DocumentFormat | 'text' } | { format: 'separated'; separator: string; orList?: boolean };
 
 export interface Field {
   name: string;

@@ -5,7 +5,17 @@ import { nearest } from '../../values/spelling.js';
 import type { Reporter } from '../diagnostics.js';
 import { isForeign, type Resource } from '../program.js';
 import type { Site } from '../source.js';
-import { ERROR, fieldOf, fieldsOf, formatPattern, formatType, isStructured, ITEM, sourceOfView, STATUS } from '../types.js';
+import {
+  ERROR,
+  fieldOf,
+  fieldsOf,
+  formatPattern,
+  formatType,
+  isStructured,
+  ITEM,
+  sourceOfView,
+  STATUS,
+} from '../types.js';
 import type { Field, ObjectType, Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { enumFromInclusions } from './inclusions.js';

@@ -18,7 +18,9 @@ export function reportNeverJudged(checked: Resource[], all: Resource[], reporter
     const target = copies[0]?.resource;
     const advice = target
       ? `move it to a ruleset for ${target}, which judges the copied fields`
-      : recognizedBy ? `give the resource ${name} \`guarded: true\` and \`bare: true\`, and write \`markedBy\` for \`recognizedBy\`` : `add \`guarded: true\` to the resource ${name}, so that each object is compared with its stored self`;
+      : recognizedBy
+        ? `give the resource ${name} \`guarded: true\` and \`bare: true\`, and write \`markedBy\` for \`recognizedBy\``
+        : `add \`guarded: true\` to the resource ${name}, so that each object is compared with its stored self`;
     const idle = policies.filter((each) => each.kind !== 'mutable' && !isJudged(resource, each));
     for (const { kind, site } of idle.filter((each) => !isJudgedAnywhere(each)))
       reporter.report(
@@ -35,7 +37,9 @@ export function reportRivals(resources: Resource[], reporter: Reporter): void {
   const claimOf = ({ group, kind, guarded, singleton, namespace, markedBy }: Resource) =>
     [group, kind, guarded && singleton, namespace, markedBy?.join()].map((part) => part || '').join(' ');
   for (const guarded of resources.filter((each) => each.guarded)) {
-    const rival = resources.find((other) => other !== guarded && !other.readOnly && claimOf(other) === claimOf(guarded));
+    const rival = resources.find(
+      (other) => other !== guarded && !other.readOnly && claimOf(other) === claimOf(guarded),
+    );
     if (!rival) continue;
     const [first, second] = rival.site[0] < guarded.site[0] ? [rival, guarded] : [guarded, rival];
     const message = `${second.name} and ${first.name} are the same objects, and only one of them is judged`;
