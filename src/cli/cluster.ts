@@ -75,6 +75,6 @@ function configOf(rules: Rules, object: KnownObject): Config {
   return {
     ...parseDocuments(file, stringify(shown, { version: '1.1', lineWidth: 0 }))[0]!,
     resource,
-    value: guarded ? value : (shown as Config['value']),
+    value: guarded ? value : shown,
   };
 }

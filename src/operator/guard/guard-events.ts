@@ -36,7 +36,7 @@ export class GuardEvents {
   add(judgement: Judgement): void {
     const now = this.context.clock.now();
     if (now >= this.#windowEnds) [this.#windowEnds] = [now + WINDOW_MS, this.#used.clear()];
-    const [identity, object] = [identityOf(judgement.object!), judgement.object!.value as unknown as KubeObject];
+    const [identity, object] = [identityOf(judgement.object!), judgement.object!.value as KubeObject];
     const said = this.#said.get(identity) ?? [];
     const messages: string[] = [];
     for (const finding of judgement.decision.findings.filter(({ severity }) => severity !== 'note')) {
