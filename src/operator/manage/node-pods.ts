@@ -1,10 +1,10 @@
 /** The DaemonSets that a rollout takes node by node, and what keeps their old pods apart from their new ones. */
+import { digestOf } from '../../kube/objects.js';
 import cloneDeepWith from 'lodash/cloneDeepWith.js';
 import { CONFIG_MAP_KEYS } from '../../render/config-hash.js';
 import { identify, type Manifest } from '../../render/manifest.js';
 import { getPath, isObject, type Json, type JsonObject } from '../../values/json.js';
 import { NON_CRITICAL, type Workload } from '../facts/workload.js';
-import { digestOf } from '../rollout/plan.js';
 
 /** On each such DaemonSet: a digest of its pod template. */
 export const PODS_HASH = 'netrule.io/pods-hash';

@@ -1,13 +1,10 @@
 /** How a rollout begins, changes course and ends, and what each pass applies meanwhile. These only compute. */
-import { createHash } from 'node:crypto';
 import type { Step } from '../../change/staging.js';
+import { digestOf } from '../../kube/objects.js';
 import { equal } from '../../values/edits.js';
-import type { Json, JsonObject } from '../../values/json.js';
+import type { JsonObject } from '../../values/json.js';
 import { isActive, newWalk, type Progress } from './progress.js';
 import { walkBack } from './walk.js';
-
-export const digestOf = (value: Json): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 
 /** Where the cluster stands in this pass, and what the rules say of the ways on from there. */
 export interface Planner {

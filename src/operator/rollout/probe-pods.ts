@@ -2,11 +2,10 @@
 import { evaluate } from '../../engine/evaluate.js';
 import type { Rules } from '../../engine/rules.js';
 import { hasCode } from '../../kube/errors.js';
-import { type OwnerReference, refOf } from '../../kube/objects.js';
+import { digestOf, type OwnerReference, refOf } from '../../kube/objects.js';
 import { renderDeploys } from '../../render/render-deploys.js';
 import type { JsonObject } from '../../values/json.js';
 import type { Context, PolicyRule } from '../runtime/controller.js';
-import { digestOf } from './plan.js';
 import { hasEnded, type Pod, POD, troubleOf } from './pods.js';
 
 const PROBE_LABEL = 'netrule.io/probe';

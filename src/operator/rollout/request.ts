@@ -6,12 +6,12 @@ import { addedWaivers, waiversOf } from '../../change/waivers.js';
 import type { Decision } from '../../engine/decision.js';
 import { restore } from '../../engine/evaluate.js';
 import type { Rules } from '../../engine/rules.js';
-import type { KubeObject, OwnerReference } from '../../kube/objects.js';
+import { digestOf, type KubeObject, type OwnerReference } from '../../kube/objects.js';
 import type { Manifest } from '../../render/manifest.js';
 import { equal } from '../../values/edits.js';
 import type { JsonObject } from '../../values/json.js';
 import { nodesIn } from '../facts/nodes.js';
-import { digestOf, type Planner, type Request } from './plan.js';
+import type { Planner, Request } from './plan.js';
 
 /** What is rendered, beside what runs. */
 export interface Renderings {

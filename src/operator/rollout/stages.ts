@@ -1,12 +1,13 @@
 /** Moves a rollout's present step on, through its gates and its nodes. This only computes, from what a pass has observed. */
 import type { GateState } from '../../change/gates.js';
+import { digestOf } from '../../kube/objects.js';
 import { MINUTE, SECOND } from '../../kube/time.js';
 import { listSome } from '../../report/summary.js';
 import { formatDuration } from '../../values/duration.js';
 import type { Traffic, TrafficState } from '../traffic/traffic.js';
 import { describeFailures, excusesFor, isDown, unexcused } from './excuses.js';
 import { type Action, type Change, NodeChange, type NodePod } from './node-change.js';
-import { digestOf, nextStep, type Planner, rollBack } from './plan.js';
+import { nextStep, type Planner, rollBack } from './plan.js';
 import { CONFIRMED, newWalk, type NodeProgress, PAUSED, type Progress, type Walk } from './progress.js';
 import { furthest, nodesAhead, nodesDone, takeNodes, type WalkNode } from './walk.js';
 
