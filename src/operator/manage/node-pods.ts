@@ -1,6 +1,6 @@
 /** The DaemonSets that a rollout takes node by node, and what keeps their old pods apart from their new ones. */
-import { digestOf } from '../../kube/objects.js';
 import cloneDeepWith from 'lodash/cloneDeepWith.js';
+import { digestOf } from '../../kube/objects.js';
 import { CONFIG_MAP_KEYS } from '../../render/config-hash.js';
 import { identify, type Manifest } from '../../render/manifest.js';
 import { getPath, isObject, type Json, type JsonObject } from '../../values/json.js';
