@@ -18,9 +18,10 @@ test('the README’s rule is the real one', (t) => {
     .text.replace(/…\n$/, '')
     .split('\n');
   const [, from, to, file] = /'s\/(.*)\/(.*)\/' (.*)/.exec(edit);
-  const text = readFileSync(file, 'utf8');
-  const { run, write } = repository(t, { [file]: text });
-  write({ [file]: text.replace(from, to) });
+  const paths = readdirSync(dirname(file)).map((name) => join(dirname(file), name));
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')]));
+  const { run, write } = repository(t, files);
+  write({ [file]: files[file].replace(from, to) });
   const charts = folderWith(t, under('cilium-1.19.6', chart('1.19.6')));
   const { stdout } = await run(`${command.replace('$ netrule check', '')} --offline --charts ${charts}`);
   t.is(stdout.slice(0, shown.join('\n').length), shown.join('\n'));
