@@ -13,7 +13,7 @@ const objection = (lab, ...flags) =>
   lab
     .kubectl(
       ['create', '--dry-run=server', '--filename=-', ...flags],
-      JSON.stringify(cilium({ 'cluster-name': 'Not Valid' })),
+      JSON.stringify(cilium({ ipam: 'kubernetes', 'cluster-name': 'Not Valid' })),
     )
     .then(() => '', String);
 
