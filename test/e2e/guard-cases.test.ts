@@ -23,7 +23,7 @@ import { MOST_LISTED } from '../../src/report/summary.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
 import { answerProbe } from '../../tools/local-cluster.js';
 import { crowd, pool } from '../support/admission.js';
-import { createNamespace, installOpenCrd } from '../support/cluster.js';
+import { installOpenCrd } from '../support/cluster.js';
 import { CASES as CONFORMANCE } from '../support/conformance.js';
 import { eventually } from '../support/eventually.js';
 import { ADDONS_RECORD, RECORD } from '../support/operator.js';
@@ -119,9 +119,16 @@ function objectsIn(files, version) {
 
 const idOf = (object) => `${object.kind} ${keyOf(object.metadata)}`;
 
+/** A case that does not give its namespace takes it for granted that the namespace suits its objects. */
+async function provideNamespace(name) {
+  const labels = { 'k8s.ovn.org/primary-user-defined-network': '' };
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
+  if (!(await admin.get(refOf(namespace)))) await admin.create(namespace);
+}
+
 /** Stores an object past admission, or deletes it, and waits until netrule has seen that. Says whether it could. */
 async function settle(live, object, removed = false) {
-  if (object.metadata.namespace) await createNamespace(admin, object.metadata.namespace);
+  if (object.metadata.namespace) await provideNamespace(object.metadata.namespace);
   const before = live.current();
   const write = removed
     ? upstream.delete(refOf(object))
@@ -233,7 +240,7 @@ test.serial('so it does among 1,000 pools and 5,000 nodes', async (t) => {
   // The first write builds the indexes, which can take longer than the API server waits.
   const late = pool('late', { cidr: 'fd77:999::/80' });
   t.regex(await eventually(() => denialOf(late), { intervalMs: 1000 }), /guarded.calico.overlap: .*crowd-998/);
-  // Each write has every pool judged again, so only NETRULE_TEST_SCALE sends all the cases.
+  // Among so many objects all the cases take minutes, so only NETRULE_TEST_SCALE sends them.
   const some = (cases, every) => cases.filter((_, at) => process.env.NETRULE_TEST_SCALE || at % every === 0);
   await sendAll(t, live, some(CONFORMANCE, 60), some(WHOLE, 20));
 });

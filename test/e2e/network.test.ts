@@ -1,5 +1,6 @@
 /** A running OVN cluster. The tests share it, so each brings about what it needs and reads the values that others move. */
 import anyTest from 'ava';
+import { LOG_NAME, readLog } from '../../src/operator/changes/change-log.js';
 import { previewChanges } from '../../src/operator/manage/dry-run.js';
 import { installationOf } from '../../src/operator/runtime/installation.js';
 import { evaluate, loadRules, render } from '../../src/index.js';
@@ -100,12 +101,14 @@ test('a safe edit writes only what it changes', async (t) => {
   const before = cluster.writes().length;
   await editOvn({ policyAuditConfig: { rateLimit: 77 } });
   t.regex(JSON.stringify(await admin.get(OVN_NODE)), /77/);
+  // The change log is saved in its own time, and not in the pass.
+  await eventually(async () => JSON.stringify((await readLog(admin, RECORD.namespace)).entries).includes('rateLimit'));
   const written = cluster
     .writes()
     .slice(before)
     .filter(({ requestURI }) => /fieldManager=(netrule$|netrule&|[^&]*operconfig)/.test(requestURI));
   t.deepEqual(
-    written.map(({ objectRef }) => objectRef.name),
+    written.map(({ objectRef }) => objectRef.name).filter((name) => name !== LOG_NAME),
     ['applied-cluster', 'netrule-state-network', 'ovnkube-node', 'netrule-history-network'],
   );
 });
