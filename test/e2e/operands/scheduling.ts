@@ -86,7 +86,8 @@ for (const variant of RENDERED) {
 
   (schedules ? test.serial : test.serial.skip)(`${variant.name}: the pods are created and scheduled`, async (t) => {
     const [early, late] = partition(workloads, precedesNetwork);
-    await Promise.all(variant.objects.filter(({ kind }) => kind === 'Namespace').map((object) => apply(object)));
+    const needed = variant.objects.filter(({ kind }) => ['Namespace', 'PriorityClass'].includes(kind));
+    await Promise.all(needed.map((object) => apply(object)));
     await (variant.facts?.openshift ? apply(USER_CRITICAL) : admin.delete(refOf(USER_CRITICAL)));
 
     await setNodes(variant, { ready: false });
