@@ -116,8 +116,10 @@ test.serial(
     const accepted = Object.fromEntries(Object.keys(EDITS).map((name) => [name, {}]));
     const filesOf = (folder, values) =>
       Object.fromEntries(Object.entries(values).map(([name, each]) => [`${folder}/${name}.yaml`, make[name](each)]));
-    await beginWith(...Object.values(filesOf('', accepted)));
-    // A cluster says which addresses its Services hold, so the files must say it too.
+    // A cluster says which addresses are advertised and which its Services hold, so the files must say it too.
+    const advertisement = { ...make.lan(), kind: 'L2Advertisement', spec: {} };
+    await installOpenCrd(admin, advertisement);
+    await beginWith(advertisement, ...Object.values(filesOf('', accepted)));
     const holder = {
       apiVersion: 'v1',
       kind: 'Service',
@@ -143,6 +145,8 @@ test.serial(
         ...filesOf('new', { ...accepted, [name]: values }),
         'old/web.yaml': holder,
         'new/web.yaml': holder,
+        'old/all.yaml': advertisement,
+        'new/all.yaml': advertisement,
       });
       const [edited, original] = ['new', 'old'].map((side) => [join(folder, side, `${name}.yaml`)]);
       const ofFiles = await check([join(folder, 'new')], { applied: [join(folder, 'old')] });
