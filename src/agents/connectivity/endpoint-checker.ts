@@ -116,6 +116,7 @@ export class EndpointChecker {
       const target = await this.#targetOf(check);
       const entries = await probe(target, { ...this.options, signal });
       if (signal.aborted) return; // A probe that was cut short says nothing about its target.
+      if (!this.#ledgers.has(check.metadata.uid!)) return; // The check went meanwhile, and its series with it.
       const { status, transition } = record(ledger.status, entries);
       ledger.status = status;
       if (transition) ledger.unsent = [...ledger.unsent, transition].slice(-MOST_UNSENT_EVENTS);
