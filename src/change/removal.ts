@@ -7,7 +7,7 @@ import { getKey } from '../values/json.js';
 import { type Judgement, type PartFinding, withFindings } from './judge.js';
 import { addedWaivers, REMOVED } from './waivers.js';
 
-export const hasFrozenFields = ({ policies }: Resource): boolean =>
+const hasFrozenFields = ({ policies }: Resource): boolean =>
   policies.some(({ kind }) => kind === 'freeze' || kind === 'guard');
 
 /** Adds a finding where an object with frozen fields and no rule on removal is removed, or a document that one of its keys held. */

@@ -104,9 +104,7 @@ async function beginWith(...objects) {
   await startGuard();
   await eventually(async () => {
     const stored = await baselines();
-    return objects.every(
-      ({ kind, metadata }) => !/ConfigMap|IPPool/.test(kind) || stored.includes(`"${metadata.name}"`),
-    );
+    return objects.every(({ kind, metadata }) => !/ConfigMap|Pool/.test(kind) || stored.includes(`"${metadata.name}"`));
   });
 }
 

@@ -1,7 +1,6 @@
 /** Follows each object's last accepted version from one pass to the next, and stores it. */
 import { Cluster } from '../../change/cluster.js';
 import { identityOf, type KnownObject } from '../../change/identity.js';
-import { hasFrozenFields } from '../../change/removal.js';
 import type { Baseline } from '../../change/settle.js';
 import { CONFIG_MAP_BYTES, keyOf, refOf } from '../../kube/objects.js';
 import { MINUTE } from '../../kube/time.js';
@@ -14,6 +13,9 @@ import { packedSize } from '../runtime/packed.js';
 
 /** For this long, an object that is created again is compared with the one that was deleted. */
 export const REMEMBERED_MS = 24 * 60 * MINUTE;
+
+const judgesChanges = ({ checks, policies }: Resource) =>
+  policies.length > 0 || checks.some(({ reads }) => reads.history);
 
 export class BaselineKeeper {
   readonly #stored: WatchCache<StoredBaselines>;
@@ -93,7 +95,7 @@ export class BaselineKeeper {
       const object = (stored.get(identity) ?? baseline.accepted)!;
       return object.resource === resource ? [entryOf(object, baseline)] : [];
     });
-    const objects = hasFrozenFields(resource) ? (byResource.get(resource) ?? []) : [];
+    const objects = judgesChanges(resource) ? (byResource.get(resource) ?? []) : [];
     const accepted = objects
       .filter((each) => !this.#kept.has(identityOf(each)))
       .map((each) => entryOf(each, { accepted: each }));
