@@ -12,7 +12,13 @@ const node = (at) => ({ apiVersion: 'v1', kind: 'Node', name: nodeName(at) });
 
 async function fill(admin, pools) {
   await installOpenCrd(admin, POOL);
-  await installOpenCrd(admin, PEER, { namespaced: false });
+  // With the mesh off and a pool that only BGP routes, losing the one peer is an error.
+  const routed = [
+    { ...PEER, metadata: { name: 'reflectors' }, spec: { peerSelector: 'has(reflector)' } },
+    { ...PEER, kind: 'BGPConfiguration', metadata: { name: 'default' }, spec: { nodeToNodeMeshEnabled: false } },
+    { ...PEER, kind: 'IPPool', metadata: { name: 'pods' }, spec: { cidr: '172.16.0.0/12' } },
+  ];
+  for (const each of routed) await installOpenCrd(admin, each, { namespaced: false });
   const namespace = await createNamespace(admin, 'shop');
   const address = (pool, host) => `100.${64 + (pool >> 8)}.${pool & 255}.${host}`;
   await eightAtOnce(numbers(5 * pools), (at) => admin.create(readyNode(at)));
@@ -29,7 +35,7 @@ async function fill(admin, pools) {
     return admin.create({ apiVersion: 'v1', kind: 'Service', metadata: { namespace, name: `s${at}` }, spec });
   });
   await admin.patch(node(7), { metadata: { labels: { reflector: 'true' } } });
-  await admin.create({ ...PEER, metadata: { name: 'reflectors' }, spec: { peerSelector: 'has(reflector)' } });
+  for (const each of routed) await admin.create(each);
   // It is judged with the others, so its refusal tells when all have been.
   await admin.create({ ...POOL, metadata: { namespace, name: 'z' }, spec: { addresses: ['nowhere'] } });
 }
