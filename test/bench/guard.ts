@@ -16,7 +16,7 @@ async function fill(admin, pools) {
   const routed = [
     { ...PEER, metadata: { name: 'reflectors' }, spec: { peerSelector: 'has(reflector)' } },
     { ...PEER, kind: 'BGPConfiguration', metadata: { name: 'default' }, spec: { nodeToNodeMeshEnabled: false } },
-    { ...PEER, kind: 'IPPool', metadata: { name: 'pods' }, spec: { cidr: '172.16.0.0/12' } },
+    { ...PEER, kind: 'IPPool', metadata: { name: 'pods' }, spec: { cidr: '10.192.0.0/12' } },
   ];
   for (const each of routed) await installOpenCrd(admin, each, { namespaced: false });
   const namespace = await createNamespace(admin, 'shop');
