@@ -9,7 +9,7 @@ export const LIMITS = {
   /** Statements of one file after `include`, and nodes of one template after `$include` and aliases. */
   expansion: 20_000,
   /** Steps of one evaluation or one rendering: a loop turn, a call, an item or 16 characters handled. */
-  work: 2_000_000,
+  work: 4_000_000,
   /** Characters in a regular expression. */
   pattern: 1000,
   /** Members of an object that a rule builds, at every depth. */

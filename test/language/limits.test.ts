@@ -68,7 +68,7 @@ for (const [name, source] of Object.entries(RUNAWAYS)) {
       map: Object.fromEntries(times(1000, (at) => [`k${at}`, at])),
     });
     t.is(verdict, 'rejected');
-    t.like(findings, [{ rule: 'a.ok', message: 'rule a.ok could not be evaluated: it needs more than 2000000 steps' }]);
+    t.like(findings, [{ rule: 'a.ok', message: 'rule a.ok could not be evaluated: it needs more than 4000000 steps' }]);
   });
 }
 
