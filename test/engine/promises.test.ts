@@ -127,7 +127,7 @@ test('an item that is normalized to an empty list keeps its place', (t) => {
 });
 
 test('a costly term of literals costs the same each time', (t) => {
-  const costly = (name) => `require ${name}: not matches("${'b'.repeat(10_000)}", 'a{1000}') message "x"`;
+  const costly = (name) => `require ${name}: not matches("${'b'.repeat(20_000)}", 'a{1000}') message "x"`;
   const verdicts = judge(rulesOf(`${costly('one')} ${costly('two')}`));
   t.deepEqual([verdicts({}), verdicts({})], [['error a.two'], ['error a.two']]);
 });
