@@ -3,7 +3,7 @@ import { installNetrule, NETWORK, networkSettled, poolsOf } from '../../tools/la
 import { isReady, POD } from '../../tools/lab/pods.js';
 import { PodNetwork, PROBE_POD } from '../../tools/lab/probes.js';
 
-const IMAGES = Object.entries(process.env).filter(([name]) => /^(OVN|MULTUS|\w*CNI\w*)_IMAGE$/.test(name));
+const IMAGES = Object.entries(process.env).filter(([name]) => name.endsWith('_IMAGE'));
 
 /** The reason to skip a scenario, if one of its images was not given. */
 export function unlessGiven(...images: string[]) {
