@@ -1,5 +1,6 @@
 /** What each kind of term means. */
-import { operandsOf, type Fact, type Loop, type Program, type Term, type TermOf } from '../language/program.js';
+import type { Fact, Loop, Program, Term, TermOf } from '../language/program.js';
+import { operandsOf } from '../language/subterms.js';
 import { getKey, isObject, setKey, type Json, type JsonObject } from '../values/json.js';
 import { BUILTINS } from './builtins.js';
 import { TERM_COST, textWeight, weightIn } from './cost.js';

@@ -2,7 +2,8 @@
 import { startsWith } from '../values/json.js';
 import type { Checker } from './check/checker.js';
 import { enumFromInclusions } from './check/inclusions.js';
-import { placeOf, type Outline } from './check/outline.js';
+import type { Outline } from './check/outline.js';
+import { placeOf } from './check/blocks.js';
 import type { Interface } from './modules.js';
 import { conditionsIn, ruleListsOf, type Rule, type Term } from './program.js';
 import { readsOf } from './reads.js';

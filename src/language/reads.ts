@@ -1,13 +1,6 @@
 /** What terms read. Fill order, blame and the engine's handling of bad input all rest on this. */
-import {
-  conditionsIn,
-  operandsOf,
-  type Definition,
-  type Enclosure,
-  type Reads,
-  type Resource,
-  type Term,
-} from './program.js';
+import { conditionsIn, type Definition, type Enclosure, type Reads, type Resource, type Term } from './program.js';
+import { operandsOf } from './subterms.js';
 
 type World = Reads['fields'][number]['world'];
 

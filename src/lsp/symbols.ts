@@ -1,6 +1,6 @@
 /** What stands at a place in a file: where it is declared, and what to say of it. The checker's own terms tell. */
 import type { Checker } from '../language/check/checker.js';
-import { placeOf } from '../language/check/outline.js';
+import { placeOf } from '../language/check/blocks.js';
 import { FUNCTIONS, type Signature } from '../language/functions.js';
 import type { Program, Term } from '../language/program.js';
 import type { Site } from '../language/source.js';

@@ -1,6 +1,7 @@
 /** What the rules say of a field, with no config: for the field reference and for editors. In Markdown. */
 import { covers } from '../language/lints/change-policy.js';
-import { operandsOf, type Fill, type Program, type Resource, type Term } from '../language/program.js';
+import type { Fill, Program, Resource, Term } from '../language/program.js';
+import { operandsOf } from '../language/subterms.js';
 import type { Pattern } from '../language/types.js';
 
 const LONGEST_DEFAULT = 60;

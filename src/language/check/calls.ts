@@ -5,12 +5,12 @@ import { LOOPS, type Expr, type ExprOf, type Span } from '../../../grammar/tree.
 import { isTextKind } from '../../values/scalars.js';
 import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
-import { termsIn } from '../program.js';
+import { termsIn } from '../subterms.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, isText, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
 import { OBJECT_CALLS, unlessGuarded } from './objects.js';
-import { siteIn, type Declared } from './outline.js';
+import { siteIn, type Declared } from './blocks.js';
 import { namedIn } from './paths.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
 

@@ -11,7 +11,8 @@ import { BOOL, fieldOf, formatType, ITEM, typeAt, type Pattern, type Type } from
 import { reportRepeats, resolveType } from './declarations.js';
 import { conform, demand, infer, variable } from './expressions.js';
 import { conditionsFor, isFaulty, keyOfPattern, present, type Claims } from './knowledge.js';
-import { clauseOf, placeOf, siteIn, type Block, type Located, type Declared, type Outline } from './outline.js';
+import type { Outline } from './outline.js';
+import { clauseOf, placeOf, siteIn, type Block, type Located, type Declared } from './blocks.js';
 import { binding, knowing, type Checked, type Scope } from './scope.js';
 
 /** A scope, with the conditions and loops that lead to it. */

@@ -20,7 +20,7 @@ import type { Field, ObjectType, Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { enumFromInclusions } from './inclusions.js';
 import { adviceOnModifier, markForeign, modify } from './modifiers.js';
-import { placeOf, siteIn, type Block, type Located } from './outline.js';
+import { placeOf, siteIn, type Block, type Located } from './blocks.js';
 
 export const TYPE_NAMES = ['bool', 'int', 'string', 'any', ...Object.keys(TEXT_TYPES), 'object', 'list', 'map'];
 

@@ -24,7 +24,7 @@ import type { Field, Type } from '../types.js';
 import { checkCall } from './calls.js';
 import { isFaulty } from './knowledge.js';
 import { checkBinary } from './operators.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { checkIndex, checkPath } from './paths.js';
 import { binding, checked, faulty, knowing, literalText, quote, type Checked, type Scope } from './scope.js';
 

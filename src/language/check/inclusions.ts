@@ -6,7 +6,8 @@ import { readsOf } from '../reads.js';
 import type { Site } from '../source.js';
 import { BOOL, ERROR, listOf, type Type } from '../types.js';
 import { resolveType } from './declarations.js';
-import { siteIn, type Inclusion, type Mixin, type Outline } from './outline.js';
+import type { Inclusion, Mixin, Outline } from './outline.js';
+import { siteIn } from './blocks.js';
 import { checked, faulty, literalText, type Checked, type Scope } from './scope.js';
 
 function mixinNamed(name: string, site: Site, outline: Outline, reporter: Reporter): Mixin | undefined {

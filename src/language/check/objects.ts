@@ -1,7 +1,8 @@
 /** What the rules of a guarded resource can read beyond its fields: its metadata, its siblings, and other kinds. */
 import { dottedName, type Expr, type Span } from '../../../grammar/tree.js';
 import type { OBJECT_FORMS } from '../functions.js';
-import { termsIn, type Resource, type Term } from '../program.js';
+import type { Resource, Term } from '../program.js';
+import { termsIn } from '../subterms.js';
 import { readsOf } from '../reads.js';
 import {
   ANY,
@@ -20,7 +21,7 @@ import {
 import { misplaced } from './calls.js';
 import { conform, infer } from './expressions.js';
 import { checkInclusions } from './inclusions.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { checked, faulty, quote, type Checked, type Scope } from './scope.js';
 
 const field = (name: string, type: Type, optional = false): Field => ({ name, type, optional });

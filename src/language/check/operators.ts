@@ -6,7 +6,7 @@ import { BOOL, formatType, INT, isAddresses, isText, listOf, STRING, unify, type
 import { comparedBy } from './calls.js';
 import { conform, demand, infer, inferAlike, negated } from './expressions.js';
 import { present } from './knowledge.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { checked, faulty, knowing, literalText, quote, type Checked, type Scope } from './scope.js';
 
 type Binary = ExprOf<'binary'>;

@@ -22,7 +22,7 @@ import { referTo } from './calls.js';
 import { demand, infer } from './expressions.js';
 import { keyOfPattern } from './knowledge.js';
 import { checkMetadata } from './objects.js';
-import { lookUp, siteIn, type Block } from './outline.js';
+import { lookUp, siteIn, type Block } from './blocks.js';
 import { checked, faulty, literalText, quote, type Checked, type Scope } from './scope.js';
 
 export function checkPath(expr: ExprOf<'name' | 'here' | 'member'>, scope: Scope): Checked {

@@ -5,7 +5,7 @@ import type { Json } from '../../values/json.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource, ResourceInfo } from '../program.js';
 import { reportRepeats } from './declarations.js';
-import { siteIn, type Located } from './outline.js';
+import { siteIn, type Located } from './blocks.js';
 
 const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
   ...['kind', 'group', 'plural', 'singleton', 'record', 'namespace', 'root'].map((name) => [name, 'string'] as const),

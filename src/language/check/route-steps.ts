@@ -3,7 +3,7 @@ import type { Action, Expr, StatementOf } from '../../../grammar/tree.js';
 import type { Place, Route, RouteStep, Rule, Term, Wait, Waiting } from '../program.js';
 import { BOOL, STRING } from '../types.js';
 import { conform, demand, infer } from './expressions.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { factNamed } from './paths.js';
 import { knowing, type Checked, type Scope } from './scope.js';
 

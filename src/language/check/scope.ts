@@ -6,7 +6,7 @@ import type { Site } from '../source.js';
 import { ERROR, type Pattern, type Type } from '../types.js';
 import type { Checker } from './checker.js';
 import { FAULTY, isFaulty, present, type Claims, type ConfigVersion } from './knowledge.js';
-import { siteIn, type Block } from './outline.js';
+import { siteIn, type Block } from './blocks.js';
 
 export interface Scope {
   checker: Checker;

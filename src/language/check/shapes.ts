@@ -1,7 +1,7 @@
 /** Which clauses each statement takes, and where it may stand. */
 import type { ClauseWord, Statement } from '../../../grammar/tree.js';
 import type { Checker } from './checker.js';
-import { clauseOf, siteIn, type Located } from './outline.js';
+import { clauseOf, siteIn, type Located } from './blocks.js';
 
 const WORDED: ClauseWord[] = ['when', 'message', 'help', 'because'];
 

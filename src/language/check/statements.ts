@@ -10,7 +10,7 @@ import type { Checker, Setting } from './checker.js';
 import { conform, demand, infer } from './expressions.js';
 import { APPLIED, inWorld } from './knowledge.js';
 import { claimedKind } from './objects.js';
-import { clauseOf, justificationOf, lookUp, placeOf, siteIn, type Located } from './outline.js';
+import { clauseOf, justificationOf, lookUp, placeOf, siteIn, type Located } from './blocks.js';
 import { factNamed, namedIn } from './paths.js';
 import { checkRoute } from './route-steps.js';
 import { knowing, type Checked, type Scope } from './scope.js';

@@ -2,7 +2,7 @@
 import { isScalar, parseAllDocuments, type Document } from 'yaml';
 import type { Name } from '../../../grammar/tree.js';
 import type { Reporter } from '../diagnostics.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 
 export const isYaml = (path: string): boolean => /\.ya?ml$/.test(path);
 

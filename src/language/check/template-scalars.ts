@@ -3,10 +3,11 @@ import { isScalar, type Node, type Scalar } from 'yaml';
 import { parseExpression, type Parsed } from '../../../grammar/parse.js';
 import type { Span } from '../../../grammar/tree.js';
 import type { Json } from '../../values/json.js';
-import { operandsOf, type Term } from '../program.js';
+import type { Term } from '../program.js';
+import { operandsOf } from '../subterms.js';
 import { ANY, BOOL, INT, STRING, type Type } from '../types.js';
 import { conform, infer, interpolate } from './expressions.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { checked, faulty, type Checked, type Scope } from './scope.js';
 import { splitHoles } from './template-holes.js';
 

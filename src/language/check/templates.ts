@@ -8,7 +8,7 @@ import { isPlainFile, LIMITS } from '../limits.js';
 import type { Deploy, TemplateNode, Term } from '../program.js';
 import { BOOL, STRING } from '../types.js';
 import { bind, demand } from './expressions.js';
-import { siteIn } from './outline.js';
+import { siteIn } from './blocks.js';
 import { binding, checked, faulty, knowing, type Scope } from './scope.js';
 import { isYaml, type TemplateFiles } from './template-files.js';
 import { checkScalar, directiveCode, namedScalar, spanOf, usedScalar } from './template-scalars.js';

@@ -1,7 +1,7 @@
 /** Finds a field that is written in another tool's syntax, and so would reach the cluster as it stands. */
 import type { Expr } from '../../../grammar/tree.js';
 import { isYaml } from '../check/template-files.js';
-import { siteIn } from '../check/outline.js';
+import { siteIn } from '../check/blocks.js';
 import type { Scope } from '../check/scope.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource } from '../program.js';

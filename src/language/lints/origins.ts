@@ -1,7 +1,7 @@
 /** Rules that are added to others may tighten their policy, and never loosen it. */
 import type { StatementOf } from '../../../grammar/tree.js';
 import { startsWith } from '../../values/json.js';
-import { placeOf, siteIn, type Block, type Located } from '../check/outline.js';
+import { placeOf, siteIn, type Block, type Located } from '../check/blocks.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Resource, Rule } from '../program.js';
 import { fieldsOf, formatPattern, type Pattern } from '../types.js';

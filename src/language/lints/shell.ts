@@ -1,7 +1,8 @@
 /** Finds templates that put free text into shell source, where a quote or a `$(…)` in it would run. */
 import { isObject, type Json } from '../../values/json.js';
 import type { Checker } from '../check/checker.js';
-import { operandsOf, type TemplateNode, type Term } from '../program.js';
+import type { TemplateNode, Term } from '../program.js';
+import { operandsOf } from '../subterms.js';
 import type { Type } from '../types.js';
 
 const SHELL = /(^|\/)(ba|da|a|k|z)?sh$/;

@@ -2,7 +2,7 @@
 import type { StatementOf } from '../../../grammar/tree.js';
 import type { Checker } from '../check/checker.js';
 import { exclusive } from '../check/knowledge.js';
-import { justificationOf, siteIn, type Located } from '../check/outline.js';
+import { justificationOf, siteIn, type Located } from '../check/blocks.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Check, Fill, Policy, Resource } from '../program.js';
 import { readsOf } from '../reads.js';

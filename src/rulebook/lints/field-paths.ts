@@ -1,6 +1,6 @@
 /** Finds a declared field that the real kind does not have, or has with another type. */
-import type { Block } from '../../language/check/outline.js';
-import { siteIn } from '../../language/check/outline.js';
+import type { Block } from '../../language/check/blocks.js';
+import { siteIn } from '../../language/check/blocks.js';
 import type { Reporter } from '../../language/diagnostics.js';
 import type { Resource } from '../../language/program.js';
 import type { Site } from '../../language/source.js';

@@ -1,6 +1,6 @@
 /** Finds a `resource` statement that no real object would match. Its rules would pass their cases, and never fire. */
 import type { StatementOf } from '../../../grammar/tree.js';
-import { siteIn, type Located } from '../../language/check/outline.js';
+import { siteIn, type Located } from '../../language/check/blocks.js';
 import type { Reporter } from '../../language/diagnostics.js';
 import type { Resource } from '../../language/program.js';
 import { nearest } from '../../values/spelling.js';

@@ -1,7 +1,8 @@
 /** Finds a list of `workloads` with a name that `facts.workloads` would never hold, so that no gate would wait for it. */
 import escapeRegExp from 'lodash/escapeRegExp.js';
 import { literalText } from '../../../grammar/tree.js';
-import { siteIn, type Outline } from '../../language/check/outline.js';
+import type { Outline } from '../../language/check/outline.js';
+import { siteIn } from '../../language/check/blocks.js';
 import type { Reporter } from '../../language/diagnostics.js';
 import { identify, WORKLOADS } from '../../render/manifest.js';
 import { jsonOf, sketchAt, type Sketch } from './sketch.js';
