@@ -55,8 +55,10 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
       'move this one to a file of its own',
     );
   const onNewLine = found.tokenType === EOF || indentOf(text, found.startOffset) !== undefined;
-  // Code in a template comes without its text.
-  const habit = text ? adviceOnHabit(text, found.startOffset) : adviceOnHabit(found.image, 0);
+  const habit = adviceOnHabit(text, found.startOffset);
+  const startsEntry = /^["\w][^\s:]*:|^"/.test(text.slice(found.startOffset, found.startOffset + 100));
+  if (/^`[)\]}]`$/.test(expected) && onNewLine && startsEntry && !habit)
+    return new SyntaxFault(`expected \`,\` after \`${previous?.image}\``, last, 'put a comma between the entries');
   const wantsStatement = expected === 'a statement' || (expected === '`}`' && onNewLine && tokenMatcher(found, t.Name));
   if (wantsStatement && onNewLine) {
     const advice = `a statement starts with one of: ${[...t.STATEMENT_WORDS, ...t.SOFT_STATEMENT_WORDS].join(', ')}`;
@@ -159,7 +161,8 @@ export function parseRuleFile(text: string): Parsed<RuleFile> & Recovered {
 function parseEmbedded<T>(text: string, offset: number, rule: (parser: RuleParser) => T): Parsed<T> {
   const { tokens, parser } = tokenize(text);
   for (const token of tokens) token.startOffset += offset;
-  const parsed = attempt(parser, tokens, '', () => rule(parser));
+  // Advice is chosen by the text around a fault. The padding keeps the code from looking like the start of a line.
+  const parsed = attempt(parser, tokens, '{'.repeat(offset) + text, () => rule(parser));
   if (tokens.length > 0 || !parsed.faults) return parsed;
   return {
     faults: [new SyntaxFault('expected a value', { start: offset, end: offset + 1 }, 'write an expression here')],
@@ -169,5 +172,8 @@ function parseEmbedded<T>(text: string, offset: number, rule: (parser: RuleParse
 export const parseExpression = (text: string, offset = 0): Parsed<Expr> =>
   parseEmbedded(text, offset, (parser) => parser.expression());
 
-export const parseBinding = (text: string, offset = 0): Parsed<Binding> =>
-  parseEmbedded(text, offset, (parser) => parser.binding());
+export function parseBinding(text: string, offset = 0): Parsed<Binding> {
+  const parsed = parseEmbedded(text, offset, (parser) => parser.binding());
+  if (!parsed.faults || /^\s*\w+(, *\w+)? in /.test(text)) return parsed;
+  return { faults: parsed.faults.map(({ message, span }) => new SyntaxFault(message, span, 'write `ITEM in LIST`')) };
+}

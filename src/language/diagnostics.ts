@@ -1,6 +1,6 @@
 /** The one shape in which every fault in a rule or template is reported. */
 import { positionAt, type Site, type Source } from './source.js';
-import { nearest } from '../values/spelling.js';
+import { adviceOnName } from './synonyms.js';
 
 export const CODES = [
   'syntax',
@@ -116,9 +116,8 @@ export class Reporter {
     otherwise: string,
     within = String(site[0]),
   ): void {
-    const near = nearest(name, known);
     const message = `unknown ${what} \`${name}\``;
-    this.report(code, site, message, near ? `did you mean \`${near}\`?` : otherwise, `${within} ${message}`);
+    this.report(code, site, message, adviceOnName(name, known) ?? otherwise, `${within} ${message}`);
   }
 
   /** Marks the end of type checking. Lints of the whole program hold back where it found errors. */

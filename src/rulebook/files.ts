@@ -72,15 +72,6 @@ export function readFolder(folder: string, base?: string): SourceFile[] {
   }
 }
 
-/** Files that were meant to be rule files, going by their names, and are passed over. */
-export function misnamedIn(folder: string): string[] {
-  const rules = rulesFolderOf(folder);
-  const isNear = (path: string) => !path.endsWith('.rule') && /\.rul(e|es)?(\.(txt|ya?ml))?$/i.test(path);
-  return listFiles(rules)
-    .filter((path) => isNear(path) && !path.startsWith('templates/'))
-    .map((path) => join(rules, path));
-}
-
 export const readBuiltIn = (): SourceFile[] => readFolder(PACKAGE_ROOT, PACKAGE_ROOT);
 
 export const isBuiltIn = (folder: string): boolean =>

@@ -9,17 +9,9 @@ import { diagnose } from '../language/diagnostics.js';
 import type { CheckedModules } from '../language/modules.js';
 import type { SourceFile } from '../language/source.js';
 import { kindsOfCrd, type ApiKind } from './api-kinds.js';
-import {
-  isBuiltIn,
-  listFiles,
-  misnamedIn,
-  PACKAGE_ROOT,
-  readBuiltIn,
-  readFolder,
-  rootOf,
-  rulesFolderOf,
-} from './files.js';
+import { isBuiltIn, listFiles, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf, rulesFolderOf } from './files.js';
 import { lintFiles } from './lint.js';
+import { misplacedFiles, unusedTemplates } from './lints/layout.js';
 import { readExtra } from './load.js';
 import { rulesetIn } from './rule-pack.js';
 import { readStored } from './stored-program.js';
@@ -91,7 +83,9 @@ export function lintWorkspace(workspace: Workspace): Compiled {
     diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', advice);
   const diagnostics = [
     ...compiled.diagnostics,
-    ...misnamedIn(rulesFolder).map((name) => unread(name, 'end its name with `.rule`')),
+    ...[...misplacedFiles(rulesFolder), ...(compiled.program ? unusedTemplates(own, compiled.program) : [])].map(
+      ({ name, advice }) => unread(name, advice),
+    ),
     ...crds.flatMap(({ name, kinds }) =>
       kinds.length > 0 ? [] : unread(name, 'only a CustomResourceDefinition counts here'),
     ),

@@ -103,7 +103,7 @@ error[type-mismatch]: \`>\` does not take duration and int
   ┌─ a.rule:4:13
  4│ require ok: 30s > 30
   │             ^^^^^^^^
-  = help: it compares two numbers, durations, MACs or IP addresses
+  = help: give the number a unit, as in \`30s\` or \`5m\`
 
 error[bad-literal]: \`10.0.0.0/33\` is not a CIDR
   ┌─ a.rule:4:36

@@ -182,7 +182,7 @@ test('habits from other languages are answered in this one', (t) => {
   const habits = {
     '10.0.0.0/8': 'numbers are whole, and an address goes in quotes',
     '“a”': 'write straight quotes: "…"',
-    'len([1])': 'did you mean `count` or `length`?',
+    'len([1])': 'did you mean `length` or `count`?',
     'spec.mode.lower()': 'write `lower(value, …)`: values have no methods',
     True: 'did you mean `true`?',
   };

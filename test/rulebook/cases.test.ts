@@ -39,7 +39,7 @@ for (const [body, message] of Object.entries(MISTAKES))
 const OUTCOMES = {
   'expressed: { .wait: 60s, .list: null }': [],
   'expressed: { .wait: 61s }': ['.wait is "1m", not "1m1s"'],
-  'fires: short': ['a.short did not fire'],
+  'fires: short': ['a.short did not fire, since its condition is true; a rule fires when its condition is false'],
   'config: { .wait: 2h }, verdict: accepted': [],
   'config: { .wait: 2h }, fires: []': ['a.short fired: 2h is long'],
   'config: { .wait: 2h }, fires: { short: 3h }': ['a.short said: 2h is long'],

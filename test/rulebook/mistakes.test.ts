@@ -43,7 +43,9 @@ metadata:
 
 /** What `lint`, and then `test`, would say. */
 function complaints(t, written, mistaken) {
-  const files = Object.entries(PACK).map(([name, text]) => [name, text.replace(written, () => mistaken)]);
+  const files = Object.entries(PACK).map(([name, text]) =>
+    [name, text].map((each) => each.replace(written, () => mistaken)),
+  );
   const workspace = openWorkspace(folderWith(t, Object.fromEntries(files)));
   const { program, diagnostics } = lintWorkspace(workspace);
   try {
@@ -88,7 +90,34 @@ const MISTAKES: [string, string, RegExp][] = [
   ['== "Mine"', '== Mine', /a text needs quotes/],
   ['deploy "mine"', 'deploy "templates/mine"', /write "mine"/],
   [', $with: { app: agent }', '', /_labels.yaml uses `app`, which is not given\nadd `\$with/],
+  ['freeze data', 'immutable data', /write `freeze PATH/],
+  ['freeze data', 'freeze mode: data', /only the field’s path/],
+  ['list<int>', 'array<int>', /did you mean `list`/],
+  ['list<int>', 'list<int>, required', /write `field PATH: TYPE`/],
+  ['"]: string', '"]: string default "native"', /a statement of its own/],
+  ['guarded: true, ', '\n  guarded: true\n  ', /put a comma between the entries/],
+  ['namespaced: true', 'scope: "Namespaced"', /did you mean `namespaced`/],
+  ['has(data["routing-mode"])', 'has("data.ports")', /without quotes/],
+  ['has(data["routing-mode"])', 'data.ports is not null', /test for a value with `has/],
+  ['port > 1024', 'contains(data.ports, 80)', /write `ITEM in LIST`/],
+  ['port > 1024', 'port == "80"', /without quotes/],
+  ['port > 1024', 'port == 80 or 443', /`PATH in \[A, B\]`/],
+  ['port > 1024', 'isEmpty(data.ports)', /did you mean `count`/],
+  ['"{data.ports} holds', '"%s holds', /placeholder is printed as it is/],
+  ['applied: {}', 'before: {}', /did you mean `applied`/],
+  ['fires: routingMode', 'verdict: denied', /did you mean `rejected`/],
+  ['data.routing-mode: tunnel', 'data.routing-mode: native', /give its field the same value/],
+  ['fires: routingMode', 'fires: [routingMode, high]', /high did not fire, since its condition is true/],
+  ['${{ namespace }}', '${{ namespace | quote }}', /there are no pipes/],
+  ['rules/net.test.yaml', 'rules/net_test.yaml', /not read\nend its name with `.test.yaml`/],
+  ['rules/net.test.yaml', 'tests/net.test.yaml', /not read\nmove it into rules/],
+  ['rules/mine.rule', 'mine.rule', /not read\nmove it into rules/],
 ];
+
+test('a template that no rule deploys is reported', (t) => {
+  const folder = folderWith(t, { ...PACK, 'templates/spare/account.yaml': 'kind: ServiceAccount\n' });
+  t.like(lintWorkspace(openWorkspace(folder)).diagnostics, [{ advice: 'add `deploy "spare"` to a rule file' }]);
+});
 
 for (const [written, mistaken, cause] of MISTAKES)
   test(`${JSON.stringify(written)} as ${JSON.stringify(mistaken)}`, (t) => {

@@ -6,6 +6,7 @@ import { isTextKind } from '../../values/scalars.js';
 import { FUNCTIONS, OBJECT_FORMS, SPECIAL_FORMS, type Signature } from '../functions.js';
 import { LIMITS } from '../limits.js';
 import { termsIn } from '../subterms.js';
+import { adviceOnName } from '../synonyms.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, isText, type Type } from '../types.js';
 import { conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
@@ -48,20 +49,15 @@ export function checkCall(expr: ExprOf<'call'>, scope: Scope): Checked {
   return faulty(scope, expr);
 }
 
-/** What other languages call our functions. */
-const SYNONYMS = new Map([
-  ['len', '`count` or `length`'],
-  ['exists', '`has`'],
-  ['defined', '`has`'],
-  ['old', '`previous`'],
-]);
-
 function adviceOn(name: string): string {
   const method = name.split('.').at(-1)!;
   const loop = method === 'exists' && method !== name ? 'any' : LOOPS.find((each) => each === method);
   if (loop) return `write \`${loop}(item in list: …)\`: values have no methods`;
   if (Object.hasOwn(FUNCTIONS, method)) return `write \`${method}(value, …)\`: values have no methods`;
-  return SYNONYMS.has(name) ? `did you mean ${SYNONYMS.get(name)}?` : 'define it with `def`';
+  const meant = method !== name && adviceOnName(method, Object.keys(FUNCTIONS));
+  return meant
+    ? `values have no methods; ${meant}`
+    : 'docs/language.md lists the functions, and `def` defines your own';
 }
 
 function takes(count: number, args: Expr[], name: string, span: Span, scope: Scope): boolean {
@@ -103,6 +99,13 @@ const variableHasNoPast = (span: Span, scope: Scope) =>
 
 const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scope: Scope) => Checked> = {
   has(arg, span, scope) {
+    if (literalText(arg) !== undefined)
+      scope.checker.reporter.report(
+        'no-effect',
+        siteIn(scope, arg),
+        'a text is always present',
+        'write the path without quotes',
+      );
     const of = infer(arg, scope);
     const key = present(of.key);
     // `has(given(path))` asks only whether the field is there, and the term says so to whoever lists its reads.
@@ -153,6 +156,15 @@ const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scop
 
 export const comparedBy = (type: Type): Type | undefined => (isStructured(type) ? type : undefined);
 
+/** Other languages give these names to functions on other types. */
+function adviceOnArgument(name: string, first: Type): string | undefined {
+  const hasItems = 'of' in first;
+  if (['size', 'length'].includes(name) && hasItems) return 'count items with `count(…)`';
+  if (['size', 'count'].includes(name) && isText(first)) return 'measure a text with `length(…)`';
+  if (['contains', 'includes'].includes(name) && hasItems) return 'write `ITEM in LIST`';
+  return name === 'contains' && isText(first) ? 'for texts, write `includes(TEXT, PART)`' : undefined;
+}
+
 function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scope): Checked {
   const signatures: Signature[] = FUNCTIONS[name];
   if (!takes(signatures[0]!.parameters.length, expr.args, name, expr, scope)) return faulty(scope, expr);
@@ -166,6 +178,8 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
     signatures.some(
       ({ optional, parameters }) => optional && parameters.length === 1 && parameters[0]!.kind !== 'list',
     );
+  // Once an argument fits no signature, the later literals are not read as addresses, which would hide that cause.
+  let fits = true;
   const args = expr.args.map((arg, at) => {
     const wanted = signatures.map(({ parameters }) => parameters[at]!);
     const bareAddress = literalText(arg)?.includes('/') === false;
@@ -173,13 +187,10 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
       (literalText(arg)?.includes('-') && wanted.find(({ kind }) => kind === 'iprange')) ||
       (bareAddress && name !== 'int' && wanted.find(({ kind }) => kind === 'ip')) ||
       (name === 'int' || name === 'iprange' ? undefined : wanted[0]);
-    return conform(
-      infer(arg, scope, hint?.kind === 'list' && hint.of.kind === 'any' ? undefined : hint),
-      arg,
-      scope,
-      undefined,
-      lenient,
-    );
+    const isHelpful = fits && !(hint?.kind === 'list' && hint.of.kind === 'any');
+    const value = infer(arg, scope, isHelpful ? hint : undefined);
+    fits &&= wanted.some((type) => assignable(value.type, type));
+    return conform(value, arg, scope, undefined, lenient || !fits);
   });
   if (args.some(({ type }) => type.kind === 'error')) return faulty(scope, expr);
   const signature = signatures.find(({ parameters }) =>
@@ -188,8 +199,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   if (!signature) {
     const forms = signatures.map(({ parameters }) => `${name}(${parameters.map(formatType).join(', ')})`);
     const message = `\`${name}\` does not take ${args.map(({ type }) => formatType(type)).join(' and ')}`;
-    const isCounting = ['size', 'length'].includes(name) && 'of' in args[0]!.type;
-    const advice = isCounting ? 'count items with `count(…)`' : `it is ${forms.join(' or ')}`;
+    const advice = adviceOnArgument(name, args[0]!.type) ?? `it is ${forms.join(' or ')}`;
     scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, advice);
     return faulty(scope, expr);
   }

@@ -60,15 +60,7 @@ export function resolveType(written: TypeExpr, source: number, checker: Checker)
   const site = siteIn({ source }, written);
   const known = TYPE_NAMES;
   if (!known.includes(kind)) {
-    const habit = known.find((each) => kind.startsWith(each));
-    reporter.unknown(
-      'unknown-name',
-      site,
-      'type',
-      kind,
-      known,
-      habit ? `did you mean \`${habit}\`?` : `the types are: ${known.join(', ')} and enum`,
-    );
+    reporter.unknown('unknown-name', site, 'type', kind, known, `the types are: ${known.join(', ')} and enum`);
   } else if (kind === 'list' || kind === 'map') {
     if (written.of) return { kind, of: resolveType(written.of, source, checker) };
     reporter.report(
@@ -183,7 +175,7 @@ export function completeSchema({ name, schema, guarded, readOnly }: Resource, bl
   markForeign(schema, isForeign({ guarded, readOnly }));
 }
 
-/** The declared object that a name is a slip for. Names that differ by a digit, as IP families do, are meant to. */
+/** Finds the declared object that this name probably misspells. Names that differ only by a digit (ipv4, ipv6) are not typos. */
 function meantObject({ fields }: ObjectType, name: string): string | undefined {
   const letters = (word: string) => word.replace(/\d/g, '');
   const objects = fields.filter((field) => field.site && field.type.kind === 'object');

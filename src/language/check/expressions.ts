@@ -77,7 +77,9 @@ export function conform(value: Checked, span: Span, scope: Scope, type?: Type, m
       (value.type.kind === 'any' || value.type.kind === 'string') && !('of' in type) && type.kind !== 'enum';
     const advice =
       type.kind === 'bool'
-        ? 'compare it with something, or test it with `has`'
+        ? value.term.op === 'value'
+          ? 'write a whole comparison, or choose among values with `PATH in [A, B]`'
+          : 'compare it with something, or test it with `has`'
         : convertible
           ? `convert it with \`${type.kind}(…)\``
           : `give ${type.kind === 'duration' ? 'it a unit, as in `30s` or `5m`' : formatType(type)}`;

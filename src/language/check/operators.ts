@@ -51,6 +51,17 @@ function unfit(expr: Binary, scope: Scope, left: Type, right: Type, advice: stri
   return faulty(scope, expr);
 }
 
+/** For a comparison whose right side is a literal of the wrong type. */
+function adviceOnLiteral(left: Checked, { term, type }: Checked): string | undefined {
+  if (term.op !== 'value') return undefined;
+  const { kind } = left.type;
+  if (kind === 'duration' && type.kind === 'int') return 'give the number a unit, as in `30s` or `5m`';
+  if ((kind === 'int' || kind === 'bool') && type.kind === 'string') return 'write the value without quotes';
+  return kind === 'list'
+    ? 'test each item, with `all(item in list: …)` or `any`, or count them with `count(…)`'
+    : undefined;
+}
+
 function range(expr: Binary, scope: Scope): Checked {
   const ends = [demand(expr.left, scope, INT), demand(expr.right, scope, INT)] as const;
   const [low, high] = ends.map(({ term }) => (term.op === 'value' ? Number(term.value) : NaN)) as [number, number];
@@ -117,7 +128,14 @@ function equality(expr: Binary, scope: Scope): Checked {
   }
   const [left, right] = compared(expr, scope);
   const type = unify(left.type, right.type);
-  if (!type) return unfit(expr, scope, left.type, right.type, 'these can never be equal; convert one of them');
+  if (!type)
+    return unfit(
+      expr,
+      scope,
+      left.type,
+      right.type,
+      adviceOnLiteral(left, right) ?? 'these can never be equal; convert one of them',
+    );
   const keys = left.term.op === 'value' ? [right.key, left.key] : [left.key, right.key];
   return checked(
     scope,
@@ -145,7 +163,13 @@ function ordering(op: Ordering, expr: Binary, scope: Scope): Checked {
   const [left, right] = compared(expr, scope);
   const { kind } = left.type;
   if (kind !== right.type.kind || !['int', 'duration', 'mac', 'ip'].includes(kind)) {
-    return unfit(expr, scope, left.type, right.type, 'it compares two numbers, durations, MACs or IP addresses');
+    return unfit(
+      expr,
+      scope,
+      left.type,
+      right.type,
+      adviceOnLiteral(left, right) ?? 'it compares two numbers, durations, MACs or IP addresses',
+    );
   }
   const operation = { op, left: ranked(left, expr.left, scope).term, right: ranked(right, expr.right, scope).term };
   return result(expr, scope, operation, BOOL, left, right);

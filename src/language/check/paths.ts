@@ -2,6 +2,7 @@
 import { adviceOnKey } from '../../../grammar/habits.js';
 import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
+import { FUNCTIONS } from '../functions.js';
 import type { Operation, Place } from '../program.js';
 import {
   ANY,
@@ -231,10 +232,17 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   const known = type.kind === 'object' ? type.fields.map((field) => field.name) : [];
   const schema = origin && scope.checker.typeAt(scope.block, []);
   const elsewhere = schema && [...fieldsOf(schema)].find(([, field]) => field.name === name.text)?.[0];
-  let advice = known.length > 0 ? `the fields here are: ${known.join(', ')}` : `${formatType(type)} has no fields`;
+  let advice =
+    known.length > 0
+      ? `declare it with \`field\`, or use one of: ${known.join(', ')}`
+      : `${formatType(type)} has no fields`;
+  if (type.kind === 'object' && known.length === 0) advice = 'declare it with `field PATH: TYPE`';
   if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
   if (type.kind === 'string')
     advice = 'a string has no fields; write a key that holds dots as `["a.b"]`, and a function as `name(value)`';
+  if (known.length === 0 && Object.hasOwn(FUNCTIONS, name.text) && type.kind !== 'list')
+    advice = `\`${name.text}\` is a function: write \`${name.text}(value)\``;
+  if (name.text === 'Values') advice = 'leave out `.Values`: a field starts with `spec` or a dot';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
     advice = `did you mean \`${formatPattern(elsewhere, scope.block.root)}\`?`;
   const ofKey = adviceOnKey(scope.checker.reporter.sources[scope.source]!.text, name.end);

@@ -28,6 +28,12 @@ const MANAGING = ['record', 'recognizedBy', 'fragmentWithout', 'crd'];
 const EXCLUDES: Record<string, string[]> = { guarded: [...MANAGING, 'readOnly'], readOnly: MANAGING };
 /** A bare file is judged inside an object of this made-up API. */
 const OF_FILES = { group: 'netrule.io', versions: ['file'] };
+const EXAMPLES = {
+  string: 'it in double quotes',
+  bool: '`true` or `false`, without quotes',
+  list: '`["…"]`, with each item in quotes',
+  object: '`{key: "…", group: "…", kind: "…"}`',
+};
 const STANDALONE_KEYS = ['group', 'key', 'kind'];
 
 function literalOf(expr: Expr, kind: Expr['kind']): Json | undefined {
@@ -68,14 +74,16 @@ export function declareResource(
         'property',
         key.text,
         known,
-        `a resource has: ${known.join(', ')}`,
+        key.text === 'apiVersion'
+          ? 'write its two parts as `group: "…", versions: ["…"]`'
+          : `a resource has: ${known.join(', ')}`,
       );
     else
       reporter.report(
         'type-mismatch',
         siteIn(block, value),
         `\`${key.text}\` must be a literal ${kind}`,
-        kind === 'object' ? 'write `{key: "…", group: "…", kind: "…"}`' : 'write the value out',
+        `write ${EXAMPLES[kind]}`,
       );
   }
   for (const { key } of statement.properties) {

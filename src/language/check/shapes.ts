@@ -76,7 +76,10 @@ export function checkShape({ statement, block }: Located, { reporter, resources 
   // The rest is still checked, as it must be while the statement is being typed.
   const needed = NEEDS[kind];
   if (needed && !clauseOf(statement, needed)) {
-    const advice = `add \`${needed} "…"\`: it is what the administrator will read`;
+    const advice =
+      needed === 'message' && clauseOf(statement, 'because')
+        ? 'write `message` in place of `because`, or add one before it'
+        : `add \`${needed} "…"\`: it is what the administrator will read`;
     reporter.report('missing-clause', head, `this \`${kind}\` has no \`${needed}\``, advice);
   }
   return true;

@@ -233,7 +233,8 @@ export class StatementChecker {
     const wording = this.wording(statement, knowing(scope, guard?.ifFalse ?? []));
     const changed: Term = { op: 'changed', of: term, site: term.site, type: 'bool' };
     const name = statement.kind === 'guard' ? statement.name.text : nameAfter(place.pattern);
-    if (guard) this.warnIfBlind(place, guard.term, wording);
+    if (guard && this.checker.reporter.errors === this.errorsBefore && target.type.kind !== 'error')
+      this.warnIfBlind(place, guard.term, wording);
     const below = statement.kind !== 'mutable' || statement.below;
     this.add(this.resource.policies, name, [changed, guard?.term], {
       kind,

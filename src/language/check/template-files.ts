@@ -39,9 +39,11 @@ export class TemplateFiles {
     const meant = [...among.keys()].find(
       (path) => `/${name.text}/`.includes(`/${path}/`) || path.endsWith(`/${name.text}`),
     );
-    const advice = meant
-      ? `write "${meant}": the path of a ${what} below templates/`
-      : `create templates/${name.text}${what === 'folder' ? ', with a .yaml file in it' : ''}`;
+    const below = [...among.keys()].find((path) => path.startsWith(`${name.text}/`));
+    const advice =
+      (meant ?? below)
+        ? `write "${meant ?? below}": the path of a ${what} below templates/${below ? ', since subfolders are not rendered' : ''}`
+        : `create templates/${name.text}${what === 'folder' ? ', with a .yaml file in it' : ''}`;
     this.reporter.unknown(
       'missing-template',
       siteIn(from, name),

@@ -188,8 +188,12 @@ function hasSoundKeys(node: YAMLMap, spot: Spot): boolean {
   }
   const [word, partner] =
     Object.entries(PARTNERS).find(([word, partner]) => node.has(word) && !node.has(partner)) ?? [];
-  if (word && reporter.errors === before)
-    fault(node, spot, `\`${word}\` has no \`${partner}\` beside it`, `add \`${partner}\``);
+  if (word && reporter.errors === before) {
+    let advice = `add \`${partner}\``;
+    if (node.has(partner!.slice(1))) advice = `write \`${partner}\` with its dollar sign`;
+    else if (word === '$then' && node.has('$for')) advice = 'write `$do` for the body of a `$for`';
+    fault(node, spot, `\`${word}\` has no \`${partner}\` beside it`, advice);
+  }
   return reporter.errors === before;
 }
 

@@ -42,6 +42,17 @@ export function checkString(expr: Expr & { kind: 'string' }, scope: Scope): void
       'the `$` before `{…}` is printed too',
       'write `{…}` alone',
     );
+  if (
+    !scope.inTemplate &&
+    !expr.raw &&
+    expr.parts.some((part) => typeof part === 'string' && /(^|\s)%[sdv]\b/.test(part))
+  )
+    checker.reporter.report(
+      'foreign-syntax',
+      siteIn(scope, expr),
+      'a `%` placeholder is printed as it is',
+      'put the value itself in the string: "{…}"',
+    );
   const [hole, field] = (expr.raw && /\{(?:(?:spec|facts)\.\w|\.(\w+))/.exec(expr.parts[0] as string)) || [];
   const here = block.at && checker.typeAt(block, block.at.place.pattern);
   if (!hole || (field !== undefined && !(here && fieldOf(here, field)))) return;

@@ -2,8 +2,10 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document } from 'yaml';
 import { BrokenRules, diagnose, type Diagnostic } from '../../language/diagnostics.js';
 import type { Source } from '../../language/source.js';
+import { adviceOnName } from '../../language/synonyms.js';
 import type { Json } from '../../values/json.js';
-import { nearest } from '../../values/spelling.js';
+
+const ON_YAML = 'check the indentation, put no dash before a case’s name, and quote a value that holds `: `';
 
 /** A key and its value, or an item of a list, whose `name` is then its own text. */
 export class CaseEntry {
@@ -19,7 +21,7 @@ export class CaseEntry {
     const document = parseDocument(source.text, { prettyErrors: false });
     const [error] = document.errors;
     const root = new CaseEntry(source, document, source.name, undefined, document.contents);
-    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, 'fix it', error.pos);
+    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, ON_YAML, error.pos);
     visit(document, {
       Alias(_, alias) {
         if (!alias.resolve(document))
@@ -47,8 +49,7 @@ export class CaseEntry {
   }
 
   unknown(what: string, known: readonly string[], otherwise: string, name = this.name): BrokenRules {
-    const near = nearest(name, known);
-    return this.mistake(`unknown ${what} \`${name}\``, near ? `did you mean \`${near}\`?` : otherwise);
+    return this.mistake(`unknown ${what} \`${name}\``, adviceOnName(name, known) ?? otherwise);
   }
 
   failure(message: string, advice = 'fix the rule, or the case'): Diagnostic {
@@ -74,7 +75,7 @@ export class CaseEntry {
     const { resolved } = this;
     const advice = isSeq(resolved)
       ? 'this is a list; write each entry as `NAME: VALUE`, with no dash'
-      : 'write `{}` for none';
+      : 'write `PATH: VALUE` below it, or `{}` for none';
     if (!isMap(resolved)) throw this.mistake(`\`${this.name}\` takes keys and values`, advice);
     return resolved.items.map(({ key, value }) => this.child(key, value));
   }

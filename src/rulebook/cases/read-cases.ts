@@ -116,7 +116,7 @@ class CaseReader {
     const spec = this.edited(base, given.config);
     const verdict = given.verdict?.text;
     if (verdict !== undefined && verdict !== 'accepted' && verdict !== 'rejected')
-      throw given.verdict!.mistake(`unknown verdict \`${verdict}\``, 'write `accepted` or `rejected`');
+      throw given.verdict!.unknown('verdict', ['accepted', 'rejected'], 'write `accepted` or `rejected`', verdict);
     const expected = {
       verdict,
       fires: given.fires?.names.map((each) => ({ id: this.ruleId(each), says: each.value === null ? '' : each.text })),
@@ -164,7 +164,11 @@ class CaseReader {
         if (typeof text === 'string' && isStructured(this.typeAt(entry, above, resource.schema)))
           setPath(copy, above, parseEmbedded('yaml', text).value);
       }
-      if (path.length === 0) throw entry.mistake('this is the whole config', 'name its fields one by one');
+      if (path.length === 0)
+        throw entry.mistake(
+          'this is the whole config',
+          `name its fields one by one, as \`${entry.name}.FIELD: VALUE\``,
+        );
       if (path.some((key, at) => typeof key === 'number' && getPath(copy, path.slice(0, at + 1)) === undefined))
         throw entry.mistake('the list has no such item', 'give the whole list');
       if (typeof path.at(-1) === 'number' && entry.value === null)
@@ -189,6 +193,11 @@ class CaseReader {
     if (name.startsWith('.') && this.ruleset.at) return [...this.ruleset.at, ...parsePath(name)];
     if (first === 'status' && !name.startsWith('.')) return [STATUS, ...rest];
     if (first === (this.resource.root ?? 'spec') && !name.startsWith('.')) return rest;
+    if (first === 'apiVersion' || first === 'kind')
+      throw entry.mistake(
+        'a case sets paths, and holds no manifest',
+        'write `spec.FIELD: VALUE`, or give the path of a manifest’s file',
+      );
     if (first === 'metadata')
       throw entry.mistake('`metadata` is a key of its own', 'put it beside `config`, in the case');
     throw entry.mistake(
@@ -230,6 +239,10 @@ class CaseReader {
     const id = [prefix + entry.name, entry.name].find((each) => ids.includes(each) || ENGINE_RULES.includes(each));
     if (id) return id;
     const own = ids.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length));
-    throw entry.unknown('rule', [...own, ...ids, ...ENGINE_RULES], `this ruleset has: ${[...new Set(own)].join(', ')}`);
+    throw entry.unknown(
+      'rule',
+      [...own, ...ids, ...ENGINE_RULES],
+      `name a rule; this ruleset has: ${[...new Set(own)].join(', ')}`,
+    );
   }
 }

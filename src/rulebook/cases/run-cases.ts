@@ -21,6 +21,15 @@ import { CASES_SUFFIX, readCases, type RuleCase, type Expected } from './read-ca
 
 const NOTHING_APPLIED = ', since the case has no `applied` and so changes nothing';
 
+/** By a rule's outcome, why it did not fire. */
+const WHY_IDLE: Record<string, string> = {
+  held: 'its condition is true; a rule fires when its condition is false',
+  when: 'its `when`, or that of its ruleset, is false',
+  unchanged: '`applied` and `config` give its field the same value',
+  'no parent': 'the object that holds its field is missing from `applied` or `config`',
+  'bad input': 'a value that it reads is missing or invalid',
+};
+
 interface Results {
   cases: number;
   /** One for each case that failed. */
@@ -44,8 +53,14 @@ export function runCases(rules: Rules, { rulesFolder, base, own }: Workspace): R
   const results: Results = { cases: cases.length, failures: [], observed: [] };
   for (const each of cases) {
     const observed: RuleOutcomes = [];
-    const decision = evaluate(rules, each.input, (rule, { status }) => observed.push([rule, status]));
-    const problems = differences(rules, each, decision, observed, own);
+    const whyIdle = new Map<string, string>();
+    const decision = evaluate(rules, each.input, (rule, outcome) => {
+      observed.push([rule, outcome.status]);
+      const isUnchanged = outcome.status === 'held' && 'kind' in rule && rule.kind === 'freeze';
+      const why = WHY_IDLE[outcome.status === 'skipped' ? outcome.because : isUnchanged ? 'unchanged' : outcome.status];
+      if (why) whyIdle.set(rule.id, `, since ${why}`);
+    });
+    const problems = differences(rules, each, { decision, observed, whyIdle }, own);
     if (problems.length > 0) results.failures.push(each.entry.failure(problems.join('; '), each.suspicion));
     else results.observed.push(...observed);
   }
@@ -55,8 +70,7 @@ export function runCases(rules: Rules, { rulesFolder, base, own }: Workspace): R
 function differences(
   rules: Rules,
   expected: RuleCase,
-  decision: Decision,
-  observed: RuleOutcomes,
+  { decision, observed, whyIdle }: { decision: Decision; observed: RuleOutcomes; whyIdle: Map<string, string> },
   own: Workspace['own'],
 ): string[] {
   const { verdict = 'accepted', fires } = expected;
@@ -80,13 +94,16 @@ function differences(
   const problems = stray.map(({ rule, message }) => `${rule} fired: ${message}`);
   for (const { id, says } of fires ?? []) {
     const messages = fired.filter(({ rule }) => rule === id).map(({ message }) => message);
-    if (messages.length === 0) problems.push(`${id} did not fire${isChangeRule(id) ? NOTHING_APPLIED : ''}`);
+    if (messages.length === 0)
+      problems.push(`${id} did not fire${isChangeRule(id) ? NOTHING_APPLIED : (whyIdle.get(id) ?? '')}`);
     else if (!messages.some((message) => message.includes(says))) problems.push(`${id} said: ${messages.join('; ')}`);
   }
-  if (expected.verdict && verdict !== decision.verdict)
-    problems.unshift(
-      `it is ${decision.verdict}${verdict === 'rejected' && !fires && idle.length > 0 ? NOTHING_APPLIED : ''}`,
-    );
+  if (expected.verdict && verdict !== decision.verdict) {
+    let why = verdict === 'rejected' && !fires && idle.length > 0 ? NOTHING_APPLIED : '';
+    if (verdict === 'rejected' && fired.some(({ rule }) => fires?.some(({ id }) => id === rule)))
+      why = ', since a warning does not reject';
+    problems.unshift(`it is ${decision.verdict}${why}`);
+  }
   return [
     ...problems,
     ...unlike(expected.expressed, decision.expressed),
@@ -114,8 +131,7 @@ function unlikeRendered(rules: Rules, decision: Decision, expected: CaseEntry[])
   return expected.flatMap((entry) => {
     const object = objects.get(entry.name);
     if (entry.value === null) return object ? `${entry.name} is rendered` : [];
-    const meant = nearest(entry.name, [...objects.keys()]);
-    if (!object) return `${entry.name} is not rendered${meant ? `, but ${meant} is` : ''}`;
+    if (!object) return `${entry.name} is not rendered${whatIsRendered(entry.name, [...objects.keys()])}`;
     return entry.entries.flatMap(({ name, value }) => {
       const found = parsePath(name).reduce(childOf, object);
       return equal(found, value)
@@ -123,6 +139,14 @@ function unlikeRendered(rules: Rules, decision: Decision, expected: CaseEntry[])
         : `${name} of ${entry.name} is ${JSON.stringify(found) ?? 'absent'}, not ${JSON.stringify(value)}`;
     });
   });
+}
+
+function whatIsRendered(wanted: string, names: string[]): string {
+  if (names.length === 0) return ', nor is anything else: no `deploy` applies, so check its `when` against the config';
+  const ownName = (name: string) => name.split(/[ /]/).at(-1);
+  const near = nearest(wanted, names);
+  const meant = near ? [near] : names.filter((name) => ownName(name) === ownName(wanted));
+  return meant.length > 0 ? `, but ${meant.join(' and ')} ${meant.length > 1 ? 'are' : 'is'}` : '';
 }
 
 /** In a list, a word stands for the item of that name. */
