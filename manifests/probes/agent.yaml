@@ -24,7 +24,7 @@ spec:
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
-  name: netrule-agent
+  name: netrule-guard-agent
 value: 1000000000
 preemptionPolicy: Never
 description: netrule's probes are scheduled early, and never take another pod's place.
@@ -71,7 +71,7 @@ spec:
     spec:
       nodeSelector:
         kubernetes.io/os: linux
-      priorityClassName: netrule-agent
+      priorityClassName: netrule-guard-agent
       securityContext:
         runAsNonRoot: true
       serviceAccountName: netrule-agent
