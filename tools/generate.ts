@@ -6,6 +6,7 @@ import { format, getFileInfo, resolveConfig } from 'prettier';
 import { PACKAGE_ROOT } from '../src/rulebook/files.js';
 import { chart } from './generators/chart.js';
 import { fields } from './generators/fields.js';
+import { picture } from './generators/picture.js';
 import { probes } from './generators/probes.js';
 import { railroad } from './generators/railroad.js';
 import { schemas } from './generators/schemas.js';
@@ -16,7 +17,16 @@ import { manifests } from './generators/manifests.js';
 type Files = Record<string, string>;
 
 /** The chart is made from the manifests, so it comes after them. */
-const GENERATORS: (() => Files | Promise<Files>)[] = [railroad, textmate, fields, manifests, probes, chart, schemas];
+const GENERATORS: (() => Files | Promise<Files>)[] = [
+  railroad,
+  textmate,
+  fields,
+  manifests,
+  probes,
+  chart,
+  schemas,
+  picture,
+];
 
 /** Lays the text out as `prettier --check` wants it, so that the two checks cannot disagree. */
 async function tidy(filepath: string, text: string): Promise<string> {

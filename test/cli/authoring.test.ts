@@ -4,7 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
-import { temporaryFolder } from '../support/snippets.js';
+import { folderWith } from '../support/command.js';
 
 const run = (cwd, line, program = 'netrule') =>
   new Promise<{ status; stdout; stderr }>((resolve) =>
@@ -31,7 +31,7 @@ for (const name of ['site', 'lldp']) {
 }
 
 test.serial('lint reports in every format, and check refuses with the same diagnostics', async (t) => {
-  const folder = temporaryFolder(t, {
+  const folder = folderWith(t, {
     ...BROKEN,
     'network.yaml': 'apiVersion: operator.openshift.io/v1\nkind: Network',
   });
@@ -48,7 +48,7 @@ test.serial('lint reports in every format, and check refuses with the same diagn
 });
 
 test.serial('a warning fails lint, and a missing folder stops it', async (t) => {
-  const folder = temporaryFolder(t, { 'site/a.rule': `${RULE}let spare = 1` });
+  const folder = folderWith(t, { 'site/a.rule': `${RULE}let spare = 1` });
   t.like(await run(folder, 'lint site'), { status: 1, stderr: '' });
   t.like(await run(folder, 'lint nowhere'), {
     status: 2,
@@ -57,7 +57,7 @@ test.serial('a warning fails lint, and a missing folder stops it', async (t) => 
 });
 
 test.serial('a copy of the built-in rules stands in their place', async (t) => {
-  const folder = temporaryFolder(t);
+  const folder = folderWith(t, {});
   for (const part of ['rules', 'templates'])
     cpSync(join(PACKAGE_ROOT, part), join(folder, 'old', part), { recursive: true });
   writeFileSync(
@@ -73,7 +73,7 @@ test.serial('a copy of the built-in rules stands in their place', async (t) => {
 
 test.serial('fmt writes only without --check, and never a file with a syntax error', async (t) => {
   const untidy = RULE.replace('\n  message', ' message');
-  const folder = temporaryFolder(t, { 'site/a.rule': untidy });
+  const folder = folderWith(t, { 'site/a.rule': untidy });
   const read = (name) => readFileSync(join(folder, 'site', name), 'utf8');
   t.like(await run(folder, 'fmt site --check'), { status: 1, stdout: 'not formatted: site/a.rule\n' });
   t.is(read('a.rule'), untidy);
@@ -85,7 +85,7 @@ test.serial('fmt writes only without --check, and never a file with a syntax err
 test.serial('a case that fails covers nothing', async (t) => {
   const cases = `extends: base.yaml\ncases:\n  quiet: { verdict: accepted }\n  loud: { config: { spec.logLevel: Debug }, verdict: accepted }`;
   const base = readFileSync(join(PACKAGE_ROOT, 'rules/network/base.yaml'), 'utf8');
-  const folder = temporaryFolder(t, { 'site/a.rule': RULE, 'site/a.test.yaml': cases, 'site/base.yaml': base });
+  const folder = folderWith(t, { 'site/a.rule': RULE, 'site/a.test.yaml': cases, 'site/base.yaml': base });
   const stdout = `error[case-failed]: it is rejected; site.quiet fired: the level is Debug
   ┌─ site/a.test.yaml:4:3
  4│   loud: { config: { spec.logLevel: Debug }, verdict: accepted }
@@ -104,7 +104,7 @@ error[uncovered]: no case makes \`site.quiet\` fail
 });
 
 test.serial('a typo in a case stops the run', async (t) => {
-  const folder = temporaryFolder(t, { 'site/a.rule': RULE, 'site/a.test.yaml': 'cases:\n  loud: { fires: quite }' });
+  const folder = folderWith(t, { 'site/a.rule': RULE, 'site/a.test.yaml': 'cases:\n  loud: { fires: quite }' });
   const stderr = `error[bad-case]: unknown rule \`quite\`
   ┌─ site/a.test.yaml:2:18
  2│   loud: { fires: quite }

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { runCases } from '../../src/rulebook/cases/run-cases.js';
 import { rulesOf } from '../support/rules.js';
-import { temporaryFolder } from '../support/snippets.js';
+import { folderWith } from '../support/command.js';
 
 const rules = rulesOf(`ruleset a for Widget at spec.o
 field .wait: duration field .list: list<int> mutable .*
@@ -10,7 +10,7 @@ warn short: .wait < 1h message "{.wait} is long"
 require sane: 1 / int(.wait) >= 0 message "x"`);
 
 function run(t, body) {
-  const base = temporaryFolder(t, { 'a.test.yaml': `cases:\n  one: { ${body} }` });
+  const base = folderWith(t, { 'a.test.yaml': `cases:\n  one: { ${body} }` });
   return runCases(rules, { rulesFolder: base, base, files: [], own: rules.program.sources }).failures.map(
     ({ message }) => message,
   );

@@ -1,35 +1,19 @@
-/** Repositories for tests: a stand-in for Cilium's chart, the objects that install it, and git around them. */
+/** Repositories for tests: the objects that install Cilium's chart, and git around them. */
 import { execFile, execFileSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { findProgram } from '../../tools/control-plane/programs.js';
+import { chart, HELM } from './chart.js';
 import { folderWith, NETRULE, writeFiles } from './command.js';
 
-export const [HELM, KUSTOMIZE] = [await findProgram('helm'), await findProgram('kustomize')];
+export { chart, HELM };
+export const KUSTOMIZE = await findProgram('kustomize');
 export const TOOLS = [...[HELM, KUSTOMIZE].map((path) => dirname(path ?? devNull)), process.env.PATH].join(delimiter);
 
 export const under = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([name, each]) => [`${folder}/${name}`, each]));
 export const documents = (...objects) => objects.map((each) => stringify(each)).join('---\n');
-
-const TEMPLATE = `apiVersion: v1
-kind: ConfigMap
-metadata: {name: cilium-config}
-data:
-  enable-ipv6: "false"
-  debug: repeated, as some versions of the real chart repeat a key
-  debug: {{ .Values.debug | quote }}
-  ipam: {{ .Values.ipam.mode | quote }}
-  cluster-pool-ipv4-cidr: {{ join " " .Values.ipam.ranges | quote }}
-{{- if .Values.token }}{{ fail (printf "the token %s is too short" .Values.token) }}{{ end }}
-`;
-
-export const chart = (version, mode = 'cluster-pool') => ({
-  'Chart.yaml': { apiVersion: 'v2', name: 'cilium', version },
-  'values.yaml': { debug: false, ipam: { mode, ranges: ['10.40.0.0/16'] } },
-  'templates/config.yaml': TEMPLATE,
-});
 
 /** The later version has another default. */
 const CHARTS = { ...under('cilium-1.18.0', chart('1.18.0')), ...under('cilium-1.19.0', chart('1.19.0', 'kubernetes')) };
