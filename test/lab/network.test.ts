@@ -1,4 +1,5 @@
 /** netrule and examples/routed on three real nodes. The tests that change the port, the MTU and the nodes come last. */
+import anyTest from 'ava';
 import some from 'lodash/some.js';
 import { CONFIG_MAP } from '../../src/kube/objects.js';
 import { FAMILIES } from '../../tools/lab/addresses.js';
@@ -20,9 +21,10 @@ import {
 import { isReady, NODE, POD } from '../../tools/lab/pods.js';
 import { PodNetwork, PROBE_POD, probePods, startProbes } from '../../tools/lab/probes.js';
 import { ROUTED_PACK } from '../../tools/lab/set-up.js';
+import { HELM } from '../support/chart.js';
 import { patchStatusWith } from '../support/token.js';
 import { network, objectsOf } from '../support/variants.js';
-import { guardAsPod, webhookWarns } from './admission.js';
+import { guardAsPod, guardFromChart, webhookWarns } from './admission.js';
 import { labTests, streamFor } from './support.js';
 import { allReachable, assertNothingLost, assertServicesAnswer, unreachable } from './traffic.js';
 
@@ -301,6 +303,11 @@ test('the provider follows a node that joins and then leaves', async (t, lab) =>
 });
 
 test('the guard denies from a pod, and its removal leaves no trace', guardAsPod);
+
+(HELM ? test : anyTest.skip)(
+  'helm installs the guard, upgrades it to deny with probes, and uninstalls it',
+  guardFromChart,
+);
 
 test('a pool that is widened over the nodes is refused by the operator, and at kubectl apply', async (t, lab) => {
   // The example's pools cannot widen at all, which would be the first reason.
