@@ -1,10 +1,10 @@
 /** The floor of a whole cluster. It follows from the rules and the baselines, so most changes leave it as it is. */
 import sortBy from 'lodash/sortBy.js';
-import { type Cluster, judgeCluster } from '../change/cluster.js';
+import { type Cluster, judgeCluster, prepare } from '../change/cluster.js';
 import { identityOf, metadataOf, specIn, type KnownObject } from '../change/identity.js';
-import type { Judgement } from '../change/judge.js';
-import { isFault } from '../change/standing.js';
+import { faultsIn } from '../change/standing.js';
 import { annotationOf } from '../change/waivers.js';
+import type { Finding } from '../engine/decision.js';
 import type { Resource } from '../language/program.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
@@ -14,9 +14,6 @@ import { admitted, policyOf, recordHolder, type Admission, type Publication, typ
 
 /** A policy lists the objects that it leaves alone. With more than this, it is not published. */
 const MOST_EXCEPTIONS = 100;
-
-const faultsIn = ({ target, decision }: Judgement) =>
-  decision.findings.filter((each) => isFault(target.resource, each));
 
 const baselineOf = ({ settled }: Cluster, object: KnownObject) =>
   (settled.baselines.get(identityOf(object)) ?? { accepted: object }).accepted;
@@ -30,14 +27,14 @@ function ofMany(cluster: Cluster, resource: Resource): Floor & { except?: string
   const floor = floorOf(cluster.rules, resource);
   const objects = cluster.byResource.get(resource) ?? [];
   if (floor.holds.length === 0 || objects.length === 0) return floor;
-  const mayBeRepaired = (judgement: Judgement) =>
-    faultsIn(judgement).some((fault) => floor.holds.some(({ path }) => concerns(resource, fault, path)));
-  const faulty = judgeCluster(cluster, { objects }).filter(mayBeRepaired);
+  prepare(cluster);
+  const isHeld = (fault: Finding) => floor.holds.some(({ path }) => concerns(resource, fault, path));
+  const faulty = objects.filter((object) => cluster.asked.get(identityOf(object))!.faults.some(isHeld));
   const refused = objects.filter((object) => {
     const baseline = baselineOf(cluster, object);
     return !baseline || !equal(specIn(baseline), specIn(object));
   });
-  const uids = [...faulty.map(({ object }) => object!), ...refused].map((each) => metadataOf(each).uid as string);
+  const uids = [...faulty, ...refused].map((each) => metadataOf(each).uid as string);
   const except = [...new Set(uids)].filter(Boolean).sort();
   if (except.length <= MOST_EXCEPTIONS) return { ...floor, except };
   const omissions = floor.holds.map(({ rule }) => ({ rule: rule.id, reason: 'too many objects need a repair' }));

@@ -7,6 +7,7 @@ import type { Rules } from '../engine/rules.js';
 import type { AppliedRecord } from '../input/configs.js';
 import { isForeign, type Resource } from '../language/program.js';
 import type { Json, JsonObject } from '../values/json.js';
+import { affectedBy, type Asked } from './asked.js';
 import { type Change, judgeGuarded } from './guarded.js';
 import { identityOf, type KnownObject } from './identity.js';
 import type { Judgement } from './judge.js';
@@ -60,6 +61,8 @@ export class Cluster {
   readonly whole: boolean;
   readonly listed: ReadonlySet<string>;
   readonly unlisted: readonly string[];
+  /** By identity, for the objects that have been judged as they are stored. The judge fills it. */
+  readonly asked: Map<string, Asked> = new Map();
   #stored?: ReadonlyMap<string, KnownObject>;
   #byResource?: ReadonlyMap<Resource, readonly KnownObject[]>;
   #neighbours?: Neighbours;
@@ -85,9 +88,13 @@ export class Cluster {
     if (previous.records === this.records && previous.ownFacts === this.ownFacts) this.#managed = previous.managed;
     if (previous.live === this.live) [this.#stored, this.#byResource] = [previous.stored, previous.byResource];
     if (!previous.#neighbours || !isEqual(previous.listed, this.listed)) return;
-    const put = [...this.stored].flatMap(([identity, now]) => (previous.stored.get(identity) === now ? [] : now));
-    const removed = [...previous.stored].flatMap(([identity, was]) => (this.stored.has(identity) ? [] : was));
+    const [put, replaced] = [onlyIn(this, previous), onlyIn(previous, this)];
+    const removed = replaced.filter((was) => !this.stored.has(identityOf(was)));
     this.#neighbours = previous.#neighbours.with(put, removed);
+    const isAffected = affectedBy(rules, put, replaced);
+    if (put.length + replaced.length === 0) this.asked = previous.asked;
+    else for (const [identity, asked] of previous.asked) if (!isAffected(asked)) this.asked.set(identity, asked);
+    for (const was of replaced) this.asked.delete(identityOf(was));
   }
 
   /** Every object, by identity. */
@@ -121,6 +128,16 @@ export class Cluster {
   get settled(): Settled {
     return (this.#settled ??= settle(this, this.guardedFacts));
   }
+}
+
+/** The objects that the other cluster lacks, or has in another version. */
+const onlyIn = ({ stored }: Cluster, other: Cluster) =>
+  stored === other.stored ? [] : [...stored.values()].filter((each) => other.stored.get(identityOf(each)) !== each);
+
+/** Judges the objects whose questions are not known yet, so that the next proposal need not wait for that. */
+export function prepare(cluster: Cluster): void {
+  const facts = cluster.guardedFacts;
+  judgeGuarded(cluster, { changes: [], unknown: true, facts: { before: facts, now: facts } });
 }
 
 /** Judges a proposal against the cluster. Without one, it judges every stored object against its baseline. */

@@ -1,17 +1,19 @@
 /** Judges objects that others deploy: each against its baseline, and among the objects around it. */
-import pickBy from 'lodash/pickBy.js';
-import type { Neighbours } from '../engine/neighbours.js';
+import memoize from 'lodash/memoize.js';
+import pick from 'lodash/pick.js';
+import type { Neighbours, Question } from '../engine/neighbours.js';
 import { nameOf } from '../engine/resources.js';
 import { isForeign, type Reads, type Resource } from '../language/program.js';
 import { readsObjectsOf } from '../language/reads.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
+import { affectedBy, type Asked } from './asked.js';
 import type { Cluster, Proposal } from './cluster.js';
 import { identityOf, isFromFile, isJudged, type KnownObject, metadataOf, specIn } from './identity.js';
 import { withTypos } from './input-mistakes.js';
 import { errorsOf, judge, type Judgement, type PartFinding, withFindings } from './judge.js';
 import { withRemovals } from './removal.js';
-import { rulesNamed, withRepairs, withStanding } from './standing.js';
+import { faultsIn, rulesNamed, withRepairs, withStanding } from './standing.js';
 
 /** One object on both sides of a change. */
 export interface Change {
@@ -32,6 +34,8 @@ interface Options extends Pick<Proposal, 'waive' | 'force'> {
   all?: boolean;
   /** Or only these of them, by identity. */
   also?: string[];
+  /** And those whose answers are not remembered. */
+  unknown?: boolean;
 }
 
 /** The cluster on one side of the change. */
@@ -56,6 +60,7 @@ class Comparison {
   readonly #before: Side;
   readonly #now: Side;
   readonly #reverted = new Map<Change, Side>();
+  readonly #isAffected: (asked: Asked) => boolean;
 
   constructor(
     private readonly cluster: Cluster,
@@ -68,6 +73,16 @@ class Comparison {
     const merged = this.#real.flatMap(({ was }) => (was && !isForeign(was.resource) ? was : []));
     this.#before = { neighbours: isStored ? other : neighbours.with(merged), facts: facts.before };
     this.#now = { neighbours: isStored ? neighbours : other, facts: facts.now };
+    const versions = (of: (change: Change) => KnownObject | undefined) => this.#real.flatMap((each) => of(each) ?? []);
+    // What is stored of a managed config is neither version: they have its fragments merged in.
+    const unmerged = (each: Change) =>
+      isForeign(objectOf(each).resource) ? undefined : cluster.stored.get(identityOf(objectOf(each)));
+    this.#isAffected = affectedBy(
+      cluster.rules,
+      versions(({ now }) => now),
+      versions(({ was }) => was),
+      versions(unmerged),
+    );
   }
 
   #moved(moves: [KnownObject | undefined, KnownObject | undefined][]): Neighbours {
@@ -102,7 +117,7 @@ class Comparison {
 
   /** The objects that do not change, and whose rules read something that does. */
   #concerned(): KnownObject[] {
-    const { changes, facts, all, isStored, also = [] } = this.options;
+    const { changes, facts, all, unknown, isStored, also = [] } = this.options;
     const kinds = [...new Set(this.#real.map((change) => objectOf(change).resource))];
     const isMoved = (name: string) => facts.before[name] !== facts.now[name];
     // Where a proposed object's claims clash with a sibling's, its own judgement says so.
@@ -110,11 +125,21 @@ class Comparison {
       kind === reader && !isStored ? reads.objects?.includes(kind.name) : readsObjectsOf(reads, kind);
     const isConcerned = (reader: Resource) =>
       all ||
+      unknown ||
       reader.checks.some(({ reads }) => kinds.some((kind) => sees(reads, reader, kind)) || reads.facts.some(isMoved));
     const readers = [...this.cluster.byResource].filter(([resource]) => isJudged(resource) && isConcerned(resource));
     const changed = new Set(changes.map((change) => identityOf(objectOf(change))));
+    const isUnaffected = (object: KnownObject, read: JsonObject) => {
+      const asked = this.cluster.asked.get(identityOf(object));
+      return asked && equal(asked.facts, read) && !this.#isAffected(asked);
+    };
     const objects = [
-      ...readers.flatMap(([, each]) => each),
+      ...readers.flatMap(([reader, each]) => {
+        const read = factsFor(reader, facts.now);
+        return all || Object.keys({ ...read, ...factsFor(reader, facts.before) }).some(isMoved)
+          ? each
+          : each.filter((object) => !isUnaffected(object, read));
+      }),
       ...also.flatMap((each) => this.cluster.stored.get(each) ?? []),
     ];
     return [...new Set(objects)].filter((object) => !changed.has(identityOf(object)));
@@ -123,7 +148,7 @@ class Comparison {
   #judge(change: Change): Judgement {
     const { now, baseline } = change;
     const { rules, neighbours } = this.cluster;
-    let judgement = this.#withUnlisted(withRemovals(rules, this.#once(change, this.#now)), change);
+    let judgement = this.#withUnlisted(withRemovals(rules, this.#noted(change)), change);
     if (!judgement.decision.findings.some(isNews)) return judgement;
     if (now && baseline) {
       const unchanged = { now: baseline, baseline };
@@ -138,6 +163,19 @@ class Comparison {
       return causes.length > 0 ? { ...finding, causes } : finding;
     });
     return withFindings(judgement, blamed);
+  }
+
+  /** Judges an object, and remembers its questions if they are those of the cluster as it is stored. */
+  #noted(change: Change): Judgement {
+    const object = objectOf(change);
+    if (change.now !== change.baseline || this.cluster.stored.get(identityOf(object)) !== object)
+      return this.#once(change, this.#now);
+    const questions: Question[] = [];
+    const noting = (side: Side) => ({ ...side, neighbours: side.neighbours.noting(questions) });
+    const judgement = this.#once(change, noting(this.#now), noting(this.#before));
+    const asked = { facts: factsFor(object.resource, this.#now.facts), questions, faults: faultsIn(judgement) };
+    if (!this.#isAffected(asked)) this.cluster.asked.set(identityOf(object), asked);
+    return judgement;
   }
 
   /** A change is not accepted in silence while a kind that its rules read is out of sight. */
@@ -165,9 +203,6 @@ class Comparison {
     const object = now ?? baseline ?? was!;
     const previous = now ? baseline : object;
     const { resource } = object;
-    // Facts are read again for each object, so a large one that no rule needs is left out.
-    const isRead = (_: unknown, name: string) =>
-      [resource.fills, resource.checks, resource.policies].flat().some(({ reads }) => reads.facts.includes(name));
     const judgement = judge(rules, {
       target: { resource, metadata: metadataOf(object), spec: specIn(object), layers: [object].filter(isFromFile) },
       sources: [],
@@ -180,7 +215,7 @@ class Comparison {
         object: previous,
         forced: this.options.force,
       },
-      facts: pickBy(facts, isRead),
+      facts: factsFor(resource, facts),
       given: {},
       waive: this.options.waive,
       neighbours: { now: neighbours, before: before.neighbours },
@@ -216,6 +251,14 @@ class Comparison {
     return this.#reverted.get(change)!;
   }
 }
+
+const factsReadBy = memoize(({ fills, checks, policies }: Resource) => [
+  ...new Set([fills, checks, policies].flat().flatMap(({ reads }) => reads.facts)),
+]);
+factsReadBy.cache = new WeakMap();
+
+/** Facts are read again for each object, so a large one that no rule needs is left out. */
+const factsFor = (resource: Resource, facts: JsonObject): JsonObject => pick(facts, factsReadBy(resource));
 
 const readsOfOthers = (resource: Resource, finding: PartFinding): Reads[] =>
   rulesNamed(resource, finding).flatMap(({ reads }) => (reads.objects ? [reads] : []));

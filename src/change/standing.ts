@@ -14,6 +14,9 @@ export function isFault(resource: Resource, finding: PartFinding): boolean {
   return rule ? rule.kind === 'require' : /^schema\.(type|required|spelling|uniqueKey)$/.test(finding.rule);
 }
 
+export const faultsIn = ({ target, decision }: Judgement): PartFinding[] =>
+  decision.findings.filter((each) => isFault(target.resource, each));
+
 /** Under `--strict`, a warning fails the check unless it is standing or was waived. */
 export const failsStrictly = ({ severity, standing, waived }: PartFinding): boolean =>
   severity !== 'note' && !standing && !waived;

@@ -86,7 +86,7 @@ export function byLabels<Item>(items: readonly Item[], labelsOf: (item: Item) =>
   };
 }
 
-export function firstOf<Item>(items: Iterable<Item>, test: (item: Item) => boolean): Item | undefined {
-  for (const item of items) if (test(item)) return item;
+export function firstOf<Item>(items: Iterable<Item>, test?: (item: Item) => boolean): Item | undefined {
+  for (const item of items) if (!test || test(item)) return item;
   return undefined;
 }

@@ -126,13 +126,22 @@ export class Interpreter {
     }
   }
 
+  /** One other object is enough to tell, so the rest are neither listed nor depended on. */
+  private has(term: Term, frame: Frame, world: World): boolean {
+    const { neighbours } = world;
+    if (neighbours && term.op === 'others') return neighbours.hasOthers(term.resource, world);
+    if (neighbours && term.op === 'claims')
+      return neighbours.hasClaims(term, term.args[0] && this.run(term.args[0], frame, world), world, frame);
+    return isPresent(this.run(term, frame, world));
+  }
+
   private unary(term: TermOf<'not' | 'has' | 'previous' | 'given' | 'changed'>, frame: Frame, world: World): Value {
     const of = (where: World) => this.run(term.of, frame, where);
     switch (term.op) {
       case 'not':
         return !of(world);
       case 'has':
-        return isPresent(of(world));
+        return this.has(term.of, frame, world);
       case 'given':
         return of(world.given ?? world);
       case 'previous':

@@ -31,11 +31,14 @@ export class Link {
   }
 
   matchesIn(cluster: Neighbours | undefined): boolean {
-    return firstOf(this.targetsIn(cluster), () => true) !== undefined;
+    const found = firstOf(this.targetsIn(cluster));
+    cluster?.note(this.matchesIn.bind(this), found);
+    return found !== undefined;
   }
 
   /** The object that is named, or the list of those that are selected. */
   valueIn(cluster: Neighbours | undefined): JsonObject | JsonObject[] | undefined {
+    cluster?.note(this.matchesIn.bind(this));
     const find = () => [...this.targetsIn(cluster)].flatMap(({ object }) => (object ? [object] : []));
     if (this.term.byName) return find()[0];
     return cluster?.of(this.term.resource).answer(JSON.stringify([this.selector, this.namespace]), find) ?? [];
@@ -48,15 +51,15 @@ export class Link {
   whyBroken(now: Neighbours, before: Neighbours | undefined, usedToMatch: () => boolean): string | undefined {
     const { name, selector, namespace, term } = this;
     if ((name === undefined && !selector) || this.matchesIn(now)) return undefined;
-    const siblings = now.of(term.resource);
-    const [lost, ...more] = before === now ? [] : this.targetsIn(before);
+    const [lost, ...more] = this.targetsIn(before);
     if (lost) {
       const rest =
         more.length === 0 ? '' : `, and ${more.length} more no longer ${more.length === 1 ? 'matches' : 'match'}`;
-      return `${lost.title} ${this.changeOf(lost, siblings.byKey.get(lost.key))}${rest}`;
+      return `${lost.title} ${this.changeOf(lost, now.of(term.resource).byKey.get(lost.key))}${rest}`;
     }
     const { whole, listed } = now.sight;
-    if (!listed?.includes(term.resource) && !(siblings.reach(namespace) && (whole || usedToMatch()))) return undefined;
+    if (!listed?.includes(term.resource) && !(now.reaches(term.resource, namespace) && (whole || usedToMatch())))
+      return undefined;
     return `no ${term.kind}${namespace ? ` in ${namespace}` : ''} ${selector ? 'has such labels' : `is named ${name}`}`;
   }
 

@@ -27,7 +27,7 @@ export const isPresent = (value: Value): boolean =>
 
 /** A list's items, or the value itself. */
 export const itemsOf = (value: Value): Json[] =>
-  [value].flat().filter((item) => item !== undefined && item !== null) as Json[];
+  (Array.isArray(value) ? value : [value]).filter((item) => item !== undefined && item !== null) as Json[];
 
 /** For a term that runs where the checker has not shown its inputs to be present. It is absent if it cannot be evaluated. */
 export function attempt<T>(run: () => T): T | undefined {

@@ -8,6 +8,7 @@ export interface Edit {
 }
 
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return (a ?? null) === (b ?? null);
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => equal(item, b[at]));
   return isObject(a) && isObject(b) && keysOf(a, b).every((key) => equal(getKey(a, key), getKey(b, key)));

@@ -237,9 +237,7 @@ test.serial('so it does among 1,000 pools and 5,000 nodes', async (t) => {
   await prepare();
   await crowd(upstream);
   const live = await startWebhook(t);
-  // The first write builds the indexes, which can take longer than the API server waits.
-  const late = pool('late', { cidr: 'fd77:999::/80' });
-  t.regex(await eventually(() => denialOf(late), { intervalMs: 1000 }), /guarded.calico.overlap: .*crowd-998/);
+  t.regex(await denialOf(pool('late', { cidr: 'fd77:999::/80' })), /guarded.calico.overlap: .*crowd-998/);
   // Among so many objects all the cases take minutes, so only NETRULE_TEST_SCALE sends them.
   const some = (cases, every) => cases.filter((_, at) => process.env.NETRULE_TEST_SCALE || at % every === 0);
   await sendAll(t, live, some(CONFORMANCE, 60), some(WHOLE, 20));

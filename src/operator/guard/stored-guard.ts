@@ -5,7 +5,7 @@ import type { Cluster } from '../../change/cluster.js';
 import { identityOf } from '../../change/identity.js';
 import { errorsOf, type Judgement } from '../../change/judge.js';
 import { settle } from '../../change/settle.js';
-import { isFault } from '../../change/standing.js';
+import { faultsIn } from '../../change/standing.js';
 import { type KubeObject, type Ref, refOf } from '../../kube/objects.js';
 import { MINUTE } from '../../kube/time.js';
 import { describeFinding, MOST_LISTED } from '../../report/summary.js';
@@ -86,8 +86,7 @@ class Guard {
       // What netrule deploys was judged as a part of its own resource.
       if (decision.findings.length > 0 && this.deploys?.(refOf(object!.value as unknown as KubeObject))) continue;
       this.#events.add(judgement);
-      if (decision.findings.some((finding) => isFault(target.resource, finding)))
-        this.#refused.set(identityOf(object!), target.resource.name);
+      if (faultsIn(judgement).length > 0) this.#refused.set(identityOf(object!), target.resource.name);
     }
     const counts = countBy([...this.#refused.values()]);
     const gauge = this.context.metrics.gauge('netrule_guarded_refused', 'Stored objects that the rules refuse.', [

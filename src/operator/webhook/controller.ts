@@ -2,6 +2,7 @@
 import type { Answer } from '../../admission/answer.js';
 import { POLICY, type Publication, rulesHeldIn } from '../../admission/policy.js';
 import { webhookFor } from '../../admission/webhook.js';
+import { prepare } from '../../change/cluster.js';
 import { HOUR } from '../../kube/time.js';
 import type { LiveCluster } from '../cluster/live-cluster.js';
 import { type AdmissionOptions, installationName, publicationOf } from '../guard/publication.js';
@@ -71,6 +72,7 @@ function serve(context: Context, live: LiveCluster, registration: Registration, 
   return async (): Promise<Entry | undefined> => {
     // An API server without the policies is too old for match conditions, and would send every ConfigMap.
     if (!policies.served) return undefined;
+    prepare(live.current()!);
     const replica = await server.serve(address, service ? `${service.name}.${namespace}.svc` : address.host!);
     if (signal.aborted) server.close();
     return { ...replica, service, mode: publication.mode, webhook: webhookFor(live.current()!.rules, publication) };
