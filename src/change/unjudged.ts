@@ -90,6 +90,12 @@ export function gapsIn(units: readonly Unit[]): Gap[] {
   return [...units.flatMap(({ gaps }) => gaps), ...unknown];
 }
 
+/** A file that was named has been told of already. */
+export const unruledIn = (units: readonly Unit[]): Skipped[] =>
+  units
+    .flatMap(({ type, unruled }) => (type === 'argument' ? [] : unruled))
+    .map(({ value }) => ({ what: value.kind as string, why: 'no rule reads these kinds' }));
+
 /** Warns of each network object with no rule that was added, changed or, if the input is `whole`, removed. */
 export function judgeUnruled(now: readonly Unit[], before: readonly Unit[], whole: boolean): Unjudged[] {
   const byName = (units: readonly Unit[]) =>

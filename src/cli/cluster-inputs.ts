@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import partition from 'lodash/partition.js';
 import { holdsState, pairClusters, withBareFilesPaired, type ClusterUnits } from '../change/clusters.js';
 import type { Files, Versions } from '../change/from-files.js';
-import { gapsIn, judgeGaps, judgeUnruled, type Unjudged } from '../change/unjudged.js';
+import { gapsIn, judgeGaps, judgeUnruled, unruledIn, type Unjudged } from '../change/unjudged.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';
 import { parseFacts, readFactFile, type FactFile } from '../input/fact-flags.js';
@@ -16,6 +16,8 @@ import type { JsonObject } from '../values/json.js';
 import { listPaths, readVersions, type VersionOptions } from './versions.js';
 
 export interface InputOptions extends VersionOptions {
+  /** Makes do with what can be read, even if that holds no config, and lists the rest. */
+  partly?: boolean;
   fact?: string[];
   facts?: string;
 }
@@ -91,6 +93,8 @@ export async function readClusterInputs(
     ...(isGit ? gone.map(removal) : []),
   ];
   if (!isUnchanged) skipped.push(...whatIsLeftOut(now.units, all, isGit ? [] : gone, isCompared, factFiles));
+
+  if (options.partly) skipped.push(...unruledIn(now.units));
 
   const isJudged = ({ inputs, failure }: ClusterInputs) =>
     failure !== undefined ||

@@ -31,8 +31,6 @@ export interface JudgingOptions extends InputOptions {
   force?: boolean;
   waive?: string[];
   showSecrets?: boolean;
-  /** Makes do with what can be read of a cluster, even if that holds no config. */
-  partly?: boolean;
 }
 
 export interface Judged {

@@ -38,12 +38,12 @@ export function headerOf(part: string): { kind?: string; apiVersion?: string } {
 const anyOf = (patterns: string[], flags = '') => new RegExp([...new Set(patterns)].join('|') || '(?!)', flags);
 const kindSign = ({ kind }: Kind) => `kind[\\\\"': ]+${escapeRegExp(kind)}(List)?\\b`;
 
-/** The first key of a mark's path at the start of a line, and then the others or the value. */
-function signOfMark(mark: string): string {
+/** The first key of a mark's path where `start` matches, and then the others or the value. */
+function signOfMark(mark: string, start = `(^["']?|^ *")`): string {
   const [path = '', value] = mark.split('=');
   const [first, ...rest] = parsePath(path).map((key) => `${escapeRegExp(String(key))}["']?:`);
   const last = rest.at(-1);
-  return `(^["']?|^ *")${first}${last ? `[^]*?${last}` : ''}${value ? ` *["']?${escapeRegExp(value)}\\b` : ''}`;
+  return `${start}${first}${last ? `[^]*?${last}` : ''}${value ? ` *["']?${escapeRegExp(value)}\\b` : ''}`;
 }
 
 export class Wanted {
@@ -88,9 +88,15 @@ export class Wanted {
       ...this.providerGroups,
     ];
     const keys = this.rules.program.resources.flatMap(({ recognizedBy = [] }) => recognizedBy);
-    const marks = this.rules.program.resources.flatMap(({ bare, markedBy = [] }) => (bare ? markedBy : []));
+    const marks = this.rules.program.resources.flatMap(({ bare, markedBy = [], under = [] }) => {
+      const starts = [
+        undefined,
+        ...under.map((key) => `^${escapeRegExp(key)}\\w*:.*\\r?\\n([ #\\r].*\\r?\\n|\\n)*? +["']?`),
+      ];
+      return bare ? markedBy.flatMap((mark) => starts.map((start) => signOfMark(mark, start))) : [];
+    });
     return {
-      bare: anyOf(marks.map(signOfMark), 'm'),
+      bare: anyOf(marks, 'm'),
       judged: anyOf(
         [
           ...signs(true),

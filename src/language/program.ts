@@ -256,6 +256,8 @@ export interface ResourceInfo {
   bare?: boolean;
   /** Of a bare file: patterns for the end of its path. A file that matches one needs no mark. */
   files?: string[];
+  /** Of a bare file: how the top-level keys start under which another file may hold it, as Ansible's variables do. */
+  under?: string[];
   /** Of a guarded resource: its owner fills in `{{ … }}` or `${…}`, so such a text can stand for a value of any type. */
   placeholders?: boolean;
   /** Of a guarded resource: the only namespace in which it counts. */

@@ -9,10 +9,11 @@ import { documentOf } from '../change/written.js';
 import { originOf } from '../engine/decision.js';
 import type { Claimed, Neighbour } from '../engine/neighbour.js';
 import type { Neighbours } from '../engine/neighbours.js';
+import { specPathOf } from '../engine/resources.js';
 import { readsObjectsOf } from '../language/reads.js';
 import { addressesOf, inAddressOrder } from '../values/address.js';
 import { locationOf } from '../values/display.js';
-import type { Json, JsonObject } from '../values/json.js';
+import { getPath, type Json, type JsonObject } from '../values/json.js';
 import { locateField } from './verdict.js';
 
 /** The objects that say something, and where the first of them says it. */
@@ -49,6 +50,7 @@ interface Judged {
   judgements: Judgement[];
 }
 
+const DEFAULTS = 'defaults';
 const LAYERS = ['host', 'tunnel', 'pods'];
 
 const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : undefined);
@@ -76,7 +78,7 @@ export function mapOf({ name, cluster, proposal, judgements }: Judged): NetworkM
   );
   const inRole = (role: string) => claims.filter(({ rule }) => rule.role === role && !rule.addresses);
   const [held, ranges] = partition(
-    claims.filter(({ rule }) => rule.addresses),
+    withDefaults(claims.filter(({ rule }) => rule.addresses)),
     ({ holder, rule }) => holder.resource.readOnly && !rule.details,
   );
   return {
@@ -104,6 +106,19 @@ function objectOf({ object, target, applied, decision, merged }: Judgement): Jso
 const claimsOf = (object: Neighbour, neighbours: Neighbours) =>
   object.claims.some(({ rule }) => rule.reads.objects) ? object.claimsAmong(neighbours) : object.claims;
 
+/** A claim in the role `defaults` stands for the role in its details, unless something else speaks of that one. */
+function withDefaults(claims: Claimed[]): Claimed[] {
+  const [defaults, stated] = partition(claims, ({ rule }) => rule.role === DEFAULTS);
+  // A field that holds a placeholder is written, and claims nothing.
+  const written = defaults.filter(
+    ({ holder, path }) => getPath(holder.document, [...specPathOf(holder.resource), ...path]) !== undefined,
+  );
+  const known = new Set([...stated, ...written].map(roleOf));
+  return [...stated, ...defaults.filter((each) => !known.has(roleOf(each)))];
+}
+
+const roleOf = ({ rule, details }: Claimed) => (rule.role === DEFAULTS ? textOf(details.role)! : rule.role);
+
 type OwnedBy = (claims: Claimed[]) => Owned;
 
 function providersIn(claims: Claimed[], ownedBy: OwnedBy): NetworkMap['providers'] {
@@ -121,15 +136,16 @@ function providersIn(claims: Claimed[], ownedBy: OwnedBy): NetworkMap['providers
 
 function rangesIn(claims: Claimed[], ownedBy: OwnedBy, isExact: boolean): MappedRange[] {
   const fields = grouped(claims, ({ holder, rule, path }) => [holder.resource.name, holder.key, rule.id, path]);
-  const rows = grouped(fields, (field) => [field[0]!.rule.role, field.map(({ value }) => value)]).map((same) => {
+  const rows = grouped(fields, (field) => [roleOf(field[0]!), field.map(({ value }) => value)]).map((same) => {
     const [field] = same as [Claimed[]];
     const { used, capacity, unit } = field[0]!.details;
     const room = capacity ? { used: Number(used), isExact, capacity, unit: unit as string } : undefined;
     return {
       ranges: field.map(({ value }) => value as string),
-      role: field[0]!.rule.role,
+      role: roleOf(field[0]!),
       room,
       ...ownedBy(same.flat()),
+      ...(field[0]!.rule.role === DEFAULTS && { isDefault: true }),
     };
   });
   return rows.sort((a, b) => inAddressOrder(addressesOf(a.ranges[0]!), addressesOf(b.ranges[0]!)));

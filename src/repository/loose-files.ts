@@ -1,7 +1,8 @@
 /** The files of a folder that no root, overlay or chart uses. */
 import { dirname } from 'node:path/posix';
+import partition from 'lodash/partition.js';
 import { bareConfigIn } from '../input/bare-files.js';
-import type { Document } from '../input/documents.js';
+import { type Document, parseDocuments } from '../input/documents.js';
 import { expandingKindOf } from '../input/expanding-kinds.js';
 import { EXTENSION, isKustomizationFile, keyOf, type NamedFile } from '../input/paths.js';
 import { InputError } from '../input/text.js';
@@ -11,6 +12,7 @@ import { expandAll } from './expansion.js';
 import { hashOf } from './fields.js';
 import { joined } from './gaps.js';
 import { contentsOf } from './parts.js';
+import { splitTemplate } from './template-lines.js';
 import { foldersAbove, isBelow } from './tree.js';
 import type { Version } from './version.js';
 
@@ -103,11 +105,7 @@ export class LooseFiles {
     const isBare = sorting.wanted.isBarePath(file);
     const isNetwork = isBare || version.signs.has(text, 'network');
     try {
-      const all = isBare ? version.documentsIn(file) : version.neededIn(file);
-      // Only some kinds allow a placeholder in the place of a value.
-      const allowsPlaceholders = (document: Document) =>
-        bareConfigIn(sorting.rules, document, '')?.resource.placeholders;
-      if (!EXTENSION.test(file) && !all.every(allowsPlaceholders)) throw new InputError(file, 'it is a template');
+      const all = EXTENSION.test(file) ? this.#documentsIn(file, isBare) : this.#templated(file, isBare);
       // Beside a kustomization, a manifest that it does not name never reaches a cluster.
       const isUnused = ({ value }: Document) =>
         isManaged && value.kind !== undefined && (sorting.rules.resourceOf(value) ?? expandingKindOf(value));
@@ -128,9 +126,28 @@ export class LooseFiles {
     }
   }
 
-  #lack(file: string, cause: string, severity: Gap['severity'] = 'warning'): void {
+  #documentsIn(file: string, isBare: boolean): Document[] {
+    return isBare ? this.version.documentsIn(file) : this.version.neededIn(file);
+  }
+
+  /** Only some kinds allow a placeholder in the place of a value. */
+  #templated(file: string, isBare: boolean): Document[] {
+    const {
+      version,
+      sorting: { rules },
+    } = this;
+    const { rest, taken } = splitTemplate(version.tree.text(file));
+    const all = isBare ? parseDocuments(version.tree.shown(file), rest) : version.neededIn(file, rest);
+    const [read, others] = partition(all, (each) => bareConfigIn(rules, each, '')?.resource.placeholders);
+    if (read.length === 0 || others.some(({ value }) => value.metadata)) throw new InputError(file, 'it is a template');
+    if (taken.length > 0)
+      this.#lack(file, 'only its YAML was read, as if each of its conditions held', 'warning', taken.join());
+    return read;
+  }
+
+  #lack(file: string, cause: string, severity: Gap['severity'] = 'warning', text = this.version.tree.text(file)): void {
     const { tree } = this.version;
-    const content = hashOf(tree.text(file).replace(/\s+#.*|^#.*/g, ''));
+    const content = hashOf(text.replace(/\s+#.*|^#.*/g, ''));
     this.gaps.push({ severity, what: this.version.fromBase(file), cause, content, file: tree.shown(file) });
   }
 }

@@ -95,8 +95,7 @@ export class Version {
   });
 
   /** The documents of a file that have a sign. The others need not be YAML, or within the limits. */
-  neededIn(file: string): Document[] {
-    const text = this.tree.text(file);
+  neededIn(file: string, text = this.tree.text(file)): Document[] {
     if (text.length > INPUT_LIMITS.bytes) return this.parseOutput(this.tree.shown(file), text);
     const needed = new Set(this.signs.in(text).map(({ part }) => part));
     // Empty lines keep every position.

@@ -53,10 +53,14 @@ const guarding = (pools) =>
 
     const label = (value) => admin.patch(node(7), { metadata: { labels: { reflector: value } } });
     const noticed = await timed(() => label(null).then(() => refused(2)));
-    // Watches keep their order, so the guard has seen every heartbeat once it has seen the label come back.
-    const beat = { conditions: [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date().toISOString() }] };
+    const beat = () => {
+      const status = { conditions: [{ type: 'Ready', status: 'True', lastHeartbeatTime: new Date().toISOString() }] };
+      return eightAtOnce(numbers(500), (at) => admin.patch({ ...node(at), subresource: 'status' }, { status }));
+    };
+    // The first round outlasts the passes that store and report the lost label.
+    await beat();
     const before = await passes();
-    await eightAtOnce(numbers(500), (at) => admin.patch({ ...node(at), subresource: 'status' }, { status: beat }));
+    await beat();
     const during = (await passes()) - before;
     await label('true').then(() => refused(1));
     report(`${5 * pools} nodes: passes during 500 heartbeats`, during, 'passes');

@@ -105,3 +105,21 @@ test('a folder with no network in it is an error that says so', (t) => {
   t.is(status, 2);
   t.regex(stderr, /found no config/);
 });
+
+test('an installer’s default is shown only for a range that no file speaks of', (t) => {
+  const rangesOf = (files) =>
+    jsonOf(t, files).ranges.map(({ role, ranges, isDefault }) => `${role} ${ranges} ${isDefault}`);
+  const patch = (network) => ({ 'patch.yaml': { cluster: { network } } });
+  const plan = { 'talconfig.yaml': { clusterName: 'home' } };
+  t.deepEqual(rangesOf(plan), ['services 10.96.0.0/12 true', 'podSubnet 10.244.0.0/16 true']);
+  t.deepEqual(rangesOf({ ...plan, ...patch({ podSubnets: ['10.1.0.0/16'] }) }), [
+    'podSubnet 10.1.0.0/16 false',
+    'services 10.96.0.0/12 true',
+  ]);
+  t.deepEqual(rangesOf({ ...plan, ...patch({ podSubnets: ['${pods}'] }) }), ['services 10.96.0.0/12 true']);
+});
+
+test('a provider’s object that no rule reads is named', (t) => {
+  const own = { apiVersion: 'cilium.io/v2', kind: 'CiliumNodeConfig', metadata: { name: 'fast' } };
+  t.regex(map(t, { ...CLUSTER, 'own.yaml': own }).stdout, /Not seen[^]*no rule reads these kinds: CiliumNodeConfig/);
+});

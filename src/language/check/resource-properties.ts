@@ -13,7 +13,7 @@ const PROPERTIES = new Map<string, 'string' | 'bool' | 'list' | 'object'>([
   ...['versions', 'recognizedBy', 'fragmentWithout', 'alsoServedAs'].map((name) => [name, 'list'] as const),
   ...['charts', 'providerGroups'].map((name) => [name, 'list'] as const),
   ...['readOnly', 'filesOnly', 'bare', 'placeholders'].map((name) => [name, 'bool'] as const),
-  ...['annotations', 'markedBy', 'files'].map((name) => [name, 'list'] as const),
+  ...['annotations', 'markedBy', 'files', 'under'].map((name) => [name, 'list'] as const),
   ['standalone', 'object'],
 ]);
 /** The properties that go only with one of these others. */
@@ -22,7 +22,7 @@ const NEEDS: Record<string, string[]> = {
     ['namespace', 'root', 'alsoServedAs', 'markedBy'].map((name) => [name, ['guarded', 'readOnly']]),
   ),
   ...{ standalone: ['guarded'], bare: ['guarded'], placeholders: ['guarded'], files: ['bare'] },
-  ...{ annotations: ['readOnly'], filesOnly: ['readOnly'] },
+  ...{ under: ['bare'], annotations: ['readOnly'], filesOnly: ['readOnly'] },
 };
 const MANAGING = ['record', 'recognizedBy', 'fragmentWithout', 'crd'];
 const EXCLUDES: Record<string, string[]> = { guarded: [...MANAGING, 'readOnly'], readOnly: MANAGING };
