@@ -2,7 +2,7 @@
 import escapeRegExp from 'lodash/escapeRegExp.js';
 import { apiVersionOf, isMarked, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
-import { getPath, isObject, type JsonObject, type Path, startsWith } from '../values/json.js';
+import { getPath, isObject, type Json, type JsonObject, keysOfPointer, type Path, startsWith } from '../values/json.js';
 import type { Config } from './configs.js';
 import type { Document } from './documents.js';
 
@@ -12,33 +12,52 @@ export const hasPathOf = ({ files = [] }: Resource, path: string): boolean =>
     new RegExp(`(^|[/:])${escapeRegExp(pattern).replaceAll('\\*', '[^/]*')}(\\.\\w+)?$`).test(path),
   );
 
-/** The document's resource, and the path at which the config stands in it. */
-function placeIn(candidates: Resource[], { value, file }: Document): [Resource, string[]] | undefined {
-  const whole = candidates.find((each) => hasPathOf(each, file)) ?? candidates.find((each) => isMarked(each, value));
-  if (whole) return [whole, []];
-  for (const [key, held] of Object.entries(value)) {
-    const holds = (each: Resource) =>
-      each.under?.some((start) => key.startsWith(start)) && isObject(held) && isMarked(each, held);
-    const resource = candidates.find(holds);
-    if (resource) return [resource, [key]];
+/** One way in which a document may hold a config. What is at `from` in the document is at `to` in the config. */
+interface Holding {
+  from: Path;
+  to: Path;
+  /** What tells it from others in the file. */
+  label?: string;
+  fits(resource: Resource, spec: JsonObject): boolean;
+}
+
+function holdingsIn({ value, file }: Document): Holding[] {
+  const { op, path } = value;
+  if (typeof path === 'string' && (op === 'add' || op === 'replace')) {
+    // Nothing is known of a list's other items, so the one that is patched stands alone.
+    const to = keysOfPointer(path).map((key) => (/^(\d+|-)$/.test(key) ? 0 : key));
+    return [{ from: ['value'], to, label: path, fits: isMarked }];
   }
-  return undefined;
+  const variables = Object.keys(value).map((key): Holding => ({
+    ...{ from: [key], to: [], label: key },
+    fits: (resource, spec) => !!resource.under?.some((start) => key.startsWith(start)) && isMarked(resource, spec),
+  }));
+  const whole = { from: [], to: [] };
+  return [{ ...whole, fits: (resource) => hasPathOf(resource, file) }, { ...whole, fits: isMarked }, ...variables];
 }
 
 /** `name` is the same in both versions of the file. */
 export function bareConfigIn({ program }: Rules, document: Document, name: string): Config | undefined {
-  const candidates = program.resources.filter(({ bare }) => bare);
-  const [resource, at = []] = (document.value.metadata === undefined && placeIn(candidates, document)) || [];
-  if (!resource) return undefined;
-  const spec = getPath(document.value, at) as JsonObject;
-  // One file can hold several documents.
-  const parts = [name, ...at, spec.kind, spec.name].filter(
-    (part): part is string => typeof part === 'string' && part !== '',
-  );
-  const value = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata: { name: parts.join(' ') }, spec };
-  const writtenAt = (path: Path) => ({ document, path: [...at, ...path.slice(1)] });
-  const octals = document.octals
-    .filter((path) => startsWith(path, at))
-    .map((path) => ['spec', ...path.slice(at.length)]);
-  return { ...document, resource, value, writtenAt, octals };
+  if (document.value.metadata !== undefined) return undefined;
+  for (const { from, to, label, fits } of holdingsIn(document)) {
+    const held = getPath(document.value, from) as Json;
+    const spec = to.reduceRight<Json>((inner, key) => (key === 0 ? [inner] : { [key]: inner }), held);
+    const resource = isObject(spec) && program.resources.find((each) => each.bare && fits(each, spec));
+    if (!resource) continue;
+    // One file can hold several documents.
+    const metadata = {
+      name: [name, label, spec.kind, spec.name].filter((part) => typeof part === 'string' && part !== '').join(' '),
+    };
+    const root = ['spec', ...to];
+    return {
+      ...document,
+      resource,
+      value: { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec },
+      writtenAt: (path) => ({ document, path: [...from, ...path.slice(root.length)] }),
+      octals: document.octals.flatMap((path) =>
+        startsWith(path, from) ? [[...root, ...path.slice(from.length)]] : [],
+      ),
+    };
+  }
+  return undefined;
 }

@@ -3,6 +3,7 @@ import escapeRegExp from 'lodash/escapeRegExp.js';
 import memoize from 'lodash/memoize.js';
 import once from 'lodash/once.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
+import type { Resource } from '../language/program.js';
 import { groupOf } from '../values/api-version.js';
 import { parsePath } from '../values/json.js';
 import { nearest } from '../values/spelling.js';
@@ -39,11 +40,20 @@ const anyOf = (patterns: string[], flags = '') => new RegExp([...new Set(pattern
 const kindSign = ({ kind }: Kind) => `kind[\\\\"': ]+${escapeRegExp(kind)}(List)?\\b`;
 
 /** The first key of a mark's path where `start` matches, and then the others or the value. */
-function signOfMark(mark: string, start = `(^["']?|^ *")`): string {
+function signOfMark(mark: string, start: string): string {
   const [path = '', value] = mark.split('=');
   const [first, ...rest] = parsePath(path).map((key) => `${escapeRegExp(String(key))}["']?:`);
   const last = rest.at(-1);
   return `${start}${first}${last ? `[^]*?${last}` : ''}${value ? ` *["']?${escapeRegExp(value)}\\b` : ''}`;
+}
+
+/** A mark stands at the top of a file, below one of the keys that hold such a file, or in the path of a JSON patch. */
+function signsOfBare({ markedBy = [], under = [] }: Resource): string[] {
+  const below = under.map((key) => `^${escapeRegExp(key)}\\w*:.*\\r?\\n([ #\\r].*\\r?\\n|\\n)*? +["']?`);
+  return markedBy.flatMap((mark) => [
+    ...[`(^["']?|^ *")`, ...below].map((start) => signOfMark(mark, start)),
+    `path["']?: *["']?/${escapeRegExp(parsePath(mark).slice(0, 2).join('/'))}\\b`,
+  ]);
 }
 
 export class Wanted {
@@ -88,15 +98,8 @@ export class Wanted {
       ...this.providerGroups,
     ];
     const keys = this.rules.program.resources.flatMap(({ recognizedBy = [] }) => recognizedBy);
-    const marks = this.rules.program.resources.flatMap(({ bare, markedBy = [], under = [] }) => {
-      const starts = [
-        undefined,
-        ...under.map((key) => `^${escapeRegExp(key)}\\w*:.*\\r?\\n([ #\\r].*\\r?\\n|\\n)*? +["']?`),
-      ];
-      return bare ? markedBy.flatMap((mark) => starts.map((start) => signOfMark(mark, start))) : [];
-    });
     return {
-      bare: anyOf(marks, 'm'),
+      bare: anyOf(this.rules.program.resources.filter(({ bare }) => bare).flatMap(signsOfBare), 'm'),
       judged: anyOf(
         [
           ...signs(true),

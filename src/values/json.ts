@@ -45,6 +45,13 @@ export function setPath(root: JsonObject, path: Path, value: Json | undefined): 
   else setKey(node as JsonObject, last, value);
 }
 
+/** The keys of a JSON Pointer, such as a JSON patch has for its path. */
+export const keysOfPointer = (pointer: string): string[] =>
+  pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+
 export function clone<T extends Json | undefined>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(clone) as T;

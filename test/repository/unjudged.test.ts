@@ -143,6 +143,18 @@ test('a node’s config is read among Ansible’s variables', async (t) => {
   t.like(await checked('extraArgs'), { status: 0 });
 });
 
+test('a node’s config is read from a JSON patch, in whatever order its operations stand', async (t) => {
+  const vip = { op: 'add', path: '/machine/network/interfaces/0/vip', value: { ip: '192.0.2.9' } };
+  const pods = (range) => ({ op: 'replace', path: '/cluster/network/podSubnets', value: [range] });
+  const repo = repository(t, { 'talos/patch.json': JSON.stringify([vip, pods('10.244.0.0/16')]) });
+  const checked = (range) =>
+    repo.check({ 'talos/patch.json': JSON.stringify([pods(range), vip], null, 1) }, '--strict');
+  t.like(await checked('10.244.0.0/16'), { status: 0 });
+  const { status, output } = await checked('10.1.0.0/16');
+  t.is(status, 1);
+  t.regex(output, /patch.json:[56]:.*podSubnets cannot move/);
+});
+
 test('a file that a kustomization still names cannot be deleted unseen', async (t) => {
   const repo = repository(t, { ...lan(), 'net/kustomization.yaml': { resources: ['pool.yaml'] } });
   rmSync(join(repo.folder, 'net/pool.yaml'));

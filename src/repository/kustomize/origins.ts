@@ -3,7 +3,15 @@ import { basename, join } from 'node:path/posix';
 import once from 'lodash/once.js';
 import { parseDocuments, type Document, type Written } from '../../input/documents.js';
 import { equal } from '../../values/edits.js';
-import { getPath, isObject, startsWith, type Json, type JsonObject, type Path } from '../../values/json.js';
+import {
+  getPath,
+  isObject,
+  keysOfPointer,
+  startsWith,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../values/json.js';
 import { listAt, nameIn, textAt, textsAt } from '../fields.js';
 import { at, below, follow, ifYaml, valueAt } from '../origins.js';
 import type { Version } from '../version.js';
@@ -129,12 +137,8 @@ function find(layers: Layer[], built: JsonObject, path: Path): Written | undefin
 /** An operation of a JSON patch (RFC 6902), in which `-` is the end of a list. */
 function inOperation({ op, path: pointer, value }: JsonObject, built: JsonObject, path: Path): Path | undefined {
   if (typeof pointer !== 'string' || (op !== 'add' && op !== 'replace')) return undefined;
-  const keys = pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .map((key, depth) =>
-      key === '-' && equal(getPath(built, path.slice(0, depth + 1)), value) ? String(path[depth]) : key,
-    );
+  const keys = keysOfPointer(pointer).map((key, depth) =>
+    key === '-' && equal(getPath(built, path.slice(0, depth + 1)), value) ? String(path[depth]) : key,
+  );
   return startsWith(path.map(String), keys) ? ['value', ...path.slice(keys.length)] : undefined;
 }
