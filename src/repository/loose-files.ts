@@ -136,7 +136,7 @@ export class LooseFiles {
       version,
       sorting: { rules },
     } = this;
-    const { rest, taken } = splitTemplate(version.tree.text(file));
+    const { rest = '', taken = [] } = splitTemplate(version.tree.text(file)) ?? {};
     const all = isBare ? parseDocuments(version.tree.shown(file), rest) : version.neededIn(file, rest);
     const [read, others] = partition(all, (each) => bareConfigIn(rules, each, '')?.resource.placeholders);
     if (read.length === 0 || others.some(({ value }) => value.metadata)) throw new InputError(file, 'it is a template');

@@ -123,3 +123,12 @@ test('a provider’s object that no rule reads is named', (t) => {
   const own = { apiVersion: 'cilium.io/v2', kind: 'CiliumNodeConfig', metadata: { name: 'fast' } };
   t.regex(map(t, { ...CLUSTER, 'own.yaml': own }).stdout, /Not seen[^]*no rule reads these kinds: CiliumNodeConfig/);
 });
+
+test('a template’s expression is no value, whichever delimiters it has', (t) => {
+  for (const expression of ['"{{ pods }}"', '{{ pods }}', '"#{ pods }#"', '#{ pods }#', '${pods}']) {
+    const { ranges, findings } = jsonOf(t, {
+      'patch.yaml.j2': `cluster:\n  network:\n    podSubnets:\n      - ${expression}\n`,
+    });
+    t.deepEqual([ranges.map(({ role }) => role), findings], [['services'], []], expression);
+  }
+});
