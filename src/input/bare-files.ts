@@ -18,7 +18,7 @@ interface Holding {
   to: Path;
   /** What tells it from others in the file. */
   label?: string;
-  fits(resource: Resource, spec: JsonObject): boolean;
+  fits: (resource: Resource, spec: JsonObject) => boolean;
 }
 
 function holdingsIn({ value, file }: Document): Holding[] {
@@ -46,7 +46,9 @@ export function bareConfigIn({ program }: Rules, document: Document, name: strin
     if (!resource) continue;
     // One file can hold several documents.
     const metadata = {
-      name: [name, label, spec.kind, spec.name].filter((part) => typeof part === 'string' && part !== '').join(' '),
+      name: [name, label, spec.kind, spec.name]
+        .filter((part): part is string => typeof part === 'string' && part !== '')
+        .join(' '),
     };
     const root = ['spec', ...to];
     return {
