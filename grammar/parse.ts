@@ -44,6 +44,11 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
   }
   if (expected === '`}`' && found.tokenType === EOF)
     return new SyntaxFault('a `{` is never closed', last, 'add `}` where its block or object ends');
+  const resource = text.lastIndexOf('\nresource ', found.startOffset);
+  if (resource >= 0 && /^\nresource \w+ *\{[^}]*\n[a-z]+ $/.test(text.slice(resource, found.startOffset))) {
+    const start = text.indexOf('{', resource);
+    return new SyntaxFault('this `{` is never closed', { start, end: start + 1 }, 'add `}` after the last property');
+  }
   if (expected === '`ruleset`') {
     const span = found.tokenType === EOF ? last : spanOf(found);
     return new SyntaxFault('a rule file starts with `ruleset`', span, 'begin with `ruleset NAME for RESOURCE`');

@@ -8,8 +8,8 @@ import type { Diagnostic } from './diagnostics.js';
 export function adviceOnKeyword(message: string): string | undefined {
   const word = /^`(\w+)` does not start a statement/.exec(message)?.[1];
   const meant = word && nearest(word, [...STATEMENT_WORDS, ...SOFT_STATEMENT_WORDS, ...CLAUSES]);
-  // `immutable` is close to `mutable`, and means the opposite.
-  return meant && !word.endsWith(meant) ? `did you mean \`${meant}\`?` : undefined;
+  // `immutable` and `required` are close to keywords, and mean something else.
+  return meant && !word.endsWith(meant) && word !== 'required' ? `did you mean \`${meant}\`?` : undefined;
 }
 
 /** Whether a diagnostic may only be due to one of these texts having been left out. */

@@ -33,6 +33,7 @@ const SYNONYMS: Record<string, string> = {
   base64: 'b64enc',
 
   // Properties of a resource.
+  group: 'apiGroup',
   namespaced: 'scope',
   singleton: 'name',
 

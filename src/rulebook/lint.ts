@@ -20,8 +20,13 @@ import { checkWorkloadNames } from './lints/workloads.js';
 export function lintFiles(files: readonly SourceFile[], base?: CheckedModules, crds: ApiKind[] = []): Compiled {
   const compiled = compile(files, base);
   const { program, draft } = compiled;
-  if (!program || !draft) return compiled;
+  if (!draft) return compiled;
   const first = base?.program.sources.length ?? 0;
+  // A pack's CRD may be of another release than the built-in rules are written for.
+  const isLinted = ({ file }: Diagnostic) => files.findLastIndex(({ name }) => name === file) >= first;
+  const ofKinds = checkKinds(draft.checker, [...crds, ...kubernetesKinds()]).filter(isLinted);
+  // A field that is declared unlike the real one is often the cause of the errors, so it comes first.
+  if (!program) return { ...compiled, diagnostics: [...ofKinds.filter(isOnField), ...compiled.diagnostics] };
   const reporter = new Reporter(program.sources);
   const [rules, objects] = [new Rules(program), new ObjectLint(reporter)];
   const checked = checkedResources(draft.checker);
@@ -38,11 +43,10 @@ export function lintFiles(files: readonly SourceFile[], base?: CheckedModules, c
   checkTemplateSyntax(templates, program.resources, reporter);
   checkFacts({ ...program, resources: checked }, reporter);
   checkRoles(program.resources, draft.checker.outline.isNew, reporter);
-  // A pack's CRD may be of another release than the built-in rules are written for.
-  const isLinted = ({ file }: Diagnostic) => files.findLastIndex(({ name }) => name === file) >= first;
-  const ofKinds = checkKinds(draft.checker, [...crds, ...kubernetesKinds()]).filter(isLinted);
   return { ...compiled, diagnostics: [...compiled.diagnostics, ...reporter.diagnostics, ...ofKinds] };
 }
+
+const isOnField = ({ text }: Diagnostic) => /^\s*field /.test(text);
 
 /** Compares what rules say of other programs' kinds with what the API server knows of them. */
 function checkKinds(checker: Checker, known: ApiKind[]): Diagnostic[] {

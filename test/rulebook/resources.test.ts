@@ -46,6 +46,7 @@ const MISTAKES: [string, string, string, string, RegExp][] = [
   [SUBNET, 'cidrBlock', 'cidrblock', 'spec.cidrblock', /did you mean `cidrBlock`/],
   [SUBNET, 'list<string>', 'string', 'spec.excludeIps', /declare it as `list<…>`/],
   [SUBNET, 'list<string>', 'list<int>', 'spec.excludeIps', /declare it as `string`/],
+  [SUBNET, 'cidrBlock: string', 'protocol: enum("ipv4")', 'spec.protocol', /its values are: IPv4, IPv6/],
   [AGENT, 'group: "apps", ', '', 'Agent', /group: "apps"/],
   [AGENT, '"DaemonSet"', '"Daemonset"', '"Daemonset"', /kind: "DaemonSet"/],
   [AGENT, ', namespaced: true', '', 'Agent', /namespaced: true/],
@@ -73,6 +74,12 @@ for (const [sound, written, mistaken, marked, advice] of MISTAKES)
     );
     t.regex(found[0].advice, advice);
   });
+
+test('a misdeclared field is reported before the errors that it causes', (t) =>
+  t.like(lint(`${SUBNET.replace('cidrBlock', 'cidrblock')}\nfreeze spec.cidrBlock because "x"`), [
+    { code: 'bad-resource', line: 3 },
+    { code: 'unknown-field' },
+  ]));
 
 test('a plural in place of a kind is found without a CRD too', (t) =>
   t.regex(lint(SUBNET.replace('"Subnet"', '"subnets"'), [])[0].message, /`subnets` is not a kind/));

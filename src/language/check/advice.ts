@@ -1,5 +1,6 @@
 /** What a name that nothing declares was probably meant to be. */
-import { fieldsOf, formatPattern, ITEM } from '../types.js';
+import { fieldOf, fieldsOf, formatPattern, ITEM, type Type } from '../types.js';
+import { lookUp } from './blocks.js';
 import type { Scope } from './scope.js';
 
 /** What CEL, Rego and Helm call things. */
@@ -10,7 +11,14 @@ const ELSEWHERE: [names: RegExp, advice: string][] = [
   [/^(nil|None|undefined)$/, 'test for a missing value with `has(PATH)`'],
 ];
 
-export function adviceOnBareName(name: string, { checker, block }: Scope): string | undefined {
+export function adviceOnBareName(name: string, { checker, block, variables }: Scope): string | undefined {
+  const hasField = (type?: Type) => type && fieldOf(type, name);
+  const item =
+    [...variables].find(([, { type }]) => hasField(type))?.[0] ??
+    lookUp(block, ({ each }) =>
+      each && hasField(checker.typeAt(block, each.place.pattern)) ? each.item.text : undefined,
+    );
+  if (item) return `did you mean \`${item}.${name}\`?`;
   if (checker.imagesOf(block).has(name)) return `did you mean \`images.${name}\`?`;
   if (checker.facts.has(name)) return `did you mean \`facts.${name}\`?`;
   const schema = checker.typeAt(block, []);

@@ -8,7 +8,7 @@ import { LIMITS } from '../limits.js';
 import { termsIn } from '../subterms.js';
 import { adviceOnName } from '../synonyms.js';
 import { assignable, BOOL, ERROR, formatType, isStructured, isText, type Type } from '../types.js';
-import { conform, demand, infer, textLiteral } from './expressions.js';
+import { adviceOnText, conform, demand, infer, textLiteral } from './expressions.js';
 import { APPLIED, inWorld, isFaulty, present } from './knowledge.js';
 import { OBJECT_CALLS, unlessGuarded } from './objects.js';
 import { siteIn, type Declared } from './blocks.js';
@@ -97,15 +97,19 @@ const variableHasNoPast = (span: Span, scope: Scope) =>
     'name the field itself, with `each` if it is in a list',
   );
 
+function warnIfQuoted(arg: Expr, scope: Scope): void {
+  if (literalText(arg) === undefined) return;
+  scope.checker.reporter.report(
+    'no-effect',
+    siteIn(scope, arg),
+    'this is a text, and not a field',
+    'write the path without quotes',
+  );
+}
+
 const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scope: Scope) => Checked> = {
   has(arg, span, scope) {
-    if (literalText(arg) !== undefined)
-      scope.checker.reporter.report(
-        'no-effect',
-        siteIn(scope, arg),
-        'a text is always present',
-        'write the path without quotes',
-      );
+    warnIfQuoted(arg, scope);
     const of = infer(arg, scope);
     const key = present(of.key);
     // `has(given(path))` asks only whether the field is there, and the term says so to whoever lists its reads.
@@ -115,6 +119,7 @@ const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scop
     return checked(scope, span, { op: 'given', of: inner }, BOOL, key, { ifTrue: of.ifPresent });
   },
   previous(arg, span, scope) {
+    warnIfQuoted(arg, scope);
     if (scope.world !== 'now') return noPast(span, scope);
     const of = infer(arg, { ...scope, world: 'previous' });
     if (readsOnlyVariables(of)) return variableHasNoPast(arg, scope);
@@ -123,6 +128,7 @@ const FORMS: Record<(typeof SPECIAL_FORMS)[number], (arg: Expr, span: Span, scop
     return checked(scope, span, { op: 'previous', of: of.term }, of.type, of.key, more);
   },
   changed(arg, span, scope) {
+    warnIfQuoted(arg, scope);
     if (scope.world !== 'now') return noPast(span, scope);
     const of = infer(arg, scope);
     if (readsOnlyVariables(of)) return variableHasNoPast(arg, scope);
@@ -162,7 +168,7 @@ function adviceOnArgument(name: string, first: Type): string | undefined {
   if (['size', 'length'].includes(name) && hasItems) return 'count items with `count(…)`';
   if (['size', 'count'].includes(name) && isText(first)) return 'measure a text with `length(…)`';
   if (['contains', 'includes'].includes(name) && hasItems) return 'write `ITEM in LIST`';
-  return name === 'contains' && isText(first) ? 'for texts, write `includes(TEXT, PART)`' : undefined;
+  return name === 'contains' && first.kind === 'string' ? 'for texts, write `includes(TEXT, PART)`' : undefined;
 }
 
 function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scope): Checked {
@@ -193,13 +199,17 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
     return conform(value, arg, scope, undefined, lenient || !fits);
   });
   if (args.some(({ type }) => type.kind === 'error')) return faulty(scope, expr);
-  const signature = signatures.find(({ parameters }) =>
-    parameters.every((type, at) => assignable(args[at]!.type, type)),
-  );
+  const signatureFor = (given: Checked[]) =>
+    signatures.find(({ parameters }) => parameters.every((type, at) => assignable(given[at]!.type, type)));
+  const signature = signatureFor(args);
   if (!signature) {
     const forms = signatures.map(({ parameters }) => `${name}(${parameters.map(formatType).join(', ')})`);
     const message = `\`${name}\` does not take ${args.map(({ type }) => formatType(type)).join(' and ')}`;
-    const advice = adviceOnArgument(name, args[0]!.type) ?? `it is ${forms.join(' or ')}`;
+    const advice = signatureFor([...args].reverse())
+      ? `swap the arguments: it is ${forms.join(' or ')}`
+      : (adviceOnArgument(name, args[0]!.type) ??
+        args.map((arg, at) => adviceOnText(arg, signatures[0]!.parameters[at]!)).find(Boolean) ??
+        `it is ${forms.join(' or ')}`);
     scope.checker.reporter.report('type-mismatch', siteIn(scope, expr), message, advice);
     return faulty(scope, expr);
   }

@@ -65,6 +65,34 @@ export function demand(expr: Expr, scope: Scope, type?: Type): Checked {
   return conform(infer(expr, scope, type), expr, scope, type);
 }
 
+/** For a string that is used as a value of another type. */
+export function adviceOnText({ type, term, key }: Checked, { kind }: Type): string | undefined {
+  const isReadable = kind === 'int' || kind === 'bool' || isTextKind(kind);
+  if (type.kind !== 'string' || !isReadable) return undefined;
+  if (term.op === 'value' && !isTextKind(kind))
+    return /^"(-?\d+|true|false)"$/.test(key)
+      ? 'write the value without quotes'
+      : `write ${kind === 'int' ? 'a number' : '`true` or `false`'}`;
+  return `declare the string as \`${kind}\`, or convert it with \`${kind}(…)\``;
+}
+
+function adviceOnType(value: Checked, wanted: Type): string {
+  const isLiteral = value.term.op === 'value';
+  if (wanted.kind === 'bool') {
+    if (!isLiteral) return 'compare it with something, or test it with `has`';
+    if (value.type.kind !== 'string' || !/^"(true|false)"$/.test(value.key))
+      return 'write a whole comparison, or choose among values with `PATH in [A, B]`';
+  }
+  const onText = adviceOnText(value, wanted);
+  if (onText) return onText;
+  if (value.type.kind === 'any' && !('of' in wanted) && wanted.kind !== 'enum')
+    return `convert it with \`${wanted.kind}(…)\``;
+  if (wanted.kind === 'duration') return 'give it a unit, as in `30s` or `5m`';
+  if (wanted.kind === 'string' && isLiteral) return `put it in quotes, or declare the field as \`${value.type.kind}\``;
+  if (wanted.kind === 'list' && assignable(value.type, wanted.of)) return 'put it in square brackets';
+  return `give ${formatType(wanted)}`;
+}
+
 export function conform(value: Checked, span: Span, scope: Scope, type?: Type, mayBeAbsent = false): Checked {
   const { reporter } = scope.checker;
   if (type && !assignable(value.type, type)) {
@@ -73,17 +101,7 @@ export function conform(value: Checked, span: Span, scope: Scope, type?: Type, m
     const message = alike
       ? `\`${text}\` does not have the fields that are needed here`
       : `\`${text}\` is ${formatType(value.type)}, where ${formatType(type)} is needed`;
-    const convertible =
-      (value.type.kind === 'any' || value.type.kind === 'string') && !('of' in type) && type.kind !== 'enum';
-    const advice =
-      type.kind === 'bool'
-        ? value.term.op === 'value'
-          ? 'write a whole comparison, or choose among values with `PATH in [A, B]`'
-          : 'compare it with something, or test it with `has`'
-        : convertible
-          ? `convert it with \`${type.kind}(…)\``
-          : `give ${type.kind === 'duration' ? 'it a unit, as in `30s` or `5m`' : formatType(type)}`;
-    reporter.report('type-mismatch', siteIn(scope, span), message, advice);
+    reporter.report('type-mismatch', siteIn(scope, span), message, adviceOnType(value, type));
     return faulty(scope, span);
   }
   if (!value.optional || mayBeAbsent) return value;

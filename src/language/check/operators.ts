@@ -1,10 +1,11 @@
 /** Binary operators. Those on durations, MACs and addresses become arithmetic on their ranks. */
 import { dottedName, type Expr, type ExprOf } from '../../../grammar/tree.js';
 import type { FunctionName } from '../functions.js';
+import { checkWildcard } from '../lints/foreign-syntax.js';
 import type { Arithmetic, Operation, Ordering } from '../program.js';
-import { BOOL, formatType, INT, isAddresses, isText, listOf, STRING, unify, type Type } from '../types.js';
+import { assignable, BOOL, formatType, INT, isAddresses, isText, listOf, STRING, unify, type Type } from '../types.js';
 import { comparedBy } from './calls.js';
-import { conform, demand, infer, inferAlike, negated } from './expressions.js';
+import { adviceOnText, conform, demand, infer, inferAlike, negated } from './expressions.js';
 import { present } from './knowledge.js';
 import { siteIn } from './blocks.js';
 import { checked, faulty, knowing, literalText, quote, type Checked, type Scope } from './scope.js';
@@ -51,13 +52,12 @@ function unfit(expr: Binary, scope: Scope, left: Type, right: Type, advice: stri
   return faulty(scope, expr);
 }
 
-/** For a comparison whose right side is a literal of the wrong type. */
-function adviceOnLiteral(left: Checked, { term, type }: Checked): string | undefined {
-  if (term.op !== 'value') return undefined;
-  const { kind } = left.type;
-  if (kind === 'duration' && type.kind === 'int') return 'give the number a unit, as in `30s` or `5m`';
-  if ((kind === 'int' || kind === 'bool') && type.kind === 'string') return 'write the value without quotes';
-  return kind === 'list'
+function adviceOnComparison(left: Checked, right: Checked): string | undefined {
+  const onText = adviceOnText(left, right.type) ?? adviceOnText(right, left.type);
+  if (left.type.kind === 'cidr' && right.type.kind === 'int') return 'compare its `prefix(…)` or its `size(…)`';
+  if (onText || right.term.op !== 'value') return onText;
+  if (left.type.kind === 'duration' && right.type.kind === 'int') return 'give the number a unit, as in `30s` or `5m`';
+  return left.type.kind === 'list'
     ? 'test each item, with `all(item in list: …)` or `any`, or count them with `count(…)`'
     : undefined;
 }
@@ -82,7 +82,17 @@ function compared(expr: Binary, scope: Scope): [Checked, Checked] {
 
 function logical(op: 'and' | 'or', expr: Binary, scope: Scope): Checked {
   const [goesOn, stops] = op === 'and' ? (['ifTrue', 'ifFalse'] as const) : (['ifFalse', 'ifTrue'] as const);
-  const left = demand(expr.left, scope, BOOL);
+  const first = infer(expr.left, scope, BOOL);
+  if (op === 'or' && !assignable(first.type, BOOL)) {
+    scope.checker.reporter.report(
+      'type-mismatch',
+      siteIn(scope, expr),
+      '`or` joins two conditions',
+      'give a fallback with `??`, or test for a value with `has(…)`',
+    );
+    return faulty(scope, expr);
+  }
+  const left = conform(first, expr.left, scope, BOOL);
   const right = demand(expr.right, knowing(scope, left[goesOn]), BOOL);
   const both = result(expr, scope, { op, left: left.term, right: right.term }, BOOL, left, right);
   const shared = left[stops].filter((claim) => right[stops].includes(claim));
@@ -126,6 +136,7 @@ function equality(expr: Binary, scope: Scope): Checked {
     );
     return faulty(scope, expr);
   }
+  checkWildcard(expr.right, scope);
   const [left, right] = compared(expr, scope);
   const type = unify(left.type, right.type);
   if (!type)
@@ -134,7 +145,7 @@ function equality(expr: Binary, scope: Scope): Checked {
       scope,
       left.type,
       right.type,
-      adviceOnLiteral(left, right) ?? 'these can never be equal; convert one of them',
+      adviceOnComparison(left, right) ?? 'these can never be equal; convert one of them',
     );
   const keys = left.term.op === 'value' ? [right.key, left.key] : [left.key, right.key];
   return checked(
@@ -168,7 +179,7 @@ function ordering(op: Ordering, expr: Binary, scope: Scope): Checked {
       scope,
       left.type,
       right.type,
-      adviceOnLiteral(left, right) ?? 'it compares two numbers, durations, MACs or IP addresses',
+      adviceOnComparison(left, right) ?? 'it compares two numbers, durations, MACs or IP addresses',
     );
   }
   const operation = { op, left: ranked(left, expr.left, scope).term, right: ranked(right, expr.right, scope).term };
@@ -196,16 +207,20 @@ function membership(expr: Binary, scope: Scope): Checked {
     return call('contains', [right, left], BOOL, expr, scope);
   if (isAddresses(type) && type.kind !== 'ip' && isAddresses(left.type))
     return call('rangeContains', [right, left], BOOL, expr, scope);
-  return unfit(
-    expr,
-    scope,
-    left.type,
-    type,
-    left.type.kind === 'list'
-      ? 'test each item, with `all(item in list: item in …)` or `any`'
-      : type.kind === 'int'
-        ? 'a range is written `LOW..HIGH`'
-        : 'it finds an item in a list, a key in a map, a number in a range, or an address in a CIDR',
+  return unfit(expr, scope, left.type, type, adviceOnMembership(left, right));
+}
+
+function adviceOnMembership(item: Checked, whole: Checked): string {
+  const { type } = whole;
+  if (item.type.kind === 'list') return 'test each item, with `all(item in list: item in …)` or `any`';
+  if (type.kind === 'ip' && isAddresses(item.type)) return 'write the address first, and the range after `in`';
+  if (type.kind === 'int') return 'a range is written `LOW..HIGH`';
+  if (type.kind === 'string' && item.type.kind === 'string') return 'for texts, write `includes(TEXT, PART)`';
+  const itemType: Type = 'of' in type ? type.of : type.kind === 'range' ? INT : { kind: 'ip' };
+  return (
+    adviceOnText(item, itemType) ??
+    (isAddresses(item.type) ? adviceOnText(whole, { kind: 'cidr' }) : undefined) ??
+    'it finds an item in a list, a key in a map, a number in a range, or an address in a CIDR'
   );
 }
 

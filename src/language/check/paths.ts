@@ -95,6 +95,7 @@ function unknownName(name: string, span: Span, scope: Scope): Checked {
   let advice = `a field starts with \`${scope.block.root}\` or a dot, and a fact with \`facts\``;
   if (nearRoot && nearRoot !== root) advice = `did you mean \`${nearRoot}${name.slice(root.length)}\`?`;
   advice = adviceOnBareName(root, scope) ?? advice;
+  if (text.slice(0, span.start).endsWith('-- ')) advice = 'a comment starts with `#`';
   if (at && fieldOf(at, root)) advice = `did you mean \`.${name}\`?`;
   const { includedAt } = scope;
   const isOthers = includedAt && reporter.sources[includedAt[0]]!.origin !== origin;

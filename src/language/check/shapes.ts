@@ -59,7 +59,12 @@ export function checkShape({ statement, block }: Located, { reporter, resources 
     if (!allowed.includes(clause.word))
       reporter.report('misplaced', site, `\`${kind}\` takes no \`${clause.word}\``, takes);
     else if (clauses.findIndex(({ word }) => word === clause.word) < at)
-      reporter.report('duplicate', site, `\`${clause.word}\` is given twice`, 'keep one');
+      reporter.report(
+        'duplicate',
+        site,
+        `\`${clause.word}\` is given twice`,
+        clause.word === 'when' ? 'join the conditions with `and`' : 'keep one',
+      );
   }
   if (block.depth > 0 && NOT_IN_EACH.includes(kind))
     reporter.report('misplaced', head, `\`${kind}\` cannot stand in an \`each\``, 'move it out');

@@ -1,11 +1,22 @@
 /** A YAML file of test cases, read so that every mistake can be shown at its line. */
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document, type ErrorCode } from 'yaml';
 import { BrokenRules, diagnose, type Diagnostic } from '../../language/diagnostics.js';
 import type { Source } from '../../language/source.js';
 import { adviceOnName } from '../../language/synonyms.js';
 import type { Json } from '../../values/json.js';
 
 const ON_YAML = 'check the indentation, put no dash before a case’s name, and quote a value that holds `: `';
+
+const YAML_FAULTS: Partial<Record<ErrorCode, [message: string, advice: string]>> = {
+  DUPLICATE_KEY: ['this name is used twice', 'rename one, or merge the two'],
+  MULTILINE_IMPLICIT_KEY: ['this name has no colon', 'end it with `:`'],
+};
+
+/** Signs that YAML has read more than one name as a name. */
+const IN_NAME: [sign: RegExp, advice: string][] = [
+  [/[=:]/, 'write `NAME: VALUE`, with a colon and a space'],
+  [/,/, 'put a list in square brackets'],
+];
 
 /** A key and its value, or an item of a list, whose `name` is then its own text. */
 export class CaseEntry {
@@ -21,7 +32,10 @@ export class CaseEntry {
     const document = parseDocument(source.text, { prettyErrors: false });
     const [error] = document.errors;
     const root = new CaseEntry(source, document, source.name, undefined, document.contents);
-    if (error) throw root.mistake(`this is not valid YAML: ${error.message}`, ON_YAML, error.pos);
+    if (error) {
+      const [message, advice] = YAML_FAULTS[error.code] ?? [`this is not valid YAML: ${error.message}`, ON_YAML];
+      throw root.mistake(message, advice, error.pos);
+    }
     visit(document, {
       Alias(_, alias) {
         if (!alias.resolve(document))
@@ -40,6 +54,11 @@ export class CaseEntry {
     return typeof this.value === 'string' || isSeq(this.resolved);
   }
 
+  /** Whether nothing follows the key. YAML reads that as null. */
+  get isBlank(): boolean {
+    return !this.node || (isScalar(this.node) && this.node.value === null && !this.node.source);
+  }
+
   private get range(): readonly number[] {
     return (isNode(this.key) && this.key.range) || [];
   }
@@ -49,6 +68,7 @@ export class CaseEntry {
   }
 
   unknown(what: string, known: readonly string[], otherwise: string, name = this.name): BrokenRules {
+    otherwise = IN_NAME.find(([sign]) => sign.test(this.isBlank ? this.name : name))?.[1] ?? otherwise;
     return this.mistake(`unknown ${what} \`${name}\``, adviceOnName(name, known) ?? otherwise);
   }
 

@@ -114,7 +114,9 @@ class CaseReader {
     const given = entry.fields(...CASE_KEYS);
     const { resource } = this;
     const spec = this.edited(base, given.config);
-    const verdict = given.verdict?.text;
+    const verdict =
+      given.verdict &&
+      (typeof given.verdict.value === 'string' ? given.verdict.value : JSON.stringify(given.verdict.value));
     if (verdict !== undefined && verdict !== 'accepted' && verdict !== 'rejected')
       throw given.verdict!.unknown('verdict', ['accepted', 'rejected'], 'write `accepted` or `rejected`', verdict);
     const expected = {
@@ -173,6 +175,8 @@ class CaseReader {
         throw entry.mistake('the list has no such item', 'give the whole list');
       if (typeof path.at(-1) === 'number' && entry.value === null)
         throw entry.mistake('an item cannot be removed', 'give the whole list');
+      if (entry.isBlank && getPath(copy, path) === undefined)
+        throw entry.mistake(`\`${entry.name}\` has no value`, 'give it one; an empty object is `{}`');
       setPath(copy, path, entry.value ?? undefined);
     }
     return copy;
@@ -198,8 +202,8 @@ class CaseReader {
         'a case sets paths, and holds no manifest',
         'write `spec.FIELD: VALUE`, or give the path of a manifest’s file',
       );
-    if (first === 'metadata')
-      throw entry.mistake('`metadata` is a key of its own', 'put it beside `config`, in the case');
+    if (CASE_KEYS.some((key) => key === first))
+      throw entry.mistake(`\`${first}\` is a key of its own`, 'put it beside `config`, in the case');
     throw entry.mistake(
       `\`${name}\` is not a path`,
       `start it with \`${this.resource.root ?? 'spec'}.\`${this.ruleset.at ? ', or with a dot' : ''}`,
@@ -212,6 +216,8 @@ class CaseReader {
       if (type.kind === 'any') break;
       const isItem = type.kind === (typeof key === 'number' ? 'list' : 'map');
       const next = isItem && 'of' in type ? type.of : fieldOf(type, String(key))?.type;
+      if (!next && type.kind === 'list')
+        throw entry.mistake(`a list has no field \`${key}\``, `give the whole list, as \`[{ ${key}: VALUE }]\``);
       if (!next) {
         const known = type.kind === 'object' ? type.fields.map(({ name }) => name) : [];
         const what = type === this.factsType ? 'fact' : 'field';

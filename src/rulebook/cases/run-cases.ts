@@ -102,6 +102,9 @@ function differences(
     let why = verdict === 'rejected' && !fires && idle.length > 0 ? NOTHING_APPLIED : '';
     if (verdict === 'rejected' && fired.some(({ rule }) => fires?.some(({ id }) => id === rule)))
       why = ', since a warning does not reject';
+    const refusing = fired.filter(({ severity }) => severity === 'error').map(({ rule }) => rule);
+    if (refusing.length > 0 && stray.length === 0)
+      why = `, since ${[...new Set(refusing)].join(' and ')} gives an error`;
     problems.unshift(`it is ${decision.verdict}${why}`);
   }
   return [

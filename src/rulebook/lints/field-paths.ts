@@ -76,6 +76,8 @@ export class FieldPathLint {
   private value({ type, encoding }: Field, real: ApiSchema[], pattern: Pattern, site: Site): void {
     const wanted = encoding || isText(type) ? 'string' : API_TYPES[type.kind];
     const fitting = real.filter((each) => !wanted || !each.type || each.type.replace('number', 'integer') === wanted);
+    if (fitting.length > 0 && type.kind === 'enum' && !type.ignoreCase)
+      return this.values(type.values, fitting, pattern, site);
     if (fitting.length > 0) return encoding ? undefined : this.below(type, fitting, pattern, site);
     const actual = real[0]!.type!;
     const inString =
@@ -90,6 +92,15 @@ export class FieldPathLint {
       `${this.resource.kind} has ${/^[aeiou]/.test(actual) ? 'an' : 'a'} ${actual} at \`${this.format(pattern)}\`, and this makes it ${formatType(type)}`,
       ADVICE[actual] ?? `declare it as \`string\`, or add ${inString} to read the value that the string holds`,
     );
+  }
+
+  private values(declared: readonly string[], real: ApiSchema[], pattern: Pattern, site: Site): void {
+    if (!real.every((each) => each.enum)) return;
+    const allowed = [...new Set(real.flatMap((each) => each.enum!.map(String)))];
+    const stray = declared.find((value) => !allowed.includes(value));
+    if (stray === undefined) return;
+    const message = `${this.resource.kind} never has "${stray}" at \`${this.format(pattern)}\``;
+    this.reporter.report('bad-resource', site, message, `its values are: ${allowed.join(', ')}`);
   }
 
   private unknown(name: string, parent: ApiSchema, pattern: Pattern, site: Site): void {
