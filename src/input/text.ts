@@ -46,7 +46,7 @@ export function decode(file: string, bytes: Uint8Array): string {
 const STRAY_CHARACTERS: [RegExp, string][] = [
   [/[\0\uFFFD]/, 'this is not UTF-8 or UTF-16 text; save the file as UTF-8'],
   [
-    /(?<=^[ -]{0,200}(?:[\w"]{1,100}:)?)[\u00a0\u2000-\u200b\u202f\u3000]/m,
+    /(?<=^[ -]{0,200}(?:[\w"./-]{1,100}:)?)[\u00a0\u2000-\u200b\u202f\u3000]/m,
     'this is a no-break or other special space, as web pages and word processors write; use a plain space',
   ],
 ];

@@ -31,8 +31,9 @@ export const partsOf = (text: string): string[] => text.split(/^(?=---(?:\s|$))/
 
 /** Empty for JSON, for a List, and for a document with no kind or with two, as when a `---` is missing. */
 export function headerOf(part: string): { kind?: string; apiVersion?: string } {
-  const [[, kind] = [], second] = part.matchAll(/^kind: +["']?(\w+)/gm);
-  const [, apiVersion] = /^apiVersion: +["']?([\w./-]+)/m.exec(part) ?? [];
+  // Any kind of space matches, so that a document with a no-break space is parsed and its error is reported.
+  const [[, kind] = [], second] = part.matchAll(/^kind:[^\S\n]+["']?(\w+)/gm);
+  const [, apiVersion] = /^apiVersion:[^\S\n]+["']?([\w./-]+)/m.exec(part) ?? [];
   return kind && !second && !kind.endsWith('List') ? { kind, apiVersion } : {};
 }
 

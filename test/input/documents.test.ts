@@ -63,6 +63,7 @@ for (const [name, text, message] of [
   ['two documents run together', HEAD + HEAD, /:4:1: duplicate key .* put --- between/],
   ['a tab', `${HEAD}spec:\n\tlogLevel: Debug`, /:5:1: a tab is used for indentation/],
   ['a no-break space', `${HEAD}spec:\n\u00a0\u00a0logLevel: Debug`, /:5:1: this is a no-break/],
+  ['a no-break space after a dashed key', 'cluster-cidr:\u00a010.0.0.0/8', /:1:14: this is a no-break/],
   ['another encoding', decode('f', Buffer.from(`${HEAD}# caf\xe9`, 'latin1')), /:4:6: this is not UTF-8/],
   ['a template', `${HEAD}spec:\n  {{- if .Values.debug }}\n  logLevel: Debug`, /:5:\d+: .*placeholder/],
   ['a Markdown fence', `\`\`\`yaml\n${HEAD}\`\`\``, /:1:1: .*Markdown/],

@@ -194,3 +194,15 @@ test('a missing --- does not hide the second object', async (t) => {
   t.is(status, 2);
   t.regex(output, /all.yaml:5:1: duplicate key/);
 });
+
+test('a no-break space hides neither a Flux Kustomization nor the files of a kustomization', async (t) => {
+  const pasted = (text) => text.replace(': ', ':\u00a0');
+  for (const files of [
+    { 'clusters/east/net.yaml': pasted(documents(fluxKustomization('net', './net'))) },
+    { 'net/kustomization.yaml': pasted('resources: [pool.yaml]\n') },
+  ]) {
+    const { status, output } = await repository(t, { ...lan(), ...files }).run('.');
+    t.is(status, 2, output);
+    t.regex(output, /no-break/);
+  }
+});

@@ -5,6 +5,7 @@ import once from 'lodash/once.js';
 
 import type { Gap } from '../../input/units.js';
 import { expandingKindOf } from '../../input/expanding-kinds.js';
+import { EXTENSION } from '../../input/paths.js';
 import { headerOf } from '../../input/wanted.js';
 import { releasesIn } from '../expanders/kustomize-charts.js';
 import { hashOf } from '../fields.js';
@@ -60,10 +61,18 @@ export class Build {
     );
   }
 
+  /** A kustomization that cannot be read may name any file in its folder. */
+  #mayHideNetwork({ fault, folder }: Kustomization): boolean {
+    const { signs, tree } = this.version;
+    const isNetwork = (file: string) => EXTENSION.test(file) && signs.has(tree.text(file), 'network');
+    return fault !== undefined && tree.filesIn(folder).some(isNetwork);
+  }
+
   /** Whether it can give a network object, or something that leads to one. */
   readonly #leadsToNetwork = once(
     (): boolean =>
       this.#has('network', 'declares') ||
+      this.#reached.some((each) => this.#mayHideNetwork(each)) ||
       this.releases().length > 0 ||
       this.#remotes().some((entry) => this.version.signs.namesProvider(entry)) ||
       this.#reached.some(({ value }) => this.version.signs.networkGenerators(value).length > 0),
