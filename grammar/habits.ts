@@ -15,6 +15,8 @@ const HABITS: [sign: RegExp, advice: string][] = [
   [/("[^"]*"|'[^']*') ‸("[^"]*"|'[^']*')[,)\]]/, 'put a comma between the items'],
   [/\d‸%\s*$|\d%‸\s*$/, 'there are no percentages: multiply, and divide by 100'],
   [/‸\^|\*‸\*/, 'there are no powers: write the number out'],
+  [/"[^"]*\{[\w.]+ ‸[a-z]/, 'close the `{…}` in this string'],
+  [/(^\s+\w+|[{,] ?\w+\??): [^{}]*‸;/, 'put a comma between the entries'],
   [/‸(&&|AND\b)/, 'write `and`'],
   [/‸(\|\||OR\b)/, 'write `or`'],
   [/‸!(?!=)|\bNOT ‸/, 'write `not`'],

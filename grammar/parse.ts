@@ -77,7 +77,11 @@ function describe(expected: string, found: IToken, previous: IToken | undefined,
     );
   }
   const reserved = tokenMatcher(found, t.Word) && !tokenMatcher(found, t.Name) && /name|value/.test(expected);
-  const advice = reserved ? `\`${found.image}\` is a reserved word` : habit;
+  const onWord =
+    found.image === 'in' && expected === 'a value'
+      ? 'write a value before `in`'
+      : `\`${found.image}\` is a reserved word`;
+  const advice = reserved ? onWord : habit;
   if (wantsStatement)
     return new SyntaxFault(
       `unexpected \`${found.image}\``,

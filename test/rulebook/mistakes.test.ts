@@ -58,6 +58,15 @@ function complaints(t, written, mistaken) {
 
 test('the pack that each mistake starts from is sound', (t) => t.deepEqual(complaints(t, '', ''), []));
 
+test('a file of cases may end its lines with CR, and its no-break spaces are reported', (t) => {
+  t.deepEqual(complaints(t, 'cases:\n', 'cases:\r'), []);
+  t.throws(() => complaints(t, 'applied: {}', 'applied:\u00a0{}'), { message: /:4:13: this is a no-break/ });
+});
+
+// The string’s own end is then lost too, which is a second error.
+test('a brace that is left open in a string is named first', (t) =>
+  t.like(complaints(t, '{data.ports} holds', '{data.ports holds'), [{ advice: 'close the `{…}` in this string' }]));
+
 const MISTAKES: [string, string, RegExp][] = [
   ['field data["routing-mode"]', 'field data.routing-mode', /write `\["routing-mode"\]`/],
   ['has(data["routing-mode"])', 'has(data.routing-mode)', /write `\["routing-mode"\]`/],
@@ -130,6 +139,9 @@ const MISTAKES: [string, string, RegExp][] = [
   ['fires: routingMode', 'fires: routingMode\n    verdict: accepted', /since site.net.routingMode gives an error/],
   ['app: ${{ app }}', 'app: ${{ app }}\nlog: at-{spec.logLevel}', /not replaced by a value/],
   ['app: ${{ app }}', 'app: ${{ app }}\nimage: $AGENT', /write `\$\{\{ images.AGENT/],
+  ['guarded: true,', 'guarded: true;', /put a comma between the entries/],
+  ['port > 1024', 'port in [1..9]', /without square brackets/],
+  ['port > 1024', 'yes', /write `true` or `false`/],
   ['rules/mine.rule', 'mine.rule', /not read\nmove it into rules/],
 ];
 

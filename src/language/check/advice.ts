@@ -8,6 +8,7 @@ const ELSEWHERE: [names: RegExp, advice: string][] = [
   [/^(oldSelf|oldObject|old|prev|previous)$/, 'write `previous(PATH)` for the earlier value'],
   [/^(self|object|input|this|Values)$/, 'leave this out, and start the path with `spec` or a dot'],
   [/^(name|namespace|labels|annotations)$/, 'start it with `metadata.`'],
+  [/^(yes|no|on|off|enabled|disabled)$/, 'write `true` or `false`'],
   [/^(nil|None|undefined)$/, 'test for a missing value with `has(PATH)`'],
 ];
 

@@ -214,6 +214,7 @@ function adviceOnMembership(item: Checked, whole: Checked): string {
   const { type } = whole;
   if (item.type.kind === 'list') return 'test each item, with `all(item in list: item in …)` or `any`';
   if (type.kind === 'ip' && isAddresses(item.type)) return 'write the address first, and the range after `in`';
+  if (type.kind === 'list' && type.of.kind === 'range') return 'write a range without square brackets';
   if (type.kind === 'int') return 'a range is written `LOW..HIGH`';
   if (type.kind === 'string' && item.type.kind === 'string') return 'for texts, write `includes(TEXT, PART)`';
   const itemType: Type = 'of' in type ? type.of : type.kind === 'range' ? INT : { kind: 'ip' };

@@ -242,7 +242,7 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   if (type.kind === 'string')
     advice = 'a string has no fields; write a key that holds dots as `["a.b"]`, and a function as `name(value)`';
   if (known.length === 0 && Object.hasOwn(FUNCTIONS, name.text) && type.kind !== 'list')
-    advice = `\`${name.text}\` is a function: write \`${name.text}(value)\``;
+    advice = `${formatType(type)} has no fields; use the value itself, or the function \`${name.text}(value)\``;
   if (name.text === 'Values') advice = 'leave out `.Values`: a field starts with `spec` or a dot';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))
     advice = `did you mean \`${formatPattern(elsewhere, scope.block.root)}\`?`;

@@ -9,6 +9,7 @@ const ON_YAML = 'check the indentation, put no dash before a case’s name, and 
 
 const YAML_FAULTS: Partial<Record<ErrorCode, [message: string, advice: string]>> = {
   DUPLICATE_KEY: ['this name is used twice', 'rename one, or merge the two'],
+  TAB_AS_INDENT: ['a tab is used for indentation', 'use spaces'],
   MULTILINE_IMPLICIT_KEY: ['this name has no colon', 'end it with `:`'],
 };
 

@@ -6,6 +6,7 @@ import { evaluate } from '../../engine/evaluate.js';
 import { supplied } from '../../engine/outputs.js';
 import type { Rules } from '../../engine/rules.js';
 import { newMeter, same } from '../../engine/values.js';
+import { checkCharacters, decode } from '../../input/text.js';
 import type { Diagnostic } from '../../language/diagnostics.js';
 import { identify } from '../../render/manifest.js';
 import { renderDeploys, RenderError } from '../../render/render-deploys.js';
@@ -42,8 +43,10 @@ interface Results {
 export function runCases(rules: Rules, { rulesFolder, base, own }: Workspace): Results {
   const open = (name: string) => {
     const path = resolve(base ?? '.', name);
-    const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
-    return isFile ? { name: name.replaceAll(sep, '/'), text: readFileSync(path, 'utf8') } : undefined;
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const text = decode(name, readFileSync(path));
+    checkCharacters(name, text);
+    return { name: name.replaceAll(sep, '/'), text };
   };
   const cases = listFiles(rulesFolder)
     .filter((path) => path.endsWith(CASES_SUFFIX))
