@@ -142,6 +142,10 @@ const MISTAKES: [string, string, RegExp][] = [
   ['guarded: true,', 'guarded: true;', /put a comma between the entries/],
   ['port > 1024', 'port in [1..9]', /without square brackets/],
   ['port > 1024', 'yes', /write `true` or `false`/],
+  ['"]: string', '"]: enum', /has no values/],
+  ['"] because', '"] unless has(data.ports) because', /put `when CONDITION` after it/],
+  ['port > 1024', 'port > port.previous', /`previous\(value\)`/],
+  ['app: ${{ app }}', "app: { $if: 'true', $then: a, else: b }", /`\$else` with its dollar sign/],
   ['rules/mine.rule', 'mine.rule', /not read\nmove it into rules/],
 ];
 

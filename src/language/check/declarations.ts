@@ -59,7 +59,9 @@ export function resolveType(written: TypeExpr, source: number, checker: Checker)
   const kind = written.name.text;
   const site = siteIn({ source }, written);
   const known = TYPE_NAMES;
-  if (!known.includes(kind)) {
+  if (kind === 'enum') {
+    reporter.report('missing-clause', site, 'this `enum` has no values', 'write `enum("A", "B")`');
+  } else if (!known.includes(kind)) {
     reporter.unknown('unknown-name', site, 'type', kind, known, `the types are: ${known.join(', ')} and enum`);
   } else if (kind === 'list' || kind === 'map') {
     if (written.of) return { kind, of: resolveType(written.of, source, checker) };

@@ -2,7 +2,7 @@
 import { adviceOnKey } from '../../../grammar/habits.js';
 import { dottedName, type ExprOf, type Name, type Span } from '../../../grammar/tree.js';
 import { nearest } from '../../values/spelling.js';
-import { FUNCTIONS } from '../functions.js';
+import { FUNCTIONS, SPECIAL_FORMS } from '../functions.js';
 import type { Operation, Place } from '../program.js';
 import {
   ANY,
@@ -241,7 +241,7 @@ function unknownField({ type, origin }: Checked, name: Name, span: Span, scope: 
   if (type.kind === 'list') advice = 'a list has no fields; use `count(…)`, or a loop such as `all(item in list: …)`';
   if (type.kind === 'string')
     advice = 'a string has no fields; write a key that holds dots as `["a.b"]`, and a function as `name(value)`';
-  if (known.length === 0 && Object.hasOwn(FUNCTIONS, name.text) && type.kind !== 'list')
+  if (known.length === 0 && [...Object.keys(FUNCTIONS), ...SPECIAL_FORMS].includes(name.text) && type.kind !== 'list')
     advice = `${formatType(type)} has no fields; use the value itself, or the function \`${name.text}(value)\``;
   if (name.text === 'Values') advice = 'leave out `.Values`: a field starts with `spec` or a dot';
   if (elsewhere && type.kind !== 'list' && typeAt(schema, elsewhere))

@@ -111,8 +111,10 @@ export class Templates {
     const given = ['$then', '$do']
       .filter((name) => node.has(name))
       .map((name) => this.node(node.get(name, true), spot));
-    if (given.length > 0 && entries.length > 0)
-      return fault(node, spot, 'keys stand beside `$then` or `$do`', 'move them under it, or drop it');
+    if (given.length > 0 && entries.length > 0) {
+      const advice = node.has('else') ? 'write `$else` with its dollar sign' : 'move them under it, or drop it';
+      return fault(node, spot, 'keys stand beside `$then` or `$do`', advice);
+    }
 
     const included = node.get('$include', true) as unknown;
     const paths = isSeq(included) ? included.items : included ? [included] : [];
