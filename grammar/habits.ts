@@ -86,7 +86,7 @@ const HABITS: [sign: RegExp, advice: string][] = [
   [/^\s*(require|warn) [^:]*‸/, 'give the rule a name and a colon first: `require NAME: CONDITION`'],
   [/^\s*guard [^:]*‸/, 'write `guard NAME on PATH: CONDITION`'],
 
-  // Whatever else is wrong before a statement's expression begins, its form shows what belongs there.
+  // For any other error before a statement's expression, the advice is the statement's correct form.
   [/^\s*ruleset (?!.*\bwhen\b.*‸)/, 'write `ruleset NAME for RESOURCE`, with no quotes, colon or braces'],
   [/^\s*resource /, 'write `resource NAME { PROPERTY: VALUE, … }`'],
   [/^\s*field /, 'write `field PATH: TYPE`, with no commas; `required` follows the type'],

@@ -5,7 +5,7 @@ import { childrenOf, type BinaryOperator, type Expr, type Name, type Span } from
 
 export const MAX_NESTING = 64;
 
-/** A fault that the grammar's shape cannot state. */
+/** A syntax error that is found by code, because the grammar's rules cannot express it. */
 export class SyntaxFault extends Error {
   constructor(
     message: string,

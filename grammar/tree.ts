@@ -36,7 +36,7 @@ export type Expr = Span &
     | { kind: 'list'; items: Expr[] }
     | { kind: 'object'; entries: Entry[] }
     | { kind: 'name'; name: string }
-    /** The ruleset's `at`: a lone dot, or what a leading dot stands on. */
+    /** A lone or leading dot, which stands for the ruleset's `at`. */
     | { kind: 'here' }
     | { kind: 'member'; of: Expr; name: Name }
     | { kind: 'index'; of: Expr; index: Expr }

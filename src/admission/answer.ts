@@ -40,7 +40,7 @@ function writtenIn({ judgement, finding }: Said): string {
   return field ? ownerOf(judgement, field).part.resource.name : finding.resource;
 }
 
-/** The findings that this write answers for. `others` are the writes that were judged together with it. */
+/** The findings that this write causes. `others` are the writes that were judged together with it. */
 export function newsOf(cluster: Cluster, judgements: Judgement[], { object, removed }: Write, others: Write[]): Said[] {
   const stored = cluster.stored.get(identityOf(object));
   const editsSpec = removed || !stored || !equal(specIn(stored), specIn(object));
@@ -57,7 +57,7 @@ export function newsOf(cluster: Cluster, judgements: Judgement[], { object, remo
       return others.length === 0 || (isCaused(finding) && !others.some((other) => isOwn(judgement, other.object)));
     // The policy on deletion says this, also while netrule is down.
     if (removed && finding.rule === REMOVED && object.resource.singleton) return false;
-    // What is stored and refused blocks no edit to a label, nor to the other object of a pair.
+    // If the stored object is already refused, that does not block an edit to its labels, or to the other object of a pair.
     return (editsSpec && writtenIn(said) === object.resource.name) || !isOld(finding);
   });
 }
@@ -77,7 +77,7 @@ function sentenceOf({ judgement, finding }: Said, { object, removed }: Write): s
   return printable(`${text}${mayWaive ? waiverAdvice(rule) : ''} (${place})`);
 }
 
-/** The API server shows a warning once however many give it, so one that a policy may give too is worded as it is there. */
+/** The API server drops duplicate warnings, so a warning that a policy may also give uses the policy's exact words. */
 function asPolicyWarning({ judgement, finding }: Said, policy: string): string | undefined {
   const { resource } = judgement.target;
   const rule = resource.policies.find(({ id }) => id === finding.rule);

@@ -1,4 +1,4 @@
-/** Holds, written as CEL. An expression that fails, as on a value of the wrong type, objects to nothing. */
+/** Writes the floor's rules as CEL. If an expression fails, as on a value of the wrong type, the write is allowed. */
 import { ROLLOUT_ANNOTATION } from '../change/staging.js';
 import { PACKED_METADATA, WAIVE_ANNOTATION, WAIVER_PATTERN } from '../change/waivers.js';
 import type { Field, Pattern } from '../language/types.js';
@@ -26,7 +26,7 @@ export const textsOf = (annotations: string, name: string): string =>
 
 const [NOW, BEFORE, ANNOTATIONS] = ['variables.now', 'variables.before', 'variables.annotations'];
 
-/** What the validations share. Whether a waiver has been used up is for the engine to know, so each counts here. */
+/** What the validations share. Only the engine knows whether a waiver has been used up, so every waiver counts here. */
 export const variablesFor = (root: Pattern): { name: string; expression: string }[] => [
   { name: 'now', expression: valueAt('dyn(object)', root, {}) },
   { name: 'before', expression: valueAt('dyn(oldObject)', root, {}) },
@@ -54,7 +54,7 @@ function changeOf({ path, field, from, to, pins }: Hold): string[] {
   const isGiven = (value: string) => `${value} != "" && ${value} != null`;
   const differsFrom = (old: string) => `${meaningOf(field, now)} != ${meaningOf(field, old)}`;
   if (pins.length > 0) return [isGiven(now), ...(from === undefined ? [] : [differsFrom(quote(from))])];
-  // A range with host bits is a common slip, which may have been stored while netrule was down, and may be repaired.
+  // A range with host bits is a common mistake. It may have been stored while netrule was down, so its repair is allowed.
   const isTidy = field.type.kind === 'cidr' ? [`cidr(${before}) == cidr(${before}).masked()`] : [];
   return [isGiven(now), isGiven(before), ...isTidy, differsFrom(before)];
 }
@@ -63,7 +63,7 @@ export function validationOf(hold: Hold): Validation {
   const { rule, path, from, omitted, pins, stageable, words } = hold;
   const objects = [
     ...changeOf(hold),
-    // The stored object must be like the baseline. An edit to one that is not may be the way back to it.
+    // The policy applies only if the stored object matches the baseline. Otherwise the edit may be an undo.
     ...pins.map((pin) => matches(BEFORE, pin)),
     ...pins.slice(1).map((pin) => matches(NOW, pin)),
     ...(stageable ? [`${valueAt(ANNOTATIONS, [ROLLOUT_ANNOTATION])} != "staged"`] : []),

@@ -90,7 +90,7 @@ export function deletionPolicies(deletables: Deletable[], publication: Publicati
       ...notTheOperator(publication),
     ],
   };
-  // The name is all that the conditions of a Terminating namespace have to show.
+  // The message names the object, because the conditions of a Terminating namespace show nothing else.
   const subject = `request.kind.kind + " " + (has(${METADATA}.namespace) ? ${METADATA}.namespace + "/" : "") + ${METADATA}.name`;
   const protection = ` is protected from deletion. ${RELEASE}`;
   const ofProtected = {

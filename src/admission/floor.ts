@@ -22,7 +22,7 @@ import {
 import { inputsOf, pinsOf, plainField, spell, type Pin } from './inputs.js';
 import { wordsOf, type Words } from './words.js';
 
-/** One rule, as a policy holds it. It objects only while every pin holds. */
+/** One rule in a policy. It objects only while each pinned field has its baseline value. */
 export interface Hold {
   rule: Policy;
   path: Pattern;
@@ -122,7 +122,7 @@ function ask(
   return SAMPLES[type.kind]!.some(isRefused) ? common : 'it refuses no change today';
 }
 
-/** The fields without which the engine would not take a trial for an object of the resource. */
+/** The fields that a trial object needs for the engine to recognize its resource. */
 function marksIn({ markedBy = [] }: Resource, spec: JsonObject): JsonObject {
   const marks: JsonObject = {};
   for (const mark of markedBy) {

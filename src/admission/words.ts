@@ -8,7 +8,7 @@ export type Words = (string | { hole: 'new' | 'old' })[];
 
 export const waiverAdvice = (id: string): string => `; to do it anyway, annotate with ${WAIVE_ANNOTATION}=${id}`;
 
-/** A freeze does without a part that only the engine can fill in. A guard is then left to the engine. */
+/** If only the engine can fill in part of a message, a freeze omits that part, and a guard is left out of the policy. */
 export function wordsOf(rule: Policy, { name, type }: Field): Words | undefined {
   // Free text may hold a password.
   const isOwn = (term: Term) =>

@@ -1,11 +1,11 @@
-/** What each object's rules asked about other objects, so that a change has only those judged again that it can affect. */
+/** Records which other objects each object's rules looked up. After a change, only the affected objects are judged again. */
 import type { Member } from '../engine/neighbour.js';
 import { Neighbours, type Question } from '../engine/neighbours.js';
 import type { Rules } from '../engine/rules.js';
 import type { JsonObject } from '../values/json.js';
 import type { PartFinding } from './judge.js';
 
-/** With the same facts and the same answers, an object's rules ask the same and find the same. */
+/** If the facts and the look-ups' results are unchanged, an object's findings are unchanged too. */
 export interface Asked {
   facts: JsonObject;
   questions: readonly Question[];

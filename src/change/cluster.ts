@@ -23,7 +23,10 @@ export interface ClusterState {
   earlier?: readonly KnownObject[];
   /** The baselines of managed resources. */
   records?: readonly AppliedRecord[];
-  /** The baselines of the other objects, by identity. An object with no entry was found running, and is its own. */
+  /**
+   * The baselines of the other objects, by identity. An object with no entry was already running, and is its own
+   * baseline.
+   */
   baselines?: ReadonlyMap<string, Baseline>;
   facts?: JsonObject;
   /** The facts that differ from one managed resource to the next, by its name. */

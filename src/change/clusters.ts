@@ -63,7 +63,7 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
     gone.delete(earlier);
   }
   // A folder that moved is the same cluster, so it goes with the earlier one that has most of its objects.
-  // One cluster that is checked against a whole fleet has not moved.
+  // If one cluster is checked against many earlier ones, it is not treated as a moved folder.
   const moves = unpaired
     .filter((cluster) => !cluster.before.some(holdsState) && clusters.length >= gone.size)
     .flatMap((cluster) =>
@@ -72,7 +72,7 @@ export function pairClusters(now: Unit[], before: Unit[]): { clusters: ClusterUn
   for (const { cluster, earlier, likeness } of sortBy(moves, (move) => -move.likeness))
     if (likeness > 0 && !cluster.before.some(holdsState) && gone.delete(earlier))
       cluster.before.push(...earlier.before);
-  // With one cluster, there is no doubt whose the nodes and records are.
+  // If there is only one cluster, all nodes and records belong to it.
   if (clusters.length === 1) {
     const [cluster] = clusters as [(typeof clusters)[number]];
     const strays = rest.filter((each) => !left.includes(each));
@@ -97,7 +97,7 @@ function isCollection(rivals: Unit[]): boolean {
   return objects.length > 0 && objects.every((own) => own.length > 0) && intersection(...objects).length === 0;
 }
 
-/** Divides both versions at the same places, since a cluster that differs from its neighbour in one may not in the other. */
+/** Divides both versions into clusters in the same way. Two clusters that differ in one version may be equal in the other. */
 class Sorter {
   readonly #units: Unit[];
   readonly #earlier: Set<Unit>;

@@ -1,4 +1,4 @@
-/** A fragment often gives the options of a choice, and leaves the choice itself to another file. */
+/** A fragment often sets a provider's options, and leaves the choice of that provider to another file. */
 import { formatIn } from '../engine/prepared.js';
 import type { Rules } from '../engine/rules.js';
 import { fieldsOf, ITEM, type Pattern } from '../language/types.js';

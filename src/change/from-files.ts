@@ -37,7 +37,7 @@ export function fromFiles(
     [...new Set([...[...configs, ...dumped].map(({ value }) => value), ...objects])].flatMap((value) =>
       rules.readAs(value).map((resource) => ({ resource, value })),
     );
-  // What comes with a dump is the cluster's own, and no proposal.
+  // The objects in a dump are the cluster's current state, and are not proposed changes.
   const [stored, proposed] = now.dumped?.length
     ? [[...now.dumped, ...readIn(now)], []]
     : [before.dumped ?? [], readIn(now)];

@@ -98,7 +98,7 @@ class Comparison {
     const others = this.#concerned().map((object) => ({ now: object, was: object, baseline: object }));
     const judged = new Map([...own, ...others].map((change) => [change, this.#judge(change)]));
 
-    // Two objects that clash each break a rule. It is said once, of the one that changed.
+    // Two objects that clash each break a rule. The clash is reported once, on the object that changed.
     const says = (cause: Change, { severity }: PartFinding) =>
       judged.get(cause)?.decision.findings.some((each) => each.severity === severity && this.#isClash(cause, each));
     const isEcho = (finding: PartFinding) => finding.causes?.every((cause) => says(cause, finding));
@@ -178,7 +178,7 @@ class Comparison {
     return judgement;
   }
 
-  /** A change is not accepted in silence while a kind that its rules read is out of sight. */
+  /** A change gets a warning if its rules read a kind that could not be listed. */
   #withUnlisted(judgement: Judgement, change: Change): Judgement {
     const { rules, unlisted } = this.cluster;
     const { resource } = judgement.target;
@@ -237,7 +237,7 @@ class Comparison {
     const causes = suspects.filter(
       (suspect) => !this.#once(change, this.#without(suspect)).decision.findings.some(isSame),
     );
-    // Where each of several changes is enough by itself, taking back one of them shows nothing.
+    // If several changes each cause the finding, undoing only one of them does not reveal it as a cause.
     return causes.length === 0 && isInnocent ? suspects : causes;
   }
 

@@ -37,7 +37,8 @@ function typosIn(rules: Rules, { resource, value, octals }: Config): PartFinding
       const message = `a leading zero makes this an octal number, ${showValue(getPath(value, path))}`;
       return typo('input.octal', path, message, 'remove the zero');
     });
-  // The engine sees a placeholder only where it is of the wrong type. Where any text will do, it would be taken at its word.
+  // The engine sees a placeholder only where it is of the wrong type. In a string field, it would be accepted as the
+  // real value.
   const unfilled = [...(resource.placeholders ? [] : textsIn(value))]
     .filter(([path, text]) => PLACEHOLDER.test(text) && path[0] !== 'metadata' && mayShow(resource, path))
     .map(([path, text]) =>

@@ -134,7 +134,7 @@ export function judge(rules: Rules, subject: Case, observe?: (resource: Resource
       ...more,
     };
     const decision = evaluate(rules, input, observe?.(resource));
-    // A source's earlier self is no record: it excuses no fault, and only its changes are judged against it.
+    // A source's earlier version is not a record. It is used only to judge changes, and excuses no fault.
     const compared = earlier !== undefined && !applied?.forced && resource.policies.length > 0;
     const changes = compared ? evaluate(rules, { ...input, applied: earlier, written: true, waive }).findings : [];
     const findings = [...decision.findings, ...changes.filter(({ change }) => change)].map((finding) =>

@@ -71,7 +71,7 @@ export function judgeManaged(cluster: Cluster, proposal: Proposal): Managed {
       const hasFindings = judgement.decision.findings.length > 0;
       if (hasFindings && group.proposed.length > 0 && before.length + group.live.length > 0) {
         const asItWas = judgeGroup({ ...group, proposed: before }, { ...observed, ...supplied });
-        // The operator refuses an edit that leaves an error in place, so that stands only while nothing is edited.
+        // The operator refuses an edit that leaves an error in place, so an error is standing only while nothing is edited.
         judgement = withStanding(judgement, asItWas, { errors: !record && equal(asItWas.merged, judgement.merged) });
       }
       // The operator, which has no files, renders for itself.

@@ -17,7 +17,7 @@ export interface Patch {
   spec: JsonObject;
 }
 
-/** A whole source owns its fields even where it has them wrong, and so copies nothing. */
+/** A whole source owns its fields even if they are invalid and nothing is copied from it. */
 function withBrokenCopies(judgement: Judgement): Judgement {
   const { sources, target, copies, decision } = judgement;
   const broken = sources

@@ -20,7 +20,7 @@ const givesAccess = ({ apiVersion, kind }: ObjectName) => apiVersion.startsWith(
 
 /**
  * Sorts what was applied and is no longer rendered into what is `deleted`, and what is `left` in place for good.
- * Until an upgrade has rolled out, old pods still need their old access, so that is in neither.
+ * Until an upgrade has rolled out, old pods need their roles and accounts, so those are in neither list.
  */
 export function unrendered<T extends ObjectName>(
   inventory: readonly T[],

@@ -1,4 +1,4 @@
-/** Rules on changes compare two values, so they have nothing to say once what held the value is gone. */
+/** Rules on changes compare two values, so they cannot judge the removal of a whole object or document. */
 import { formatIn } from '../engine/prepared.js';
 import { nameOf } from '../engine/resources.js';
 import type { Rules } from '../engine/rules.js';

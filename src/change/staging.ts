@@ -52,7 +52,10 @@ function routeStateOf(judgement: Judgement): RouteState | undefined {
   return { applied: applied.spec, facts: known, waive: waivedIn(decision) };
 }
 
-/** The gates that hold an accepted edit back. Nobody confirms a wait in prose, so only those with an `until` count. */
+/**
+ * The gates that hold an accepted edit back. Only waits with an `until` count, because nobody is there to confirm the
+ * others.
+ */
 export function gatesBefore(rules: Rules, judgement: Judgement): Gate[] {
   const { resource } = judgement.target;
   const state =

@@ -1,4 +1,4 @@
-/** What a baseline's own faults mean for a change: they block nothing, and neither does their repair. */
+/** Faults that the baseline already has do not block a change, and a repair of them is never blocked. */
 import type { Check, Policy, Resource } from '../language/program.js';
 import { equal } from '../values/edits.js';
 import { overlap, parsePath } from '../values/json.js';

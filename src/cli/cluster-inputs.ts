@@ -52,7 +52,7 @@ export async function readClusterInputs(
   const hasEarlier = before.units.some(holdsState);
   const isCompared = hasEarlier || isGit;
   const paired = pairClusters(now.units, before.units);
-  // What is left of the only cluster may be nothing.
+  // The change may have removed every object of the only cluster.
   const isEmptied =
     paired.clusters.length === 0 && paired.gone.length === 1 && versionsOf(paired.gone[0]!, isGit).whole;
   const [all, gone] = isEmptied ? [paired.gone, []] : [paired.clusters, paired.gone];

@@ -46,7 +46,7 @@ export async function readState(
   const [missing] = managed.flatMap(({ stored }) => missingPacks(rules, stored));
   if (missing) throw new Error(printable(`the cluster's config needs the rule pack ${missing}, which is missing`));
 
-  // A file may change what a source supplies, and the record was applied with what the live one does.
+  // A file can change the facts that a resource supplies. The record was applied with the live resource's facts.
   const records = state.records?.map((record) => {
     const { stored, facts } = managed.find((each) => each.stored.profile.resource === record.resource.name)!;
     return { ...record, facts: judgeStored(rules, stored, facts).known };

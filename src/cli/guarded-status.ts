@@ -23,7 +23,7 @@ export interface GuardedFinding {
   keep?: string;
 }
 
-/** Errors come first. A config that is invalid is an error here however long it has been so. */
+/** Errors come first. An invalid config is an error here, even if it is not new. */
 export function guardedFindings(rules: Rules, judgements: Judgement[]): GuardedFinding[] {
   const hasFault = ({ target, decision }: Judgement) =>
     decision.findings.some((each) => isFault(target.resource, each));

@@ -114,7 +114,7 @@ export async function judgeClusters(files: readonly string[], options: JudgingOp
   if (judgements.length === 0 && needsAll)
     throw new Error('the cluster holds no config; name a file to check against it');
   if (judgements.length > 0 && unjudged.length === 0) {
-    // A new object is no mistake where others of its kind were applied, or where it is judged among its neighbours.
+    // An object with no earlier version is expected if others of its kind have one, or if a whole cluster is judged.
     const kinds = new Set(
       read
         .flatMap(({ inputs }) => [...(inputs.before?.configs ?? []), ...(inputs.before?.dumped ?? [])])

@@ -24,7 +24,7 @@ export function fromRepositoryTop(annotations: Annotation[], ref?: string): Anno
   return annotations.map((annotation) => {
     const { file } = annotation;
     if (ref !== undefined && file.startsWith(`${ref}:`)) return { ...annotation, file: file.slice(ref.length + 1) };
-    // A submodule has a top of its own, which the host does not know.
+    // A submodule has its own top folder, but the code host uses paths from the outer repository.
     const own = gitTopOf(resolve());
     const top = own && !relative(own, file).startsWith('..') ? own : gitTopOf(resolve(join(file, '..')));
     return top && file !== '<stdin>' ? { ...annotation, file: relative(top, file) || '.' } : annotation;

@@ -24,7 +24,7 @@ import { drawTraffic, earnedState, readTrafficStatus, type TrafficStatus } from 
 interface ResourceStatus {
   resource: string;
   conditions: Condition[];
-  /** Whether the operator has yet to speak of the latest edit. */
+  /** Whether the operator has not yet reported on the latest edit. */
   unseen: boolean;
   refused?: { findings: string[]; undo: string[]; hasRoute: boolean };
   paused: boolean;
@@ -94,7 +94,7 @@ async function statusOf(
   const { content } = document;
   const progress = content?.owner === object?.metadata.uid && content?.state !== 'done' ? content : undefined;
   const { conditions = [], observedGeneration = object?.metadata.generation } = object?.status ?? {};
-  // While a route leads to it, an end state is not refused for being unsafe in one step.
+  // While a rollout follows a route to this config, it is not reported as an unsafe change.
   const errors = errorsOf(judgement.decision).filter(({ change }) => !(change && progress && !progress.plain));
   return {
     resource: kubectlName(resource),

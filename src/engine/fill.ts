@@ -76,7 +76,7 @@ function noteAssumptions(pass: Pass, prepared: Prepared<Fill>, carried: boolean)
   const { rule } = prepared;
   const needs = carried ? pass.frame.assumed : pass.assumptions(rule);
   if (needs.length === 0) return;
-  // A guess excuses a change until the fact is known, which a pack must not be able to bring about.
+  // A change that depends on an assumed fact only warns. A pack must not be able to use that to bypass a rule.
   if (!rule.fillsPast) pass.guessed.push({ pattern: rule.place.pattern, needs: [...needs] });
   for (const name of new Set(needs.map(({ fact }) => fact))) {
     const assumed =

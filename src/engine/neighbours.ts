@@ -141,7 +141,7 @@ export class Neighbours {
   }
 }
 
-// Questions are kept for long, so they are made here, where they cannot hold on to the config that asked.
+// Questions are kept for a long time. They are created here so that their closures do not keep the config in memory.
 const holds =
   (resource: string, key?: string): Question =>
   (among) =>

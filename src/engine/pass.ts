@@ -99,7 +99,7 @@ export class Pass {
     const { frame } = this;
     const cause = error instanceof Error ? error.message : String(error);
     const path = rule.place.cursor === undefined || frame.cursors[rule.place.cursor] ? pathOf(frame, rule.place) : [];
-    // Once the work is spent every later rule fails too, and only the first is to blame.
+    // Once the limit on steps is reached, every later rule fails too, so only the first is reported.
     if (frame.work >= 0 || !this.findings.some(({ message }) => message.endsWith(cause))) {
       const message = `rule ${rule.id} could not be evaluated: ${cause}`;
       const help = 'nothing is accepted while a rule cannot be evaluated; fix the rule, or shrink its input';

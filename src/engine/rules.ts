@@ -18,7 +18,7 @@ export class Rules {
 
   constructor(readonly program: Program) {
     this.terms = new Interpreter(program);
-    // The narrowest claim on an object comes first, and a kind that a pack declares for itself stays its own.
+    // The resource that matches an object most narrowly comes first. A pack's own resource wins over a built-in one.
     const rank = ({ guarded, singleton, namespace, markedBy }: Resource) =>
       guarded ? 4 - [singleton, namespace, markedBy].filter(Boolean).length : 0;
     for (const resource of program.resources

@@ -75,7 +75,7 @@ export class Siblings {
   holders(term: TermOf<'conflict'>, namespace: string | undefined, value: Json): Iterable<Holding> {
     const searches = this.#once(term, () => {
       const holdings = this.all.flatMap((holder) => {
-        // An invalid object holds nothing, and is refused for its own fault.
+        // An invalid object conflicts with no other object. It is refused for its own fault.
         const values = itemsOf(attempt(() => this.rules.terms.run(term.of, newFrame(holder.world!, {}))));
         return values.map((value) => [holder.metadata.namespace, { value, holder }] as const);
       });

@@ -17,7 +17,7 @@ function refuse(document: Document, path: Path, cause: string): never {
   throw mistakeAt(written.document, written.path, cause);
 }
 
-/** Other kinds are passed over. One that is all but a known kind is refused, since passing it over would hide it. */
+/** Unknown kinds are skipped. A misspelling of a known kind is refused, since skipping it would hide the mistake. */
 export function configsIn(rules: Rules, documents: readonly Document[]): Config[] {
   return documents.flatMap((document) => {
     const resource = rules.resourceOf(document.value);
@@ -52,7 +52,7 @@ function standingFor({ program }: Rules, document: Document): Config | undefined
 function resembles({ kind, apiVersion, metadata, spec }: JsonObject, resource: Resource): boolean {
   if (resource.recognizedBy || resource.readOnly || resource.bare) return false;
   const [group = ''] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
-  // Its group has other kinds, with names that are alike, and its kind has other objects.
+  // A guarded resource's group can have other kinds with similar names, and its kind can have other objects.
   if (resource.guarded)
     return (
       (resource.singleton === undefined ||
@@ -103,7 +103,10 @@ function parseRecord(text: Json | undefined): JsonObject | undefined {
   }
 }
 
-/** A bare spec belongs to the resource that declares most of its keys. An empty one fits any that requires nothing. */
+/**
+ * A bare spec belongs to the resource that declares most of its keys. An empty spec fits any resource with no required
+ * field.
+ */
 function owners(resources: Resource[], spec: JsonObject): Resource[] {
   const keys = Object.keys(spec);
   if (keys.length === 0) return resources.filter(({ schema }) => schema.fields.every(({ optional }) => optional));

@@ -30,7 +30,10 @@ export interface Document {
   aliases: ReadonlyMap<Alias, ParsedNode>;
   /** Numbers with a leading zero, which are octal to kubectl and seldom meant so. */
   octals: Path[];
-  /** Whether a tool fills in variables before it is applied, so that one which is left is unknown, and no mistake. */
+  /**
+   * Whether a tool fills in variables before it is applied. If so, an unfilled variable is an unknown value, not an
+   * error.
+   */
   hasVariables?: boolean;
   /** Of a document that was built from others: where its value at a path was written. */
   writtenAt?: (path: Path) => Written | undefined;
@@ -55,7 +58,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 
 const COLON_AT_END = 'between brackets, a value that ends with a colon can be read in two ways; put it in quotes';
 
-/** What a line that does not parse gives away. */
+/** The likely cause of a syntax error, judged from its line. */
 const SIGNS: [RegExp, string][] = [
   [/\{\{|\{%|\$\{/, 'this line is not valid YAML, and seems to hold a placeholder that was never filled in'],
   [/^```/, 'this is a Markdown code fence; remove it, and the one that closes it'],
@@ -152,7 +155,8 @@ class Converter {
     if (this.budget < 0)
       this.refuse(node, `with its aliases expanded, the file exceeds the limit of ${INPUT_LIMITS.values} values`);
     if (isAlias(node)) return this.convert(this.resolve(node), depth + 1);
-    // An alias means the last anchor of its name in the text, so one that is met again through an alias does not count.
+    // An alias refers to the last anchor of its name in the text. An anchor that is revisited through an alias does
+    // not count.
     if (node.anchor && !this.anchored.has(node)) {
       this.anchored.add(node);
       this.anchors.set(node.anchor, node);

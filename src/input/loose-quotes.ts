@@ -4,13 +4,13 @@
  */
 import { isScalar, parseAllDocuments, parseDocument, visit, type Document, type Scalar } from 'yaml';
 
-// The library gives only the structure: what scalars and merge keys mean is kubectl's to say.
+// The library parses only the structure. Scalars and merge keys are interpreted as kubectl does.
 const OPTIONS = { schema: 'failsafe', merge: false, resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
 
-/** Each round finds one in each document. */
+/** Each round masks one such text in each document. */
 const ROUNDS = 20;
 
-/** To its closing quote, which must end a line. Otherwise the quote was more likely left out. */
+/** Matches up to the closing quote, which must end a line. Otherwise the author probably forgot the quote. */
 const QUOTED = /(?:'(?:[^']|'')*'|"(?:[^"\\]|\\[^])*")(?=[ \t]*(?:#.*)?\r?$)/my;
 
 export function parseStructure(original: string): Document.Parsed[] {

@@ -63,7 +63,7 @@ function lineAt({ text, aliases }: Document, offset: number): { line: number; fr
   return { line, from: starts[line - 1]!, to: (starts[line] ?? text.length + 1) - 1 };
 }
 
-/** In JSON or YAML that a string holds. Quoting and indenting move a word, but never change how often it has come before. */
+/** Finds a word in JSON or YAML inside a string. It counts occurrences, because quoting and indenting change offsets. */
 function markInside({ text }: Document, { source, range: [from, to] }: Scalar.Parsed, path: Path) {
   const offset = offsetIn(/^\s*[{[]/.test(source) ? 'json' : 'yaml', source, path);
   const found = offset === undefined ? null : /\w[\w.-]*/.exec(source.slice(offset));

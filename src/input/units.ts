@@ -28,12 +28,12 @@ export interface Unit {
 
 /** Something that could not be read or expanded, and may hide network objects. */
 export interface Gap {
-  /** What it counts as if it has changed. An error is certain to hide network objects, and a note is unlikely to. */
+  /** Its severity if it has changed: an error if it surely hides network objects, and a note if it probably does not. */
   severity: 'error' | 'warning' | 'note';
   /** Names it, alike in both versions. */
   what: string;
   cause: string;
-  /** Given where the machine lacks something, and the files are not at fault. */
+  /** Set if the cause is something that this machine lacks, and not a fault in the files. */
   cure?: string;
   /** Differs between two versions if it has changed. */
   content: string;
@@ -84,13 +84,13 @@ export function unitOf(
   return unit;
 }
 
-/** All of an object that can change a verdict. A workload's image or replica count is seldom among that. */
+/** The parts of an object that can change a verdict. They seldom include a workload's image or replica count. */
 export const relevantPartOf = (object: JsonObject, { rules, isFactObject }: Sorting): Json => {
   const resources = (rules.resourceOf(object) ?? isFactObject(object)) ? [] : rules.readAs(object);
   return resources.length > 0 ? resources.map((resource) => declaredPart(resource, object)) : object;
 };
 
-/** Rules that are for one name only would have missed a renamed object, so it is named. */
+/** Rules for a single name would miss a renamed object, so the report gives its name. */
 function whySkipped({ program }: Rules, object: JsonObject, file: string): Skipped {
   const [{ kind }, name] = [object, getPath(object, ['metadata', 'name'])];
   const known = program.resources.find((resource) => resource.singleton && resource.kind === kind);

@@ -39,7 +39,7 @@ export interface Selection extends Kind {
 interface WriteOptions {
   fieldManager?: string;
   subresource?: string;
-  /** The server checks the write and stores nothing. It passes a shut gate. */
+  /** The server checks the write and stores nothing. It is sent even while writes are not allowed. */
   dryRun?: boolean;
 }
 

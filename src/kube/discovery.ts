@@ -55,7 +55,7 @@ export class Discovery {
   async #loadConfirmed(apiVersion: string): Promise<ApiResource[]> {
     let resources = await this.#ask(apiVersion);
     if (this.#served.get(apiVersion)?.some((known) => !named(resources, known))) {
-      // A server that is starting may not have loaded its CRDs. Only a ready one is believed that a kind has gone.
+      // A server that is starting may not have loaded its CRDs. So a kind counts as gone only if the server is ready.
       await this.transport.text({ method: 'GET', path: '/readyz', accept: '*/*', verb: 'get', resource: 'readyz' });
       resources = await this.#ask(apiVersion);
     }

@@ -20,7 +20,7 @@ export interface LeaseTerm {
   gate: WriteGate;
   /** Aborts when the lease is lost or released. */
   ended: AbortSignal;
-  /** Shuts the gate, then frees the lease so that a standby need not wait. */
+  /** Stops all writes, then frees the lease so that a standby need not wait. */
   release(): Promise<void>;
 }
 

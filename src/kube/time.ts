@@ -51,7 +51,7 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 /** Lets timers and answers through. Awaiting a promise does not, so a long run of work would starve the Lease. */
 export const giveWay = (): Promise<void> => setImmediate();
 
-/** A pause that another task can cut short. A ring that comes between two waits is kept for the next. */
+/** A pause that another task can cut short. A wake-up between two waits ends the next wait at once. */
 export class Alarm {
   #rung = new AbortController();
 

@@ -68,7 +68,7 @@ export function compile(files: readonly SourceFile[], base?: CheckedModules): Co
   return { diagnostics, draft: { program, checker }, ...(errors === 0 && { program }) };
 }
 
-/** For those who cannot go on with broken rules. */
+/** For callers that cannot continue with broken rules: it throws if there is an error. */
 export function programOf(files: readonly SourceFile[], base?: CheckedModules): Program {
   const { program, diagnostics } = compile(files, base);
   if (!program) throw new BrokenRules(diagnostics);

@@ -12,7 +12,7 @@ import type { Type } from './types.js';
 const includedIn = ({ statements }: Outline) =>
   new Set(statements.flatMap(({ statement }) => (statement.kind === 'include' ? statement.mixin.text : [])));
 
-/** A list with a key changes how the objects around it are compared. That is rare, and takes a check of everything. */
+/** A new keyed list changes how the objects that contain it are compared. That is rare, so everything is checked again. */
 export const changesComparison = ({ statements }: Outline, { compared }: Interface): boolean =>
   statements.some(({ statement, block }) => {
     if (statement.kind !== 'field' || !statement.modifiers.some(({ word }) => word === 'key')) return false;

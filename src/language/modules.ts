@@ -13,7 +13,7 @@ export interface Interface {
   mixins: Record<string, MixinInterface>;
   /** By resource: the objects that rules compare as a whole, which depends on the keys of the lists in them. */
   compared: Record<string, Pattern[]>;
-  /** By fact: a rule that decides by it. */
+  /** For each fact, a rule whose result depends on it. */
   deciders: Record<string, string>;
   /** How many variable slots are taken. */
   slots: number;

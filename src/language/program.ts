@@ -110,7 +110,7 @@ export interface Rule {
   known: Claims;
 }
 
-/** Where a site has departed from a rule, and why. */
+/** Where a pack overrides or waives a rule, and why. */
 export interface Justified {
   site: Site;
   reason: string;
@@ -242,7 +242,7 @@ export interface ResourceInfo {
   singleton?: string;
   /** The ConfigMap that holds its applied record, against which changes are judged. */
   record?: string;
-  /** Others deploy it. Each of its objects is judged against its stored self, and only declared fields are read. */
+  /** Others deploy it. Each of its objects is judged against its baseline, and only declared fields are read. */
   guarded?: boolean;
   /** Its objects get no verdict. They are there for other resources' rules to read. */
   readOnly?: boolean;
@@ -303,7 +303,7 @@ export interface Fact {
   site: Site;
   doc?: string;
   fallback?: Json;
-  /** Whether the fallback is only a guess, on which nothing may be rejected. */
+  /** Whether the fallback is only a guess. No config is rejected because of a guess. */
   assumed: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** What terms read. Fill order, blame and the engine's handling of bad input all rest on this. */
+/** What terms read. This decides the order of fills, the field that a finding names, and which rules bad input skips. */
 import { conditionsIn, type Definition, type Enclosure, type Reads, type Resource, type Term } from './program.js';
 import { operandsOf } from './subterms.js';
 

@@ -1,4 +1,4 @@
-/** Statements with a syntax error are left out, and the rest is checked. This keeps quiet about what their loss causes. */
+/** Statements with a syntax error are left out, and the rest is checked. This hides the errors that their absence causes. */
 import { SOFT_STATEMENT_WORDS, STATEMENT_WORDS } from '../../grammar/tokens.js';
 import { CLAUSES } from '../../grammar/tree.js';
 import { nearest } from '../values/spelling.js';

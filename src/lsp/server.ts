@@ -10,7 +10,7 @@ import { analyse, folderOf, pathOf } from './analysis.js';
 import { completionsAt, finished } from './completion.js';
 import { type Cursor, meaningAt } from './symbols.js';
 
-/** Keystrokes that came in during one check are answered by one more. */
+/** All keystrokes that arrive during a check are covered by a single further check. */
 const SETTLE_MS = 5;
 
 const CAPABILITIES: lsp.ServerCapabilities = {

@@ -1,4 +1,4 @@
-/** What stands at a place in a file: where it is declared, and what to say of it. The checker's own terms tell. */
+/** What stands at a place in a file: where it is declared, and what to say of it. It is read from the checker's terms. */
 import type { Checker } from '../language/check/checker.js';
 import { placeOf } from '../language/check/blocks.js';
 import { FUNCTIONS, type Signature } from '../language/functions.js';
@@ -37,7 +37,7 @@ export function meaningAt(cursor: Cursor): Meaning | undefined {
   if (Object.hasOwn(FUNCTIONS, called)) return { about: signaturesOf(called as keyof typeof FUNCTIONS).map(code) };
 
   const width = ([{ site }]: [Term, Type]) => site[2] - site[1];
-  // Of those that are equally narrow, the last is the deepest.
+  // Among terms with equally short spans, the last is the most deeply nested.
   const found = termsOf(cursor)
     .filter(([{ op, site }]) => ['field', 'fact', 'definition'].includes(op) && holds({ start: site[1], end: site[2] }))
     .sort((a, b) => width(b) - width(a))

@@ -22,7 +22,8 @@ export function schemaOf(type: Type, description?: string, more?: (type: Type) =
       return { description, type: 'object', additionalProperties: schemaOf(type.of, undefined, more) };
     case 'list': {
       const list = { description, type: 'array', items: schemaOf(type.of, undefined, more) };
-      // Several owners can then each apply their own items. A key that has many spellings cannot serve for that.
+      // With a list key, several field managers can each apply their own items. A type with several spellings cannot
+      // be the key.
       if (type.key === undefined || fieldOf(type.of, type.key)?.type.kind !== 'string') return list;
       return {
         ...list,

@@ -60,7 +60,7 @@ export function explainFinding(rules: Rules, judgement: Judgement, visits: Visit
   const moved = field && severity !== 'note' && (change || (previous !== undefined && !equal(value, previous)));
   const before = moved ? valueBefore(rules, judgement, field, previous) : undefined;
 
-  // The underlined text speaks for itself only where it is the value.
+  // The current value is printed separately, unless the underlined text already shows it.
   const { exact } = locateFinding(judgement, finding);
   const isPlain = exact && typeof value !== 'object' && !Object.hasOwn(decision.origins, path);
   const isKnown =

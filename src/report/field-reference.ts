@@ -13,7 +13,7 @@ const sourceOf = ({ sources }: Program, [source, start, end]: Term['site']) =>
 
 const namesDefinition = (term: Term): boolean => term.op === 'definition' || operandsOf(term).some(namesDefinition);
 
-/** The name of a `let` or a parameter means nothing outside its rule file, so it gives way to its value. */
+/** The name of a `let` or a parameter means nothing outside its rule file, so its value is shown instead. */
 function textOf(program: Program, term: Term): string | undefined {
   if (term.op === 'definition' && term.args.length === 0) return textOf(program, program.definitions[term.index]!.body);
   const text = sourceOf(program, term.site);

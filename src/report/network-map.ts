@@ -106,7 +106,7 @@ function objectOf({ object, target, applied, decision, merged }: Judgement): Jso
 const claimsOf = (object: Neighbour, neighbours: Neighbours) =>
   object.claims.some(({ rule }) => rule.reads.objects) ? object.claimsAmong(neighbours) : object.claims;
 
-/** A claim in the role `defaults` stands for the role in its details, unless something else speaks of that one. */
+/** A claim in the role `defaults` stands for the role in its details, unless another claim has that role. */
 function withDefaults(claims: Claimed[]): Claimed[] {
   const [defaults, stated] = partition(claims, ({ rule }) => rule.role === DEFAULTS);
   // A field that holds a placeholder is written, and claims nothing.

@@ -177,7 +177,7 @@ function scopeLine(rules: Rules, judgements: readonly Judgement[]): string {
   return `judged ${plural(judgements.length, 'object')}${where}: ${names}`;
 }
 
-/** `check`'s report. A guarded object with nothing to say is only counted, since a cluster has many. */
+/** `check`'s report. A guarded object with no finding is only counted, since a cluster has many. */
 export function drawCheck(rules: Rules, judgements: readonly Judgement[], paint: Paint): string {
   const [only, second] = judgements;
   if (!only) return '';

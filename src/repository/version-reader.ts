@@ -151,7 +151,7 @@ export class VersionReader {
     } as const;
     if (isUnchanged) return { ...unitOf(head, [], sorting), isUnchanged };
     const { documents, gaps } = joined(await Promise.all(parts.map((part) => part.load())));
-    // What no declared cluster uses may be a leftover, or may be filled in by another tool.
+    // A file that no declared cluster uses may be a leftover, or may be filled in by another tool.
     const isLeftOver = this.#hasDeclared() && !parts[0]!.isDeclared;
     // Builds end in any order, and two of them can hold one object.
     const distinct = uniqBy(

@@ -51,7 +51,7 @@ export const kubernetesKinds = once((): ApiKind[] => {
     return {
       type: 'object',
       title: type.replace(/^\w*?V\d+((alpha|beta)\d+)?/, ''),
-      // Some models hold themselves.
+      // Some models are recursive, so this is lazy.
       get properties() {
         return mapValues(models[type], schemaOf);
       },

@@ -90,7 +90,7 @@ export function readStored(): CheckedModules | undefined {
 /** Texts are compared, since an install changes every file's times, and reading a small file costs no more than its `stat`. */
 function isCurrent({ program: { sources }, listings }: Head): boolean {
   if (!sources.every(({ name, text }) => readFileSync(`${PACKAGE_ROOT}/${name}`, 'utf8') === text)) return false;
-  // A new entry may be no source at all, but finding that out is slower.
+  // Any new file counts as an edit, because checking whether it is a source would be slower.
   return (
     Object.keys(listings).every((each) => listingOf(each) === listings[each]) || readBuiltIn().length === sources.length
   );

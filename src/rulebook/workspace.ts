@@ -35,7 +35,7 @@ const declarationsIn = (files: SourceFile[]) =>
     return [...text.matchAll(/^resource\s+(\w+)/gm)].map(([, resource]) => `${ruleset} ${resource}`);
   });
 
-/** A folder that declares a built-in resource, in the ruleset that does so here, is a copy and stands in their place. */
+/** If a folder declares a built-in resource in the same ruleset, it is a copy of the built-in rules, and replaces them. */
 export function openWorkspace(folder: string | undefined, extra: readonly string[] = []): Workspace {
   const stored = readStored();
   const builtIn = stored?.program.sources ?? readBuiltIn();

@@ -26,7 +26,7 @@ export function showValue(value: unknown): string {
   const written = isWord
     ? value
     : JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? String(each) : each));
-  // Once it is cut short or quoted again, a password is harder to find.
+  // Passwords are masked first, because they are harder to find in shortened or quoted text.
   const text = maskPasswords(written);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE - 1)}…` : text;
 }

@@ -25,7 +25,7 @@ export function editsBetween(from: Json | undefined, to: Json | undefined, path:
   return edits.length > 0 ? edits : [{ path, value: {} }];
 }
 
-/** Of two edits where one lies below the other, the outer one must come first. */
+/** If one edit's path lies below another's, the outer edit must come first. */
 export function toPatch(edits: readonly Edit[]): JsonObject {
   const patch: JsonObject = {};
   for (const { path, value } of edits) setPath(patch, path, clone(value) ?? null);

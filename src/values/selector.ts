@@ -33,7 +33,7 @@ export function keysIn(selector: Selector): string[] {
 
 class BadSelector extends Error {}
 
-/** Gives the selector, or why the value is none. An absent or empty one selects everything. */
+/** Returns the selector, or why the value is not one. An absent or empty one selects everything. */
 export function parseSelector(written: Json | undefined): { selector?: Selector; mistake?: string } {
   try {
     return { selector: typeof written === 'string' ? new TextSelector(written).parse() : ofObject(written ?? {}) };

@@ -17,7 +17,7 @@ function distance(a: string, b: string): number {
 const fold = (word: string) => word.normalize('NFKC').toLowerCase().replace(/[-_ ]/g, '');
 const LONGEST_WORD = 100;
 
-/** The candidate that `word` is a slip for, if any: case and hyphens aside, one edit away, or two in a long word. */
+/** Finds the candidate that `word` probably misspells: one edit away, or two in a long word. Case and hyphens are ignored. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   if (candidates.includes(word)) return word;
   if (word.length > LONGEST_WORD) return undefined;

@@ -68,7 +68,7 @@ export async function probe(target: Target, options: ProbeOptions): Promise<LogE
   return entries;
 }
 
-/** Its result counts for nothing. It spares a TLS server from logging a broken handshake every minute. */
+/** The result is ignored. The handshake only stops a TLS server from logging an error every minute. */
 async function handshake(socket: Socket, host: string, { clientCertificate }: Target): Promise<void> {
   const servername = isIP(host) ? undefined : host;
   const secured = tls.connect({ socket, servername, rejectUnauthorized: false, ...clientCertificate });

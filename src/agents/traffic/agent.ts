@@ -51,7 +51,7 @@ export async function startAgent({ host, port, servicePort, folder, node, print 
   });
   await once(http.listen(port, host), 'listening');
   const bound = http.address() as AddressInfo;
-  // A NodePort leads here from outside the cluster, so it says nothing.
+  // A NodePort exposes this port outside the cluster, so the answer reveals nothing.
   if (servicePort) await once(createServer((socket) => socket.destroy()).listen(servicePort, host), 'listening');
   const echo = new Echo(host || undefined, bound.port);
   await echo.serve(bound.family === 'IPv6' ? 'udp6' : 'udp4');

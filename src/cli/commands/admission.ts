@@ -37,7 +37,7 @@ async function run({ mode, format, ...options }: Options): Promise<void> {
   const facts = parseFacts(rules, options.fact);
   const applied = await readApplied(rules, options.applied ?? []);
   const [records, earlier] = [applied.flatMap((each) => each.records), applied.flatMap((each) => each.configs)];
-  // An earlier config stands for the record that it would have made.
+  // Given an earlier config, use the record that the operator would have written for it.
   const implied = judgeCluster(new Cluster(rules), { objects: earlier, given: facts })
     .filter(({ target }) => target.resource.record !== undefined)
     .map(({ target, decision }) => ({ resource: target.resource, file: '', spec: decision.expressed }));

@@ -36,6 +36,6 @@ async function run(paths: string[], options: Options): Promise<void> {
     markdown: () => mapMarkdown(survey),
   };
   print(formats[options.format]());
-  // Findings are part of the picture, and fail nothing here.
+  // The map shows findings, but they do not affect its exit status.
   if (unjudged.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.failed;
 }

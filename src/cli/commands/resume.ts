@@ -1,4 +1,4 @@
-/** `netrule resume`: ends a pause, or else confirms a wait that only a person can. */
+/** `netrule resume`: ends a pause, or else confirms a wait that needs a person's answer. */
 import type { Command } from 'commander';
 import { printable } from '../../values/display.js';
 import { contextOption, examples, resourceOption } from '../options.js';

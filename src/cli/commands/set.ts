@@ -1,4 +1,4 @@
-/** `netrule set`: the middle of an undo that must reach inside a list or a document, and print none of the rest. */
+/** `netrule set`: edits one value inside a list or an embedded document, so that an undo need not print the rest. */
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { printable } from '../../values/display.js';

@@ -17,7 +17,10 @@ export interface Block {
   root: string;
   /** The block around it at run time. */
   parent?: Block;
-  /** The block whose names it sees. A mixin reaches its includer's only as qualified names, which need no prefix without `as`. */
+  /**
+   * The block whose names it sees. A mixin sees its includer's names only in qualified form; without `as`, they need
+   * no prefix.
+   */
   lexical?: Block;
   at?: { place: Place; written: Expr; in: Block };
   when?: Expr;
@@ -55,7 +58,7 @@ export const siteIn = (block: { source: number }, { start, end }: Span): Site =>
 export const clauseOf = (statement: Statement, word: string): Expr | undefined =>
   statement.clauses.find((clause) => clause.word === word)?.value;
 
-/** The `because` of a statement that departs from another rule. It is shown without a config, so it is plain text. */
+/** The `because` of a statement that overrides or waives another rule. It is shown without a config, so it is plain text. */
 export function justificationOf({ statement, block }: Located, reporter: Reporter): Justified | undefined {
   const because = clauseOf(statement, 'because');
   const reason = because && literalText(because);

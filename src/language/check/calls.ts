@@ -80,7 +80,7 @@ const noPast = (span: Span, scope: Scope) =>
     'move this out of the enclosing `previous` or `given`',
   );
 
-/** A variable holds one value, so looking back at it would silently find no change. */
+/** A variable has no earlier value, so `previous` or `changed` on it would silently find no change. */
 function readsOnlyVariables({ term }: Checked): boolean {
   const operations = new Set(termsIn(term).map(({ op }) => op));
   return (
@@ -177,7 +177,7 @@ function builtIn(name: keyof typeof FUNCTIONS, expr: ExprOf<'call'>, scope: Scop
   const text = literalText(expr.args[0]!);
   if (isTextKind(name) && text !== undefined) return textLiteral(name, text, expr.args[0]!, scope);
 
-  // A conversion of what is absent is absent, so it needs no `has` of its own.
+  // Converting an absent value gives an absent value, so the argument needs no `has`.
   const lenient =
     name === 'list' ||
     name === 'selects' ||

@@ -109,7 +109,7 @@ export class Checker {
     return this.images.get(resource)!;
   }
 
-  /** Objects must follow from the expressed config alone, or they would change again once it is the applied one. */
+  /** Rendered objects may depend only on the expressed config. Otherwise they would change again once it is applied. */
   forbidHistory(terms: Term[]): void {
     for (const term of terms) {
       const { history, fields } = readsOf(this.definitions, [term]);
@@ -138,7 +138,7 @@ export class Checker {
       if ('block' in fill && (this.active.includes(fill) || this.isActive(fill.block))) return false;
       const known = 'block' in fill ? [...this.settingOf(fill).scope.known] : fill;
       const conditions = conditionsFor(known, pattern, key, world);
-      // An item that is in hand is in every list that encloses it.
+      // If the current item exists, so does every list that contains it.
       return conditions.every(
         (claim) =>
           scope.known.has(claim) ||
@@ -148,7 +148,7 @@ export class Checker {
     });
   }
 
-  /** The setting of one statement: its block's, and its own `when`. */
+  /** The scope and conditions of one statement: those of its block, and its own `when`. */
   settingOf(located: Located): Setting {
     let setting = this.settings.get(located);
     if (!setting) {

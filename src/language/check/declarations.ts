@@ -187,7 +187,7 @@ function meantObject({ fields }: ObjectType, name: string): string | undefined {
   );
 }
 
-/** What a misspelt `each` declares is lost, so nothing can be said of the items of the list that it meant. */
+/** The fields inside a misspelt `each` are lost, so errors about the items of the intended list are suppressed. */
 function markMeantInvalid(parent: ObjectType, name: string): Type {
   const meant = fieldOf(
     parent,

@@ -14,7 +14,7 @@ export const present = (key: string): string => `has ${key}`;
 /** The key of an expression whose fault has been reported. No other key holds this character. */
 export const FAULTY = '\0';
 
-/** Such a claim might have shown anything, so nothing is blamed on what it fails to show. */
+/** A faulty condition might have proved any value present, so no absence is reported under it. */
 export const isFaulty = (claim: string): boolean => claim.includes(FAULTY);
 
 /** Claims that there is an applied record. */
@@ -23,7 +23,7 @@ export const APPLIED = present('@applied');
 export const keyOfPattern = (pattern: Pattern, world: ConfigVersion = 'now'): string =>
   [`@${world}`, ...pattern].join('.');
 
-/** Restates a key about the new config as one about another world, which has no past of its own. */
+/** Rewrites a key about the new config for the previous or the given config. Those have no earlier version. */
 export function inWorld(key: string, world: ConfigVersion): string {
   return world === 'now'
     ? key

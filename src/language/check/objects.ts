@@ -37,7 +37,7 @@ const METADATA = record(
 export function unlessGuarded(word: string, span: Span, scope: Scope): Checked | undefined {
   const { resource } = scope.block;
   const { guarded, readOnly } = scope.checker.resources.get(resource ?? '') ?? {};
-  // A shared definition is checked for this where it is used.
+  // For a shared definition, this is checked where the definition is used.
   const isShared = resource === undefined && word !== 'metadata' && word !== 'conflict';
   if (guarded || isShared || (word === 'metadata' ? readOnly : scope.inDetails && word !== 'conflict'))
     return undefined;
@@ -49,7 +49,7 @@ export const checkMetadata = (span: Span, scope: Scope): Checked =>
   unlessGuarded('metadata', span, scope) ??
   checked(scope, span, { op: 'metadata' }, METADATA, `metadata@${scope.world}`);
 
-/** Whether a term has a value for an object by itself, as it must to be worked out for each sibling. */
+/** Whether a term reads only its own object. Only such a term can be evaluated for each other object of the kind. */
 function isOfOneObject(term: Term, { checker }: Scope): boolean {
   const { history, facts, objects, fields } = readsOf(checker.definitions, [term]);
   const terms = termsIn(term);

@@ -1,4 +1,4 @@
-/** Binary operators. Those on durations, MACs and addresses become arithmetic on their ranks. */
+/** Binary operators. Those on durations, MACs and addresses become arithmetic on their numeric values. */
 import { dottedName, type Expr, type ExprOf } from '../../../grammar/tree.js';
 import type { FunctionName } from '../functions.js';
 import { checkWildcard } from '../lints/foreign-syntax.js';

@@ -28,7 +28,7 @@ export interface Mixin {
 
 export interface Outline {
   mixins: Catalog<Mixin>;
-  /** These two are of the new rulesets alone. */
+  /** These two lists cover only the rulesets that this run adds. */
   statements: Located[];
   blocks: Block[];
   /** Definitions by qualified name. */
@@ -36,7 +36,7 @@ export interface Outline {
   /** Those of the names that are a `def`. */
   functions: string[];
   isNew: (rule: { ruleset: string }) => boolean;
-  /** A mixin, once the earlier rulesets that include it are opened too. */
+  /** Returns a mixin, after opening the already checked rulesets that include it. */
   withAllInclusions(mixin: string): Mixin;
 }
 

@@ -141,7 +141,7 @@ function atPlace({ pattern, cursor }: Place, span: Span, scope: Scope): Checked 
   const start = pattern.slice(0, pattern.lastIndexOf(ITEM) + 1);
   const type = checker.typeAt(block, start);
   if (!type || !checker.typeAt(block, pattern)) return faulty(scope, span);
-  // An item has no match in the applied record when it is new.
+  // A new list item has no counterpart in the applied record.
   const more = { origin: { pattern: start, world }, optional: start.length > 0 && world === 'previous' };
   let value = checked(
     scope,

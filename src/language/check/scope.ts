@@ -30,10 +30,10 @@ export interface Checked {
   /** Whether it may be absent. */
   optional: boolean;
   key: string;
-  /** What follows from its being true, or false. Each list is also enough to show that it is. */
+  /** What is known if it is true, or false. Knowing all of a list also proves that outcome. */
   ifTrue: Claims;
   ifFalse: Claims;
-  /** What follows from its being present. */
+  /** What is known if it is present. */
   ifPresent: Claims;
   /** Where in the config it comes from, if it does, so that the fills of that field count. */
   origin?: { pattern: Pattern; world: ConfigVersion };
@@ -84,7 +84,7 @@ export function checked(
   return { term, type, key, optional, ifTrue, ifFalse, ifPresent, origin };
 }
 
-/** Stands in for an expression whose fault has been reported, so that nothing more is said about it. */
+/** Replaces an expression whose error has been reported, so that it causes no further errors. */
 export const faulty = (scope: Scope, span: Span): Checked => checked(scope, span, { op: 'value' }, ERROR, FAULTY);
 
 export function knowing(scope: Scope, claims: Claims): Scope {

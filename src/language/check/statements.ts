@@ -245,7 +245,7 @@ export class StatementChecker {
     });
   }
 
-  /** Such a guard was most often meant to compare its field with `previous(…)`. */
+  /** A guard that reads neither its field nor an earlier value was probably meant to compare its field with `previous(…)`. */
   private warnIfBlind({ pattern }: Place, condition: Term, { message }: Wording): void {
     const { history, fields } = readsOf(
       this.checker.definitions,
@@ -261,7 +261,7 @@ export class StatementChecker {
     );
   }
 
-  /** Where a change is judged, there is an applied record, and the block's conditions hold of it too. */
+  /** When a change is judged, an applied record exists, and the block's conditions are true of that record too. */
   private comparing(scope: Scope): Scope {
     const shared = [...this.checker.enter(this.located.block).scope.known];
     return knowing(scope, [APPLIED, ...shared.map((claim) => inWorld(claim, 'previous'))]);

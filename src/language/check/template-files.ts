@@ -35,7 +35,7 @@ export class TemplateFiles {
   private find<T>(among: ReadonlyMap<string, T>, what: string, name: Name, from: { source: number }): T | undefined {
     const found = among.get(name.text);
     if (found !== undefined) return found;
-    // It may be written from another folder, or name a file in the folder that is meant.
+    // The author may have written the path from another folder, or named a file instead of its folder.
     const meant = [...among.keys()].find(
       (path) => `/${name.text}/`.includes(`/${path}/`) || path.endsWith(`/${name.text}`),
     );

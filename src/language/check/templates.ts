@@ -50,7 +50,7 @@ export class Templates {
     });
   }
 
-  /** Those of the scope's file. */
+  /** The YAML documents of the scope's file. */
   private documents(spot: Omit<Spot, 'document'>): Deploy['documents'] {
     const { scope } = spot;
     const isPlain = isPlainFile(scope.checker.reporter.sources[scope.source]!.text);

@@ -48,7 +48,7 @@ export class Comments {
     return [lineSuffix(` ${comment.text}`), breakParent];
   }
 
-  /** Whether the author set two things apart. A comment that had code after it must not come to document the next. */
+  /** Whether the author set two things apart. A comment that trailed code must not become the next statement's comment. */
   apart(above: Span, below: Span): boolean {
     const between = this.text.slice(above.end, Math.max(above.end, below.start));
     return /\n\s*\n/.test(between) || ('text' in above && /\S/.test(between));

@@ -148,7 +148,7 @@ export class ExpressionLayout {
     ];
   }
 
-  /** Lines after an item's first are set in, so that they are not taken for items. */
+  /** An item's later lines are indented, so that they do not look like items. */
   private item(expr: Expr): Doc {
     const isChain = expr.kind === 'binary' && levelOf(expr.operator) !== COMPARISON;
     return isChain ? indent(this.expression(expr)) : this.expression(expr);

@@ -64,7 +64,7 @@ export class FileLayout extends ExpressionLayout {
   }
 
   private head(statement: Exclude<Statement, { kind: 'each' }>): Doc {
-    // A condition is set in further than the clauses below it, so that the two stand apart.
+    // A condition is indented further than the clauses below it, to tell them apart.
     const condition = (expr: Expr) => [':', indent(this.ownLine(expr))];
     const value = (word: string, expr: Expr) => [
       ` ${word}`,
@@ -136,7 +136,7 @@ export class FileLayout extends ExpressionLayout {
     return [opening, beside, inner.length > 0 ? indent([hardline, inner]) : '', hardline, '}'];
   }
 
-  /** Where the mixin goes moves to a line of its own before the arguments are broken up. */
+  /** If the line is too long, `as` and `at` move to their own line before the arguments are wrapped. */
   private include({ mixin, args, as, at }: StatementOf<'include'>): Doc {
     const id = Symbol('arguments');
     const call = [mixin.text, args.length > 0 ? this.entries('()', args, { id }) : ''];

@@ -1,4 +1,4 @@
-/** Failing closed: every field says how it may change, and what is frozen is never plainly defaulted. */
+/** Checks that every field says how it may change, and that a frozen field uses `carry` instead of `default`. */
 import { startsWith } from '../../values/json.js';
 import type { Claims } from '../check/knowledge.js';
 import type { Reporter } from '../diagnostics.js';
@@ -51,7 +51,7 @@ export function checkMutables({ policies }: Resource, origins: Origins, reporter
   for (const mutable of policies.filter((each) => each.kind === 'mutable' && origins.of(each) !== undefined)) {
     const { pattern } = mutable.place;
     const isOwn = (policy: Policy) => origins.of(policy) === origins.of(mutable);
-    // Its author may well narrow a `mutable`: by a guard, a condition, or a freeze of one field below it.
+    // An author may narrow their own `mutable` with a guard, a condition, or a freeze of one field below it.
     const contradicts = (policy: Policy) =>
       policy.kind === 'freeze' &&
       covers(policy, pattern) &&

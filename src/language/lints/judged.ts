@@ -3,7 +3,7 @@ import { overlap } from '../../values/json.js';
 import type { Reporter } from '../diagnostics.js';
 import type { Policy, Resource } from '../program.js';
 
-/** A resource that copies into another is compared with its stored self, in the fields that it does not copy. */
+/** If a resource copies into another, its other fields are compared with the stored object. */
 const isJudged = ({ record, guarded, recognizedBy, copies }: Resource, { place }: Policy) =>
   record !== undefined ||
   guarded === true ||
@@ -32,7 +32,7 @@ export function reportNeverJudged(checked: Resource[], all: Resource[], reporter
   }
 }
 
-/** Each object is judged as one resource, so of two that claim it, one would do nothing. */
+/** Each object is judged as only one resource. If two resources match it, one of them would do nothing. */
 export function reportRivals(resources: Resource[], reporter: Reporter): void {
   const claimOf = ({ group, kind, guarded, singleton, namespace, markedBy }: Resource) =>
     [group, kind, guarded && singleton, namespace, markedBy?.join()].map((part) => part || '').join(' ');

@@ -23,7 +23,7 @@ export class Origins {
     return this.origins.get(ruleset);
   }
 
-  /** Marks the fills that could hide a change by making it in the applied config too. */
+  /** Marks the fills that could hide a change, because they would also change the applied config. */
   markFills({ fills, schema }: Resource, fields: Located<StatementOf<'field'>>[]): void {
     const added = fills.filter((fill) => this.of(fill) !== undefined);
     if (added.length === 0) return;
@@ -44,7 +44,7 @@ export class Origins {
     }
   }
 
-  /** A policy rests while its field's declared parent is absent, so a new parent would give a way around it. */
+  /** A policy is skipped while its field's declared parent is absent, so declaring a new parent could bypass it. */
   checkParents({ policies }: Resource, fields: Located<StatementOf<'field'>>[]): void {
     const index = new PatternIndex(policies.filter(({ kind }) => kind !== 'mutable'));
     for (const field of fields.filter(({ block }) => this.of(block) !== undefined)) {
@@ -69,7 +69,7 @@ export class Origins {
   }
 }
 
-/** By fact: the id of the first rule that decides by it. */
+/** For each fact, the id of the first rule whose result depends on it. */
 export function decidersIn(
   resources: Resource[],
   counts: (rule: Rule) => boolean = () => true,

@@ -30,14 +30,14 @@ function holdsText(type: Type | undefined): boolean {
 const nodeOf = (term: Term): TemplateNode => ({ kind: 'term', term });
 const constant = (value: Json | undefined, like: Term): Term => ({ op: 'value', value, site: like.site, type: 'any' });
 
-/** Every form that a node can take, with directives opened. */
+/** Every form that a node can take, on any branch of its directives. */
 function branches(node: TemplateNode): TemplateNode[] {
   if (node.kind === 'if') return [node.then, ...(node.else ? [node.else] : [])].flatMap(branches);
   if (node.kind === 'for') return branches(node.body);
   return node.kind === 'merge' ? node.parts.flatMap(branches) : [node];
 }
 
-/** The items that a list can hold. What is merged or chosen into one item stays one. */
+/** The items that a list can hold. An item that is built by a merge or a choice counts as one item. */
 function itemsOf(node: TemplateNode): TemplateNode[] {
   const forms = branches(node);
   const lists = forms.map((each) => {

@@ -9,7 +9,7 @@ import { findSuspects, onsetOf } from './suspects.js';
 
 export const TRAFFIC_FAILING = 'TrafficFailing';
 
-/** Agents notice the start and the end of a fault at different moments, so a state must stand this long. */
+/** Agents notice the start and end of a fault at different moments, so a state is reported only after it lasts this long. */
 const STEADY_MS = { start: SECOND, end: 2 * SECOND, change: 10 * SECOND };
 const LONGEST_EVENT = 1024;
 
@@ -20,7 +20,7 @@ function fitting(lines: string[]): string {
 }
 
 export class OutageReporter {
-  /** The causes that were last told, and those that stand now, as text. */
+  /** The causes that were last reported, and the current ones, as text. */
   #told?: string;
   #standing = { text: '', since: 0 };
   #nodes: string[] = [];

@@ -23,7 +23,7 @@ const WEIGHTS = {
   justBefore: 3,
   /** It had waited for the restart that came just before. */
   awaited: 1,
-  /** Only a restart brings it into effect, as far as is known, and none came. */
+  /** As far as is known, the edit takes effect only on a restart, and there has been none. */
   dormant: -4,
 };
 

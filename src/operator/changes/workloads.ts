@@ -33,7 +33,7 @@ function* objectsIn(value: unknown): Generator<JsonObject> {
   if (typeof value === 'object' && value) for (const each of Object.values(value)) yield* objectsIn(each);
 }
 
-/** False stands for one that cannot be the network's, so that its changes wake nothing. */
+/** It is false for a workload that cannot be part of the network, so that its changes trigger no pass. */
 export function toNetworkWorkload(object: KubeObject): NetworkWorkload | false {
   const { namespace, ownerReferences = [], annotations = {} } = object.metadata;
   const pod = (getPath(object, [...TEMPLATE, 'spec']) ?? {}) as JsonObject;
@@ -105,6 +105,6 @@ export const workloadSource = (
   refOf: ({ ref }) => ref,
   compare: (workload, was) =>
     equal(workload.version, was) ? [] : [{ ...newTemplate(workload, was), uses: usesOf(workload, subjects) }],
-  // An old one becomes the network's when a ConfigMap that it mounts comes to be guarded.
+  // An existing workload becomes part of the network when a ConfigMap that it mounts becomes guarded.
   isNew: ({ createdAt }) => now - createdAt < MINUTE,
 });

@@ -96,7 +96,7 @@ export class Deployer {
       object.kind === 'CustomResourceDefinition' ||
       isMarked(object, 'createOnly') ||
       isMarked(object, 'optional');
-    // What has no label of ours is not in the watches, but may be there all the same.
+    // The watches miss an object without netrule's label, but it may still exist.
     const live =
       watched ??
       (mayBeTheirs || this.#live.wasLost(object) ? await unlessUnserved(client.get(refOf(object))) : undefined);
@@ -156,7 +156,7 @@ export class Deployer {
         const ours = metadata?.annotations?.[hashAnnotation(this.profile)] !== undefined;
         const owners = metadata?.ownerReferences ?? [];
         const isOwned = owners.some(({ kind, name }) => kind === owner.kind && name === owner.metadata.name);
-        // What has outlived an earlier resource of this name has only its keeper left.
+        // An object that outlived an earlier resource of this name has only its second owner left.
         if (!ours || !(isOwned || (owners.length > 0 && owners.every(isKeeper)))) return;
         await client.delete(ref, { uid: metadata.uid });
         log.info({ id: idOf(ref) }, 'pruned');

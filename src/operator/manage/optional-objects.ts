@@ -32,7 +32,7 @@ export class OptionalObjects {
     );
   }
 
-  /** Whether some have failed for a cause whose end no watch tells of. */
+  /** Whether some failed for a reason that no watch will report as fixed, so that they need a timed retry. */
   get needsRetry(): boolean {
     return this.#failed.size > 0;
   }

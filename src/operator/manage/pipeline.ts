@@ -147,7 +147,7 @@ class Pipeline {
     const planned = planPass(inputs);
     const { verdict } = planned;
     this.#reports.findings(planned.findings, owner, judgement);
-    // A refusal is told first, so that trouble in enforcing the last config cannot hide it.
+    // A refusal is reported first, so that trouble in enforcing the last config cannot hide it.
     const verdictOutcome = this.#outcomeOf(verdict, change, inputs, observed);
     if (verdictOutcome?.kind === 'refused') this.#reports.refusal(verdictOutcome, KEY);
     else if (!verdictOutcome) this.#reports.noRefusal(KEY);

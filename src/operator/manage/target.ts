@@ -136,7 +136,7 @@ function targetOf(decision: Decision, inputs: PassInputs): NonNullable<PassPlan[
     const rendering = renderingOf(decision, inputs);
     const objects = lastGood ? withLastGood(rendering, lastGood, inputs) : rendering.objects;
     const { expressed } = decision;
-    // A value that is merely carried on keeps the story of how it first came about.
+    // A value that is only carried keeps its original origin.
     const origins = Object.entries(decision.origins).map(
       ([path, origin]) => [path, origin.from === 'carried' ? (old.origins[path] ?? origin) : origin] as const,
     );

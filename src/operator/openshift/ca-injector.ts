@@ -56,7 +56,7 @@ async function inject({ client, events }: Context, key: string, source: Source, 
   if (target.digest === source.digest && !component) return DONE;
 
   const place = parseKey(key);
-  // Anyone can make a target that cannot be written, so that is its owner's trouble and not the cluster's.
+  // Any user can create a target that cannot be written, so this is reported to its owner and does not degrade the cluster.
   const tellOwner = (problem: string) => {
     const subject = { ...CONFIG_MAP, metadata: { ...place, uid: target.uid } };
     return events.warning(subject, 'CABundleNotInjected', `the trusted CA bundle cannot be written here: ${problem}`);

@@ -1,4 +1,4 @@
-/** Which failing traffic is not a rollout's doing: only what failed before it changed anything. */
+/** Decides which traffic failures a rollout did not cause: only those that began before it changed anything. */
 import intersection from 'lodash/intersection.js';
 import uniq from 'lodash/uniq.js';
 import { describeFailure, type Failure, failureKey, type TrafficState } from '../traffic/traffic.js';
@@ -29,7 +29,7 @@ export function unexcused(failures: Failure[], excuses: string[] = []): Failure[
     const { probe, node, peer } = failure;
     const keys = [failureKey(failure), anywhere(failure), anywhere({ probe })];
     if ([...keys, withAnyPeer(probe, node), withAnyPeer(probe, peer)].some((key) => known.has(key))) return true;
-    // Where no packet passed before, small ones that pass are no harm.
+    // If no packet passed before, a failure of only the large packets is an improvement.
     return probe === 'size' && isKnown({ ...failure, probe: 'pod' });
   };
   return failures.filter((failure) => !isKnown(failure));

@@ -41,7 +41,7 @@ export interface Change {
   /** `optional` goes on without a silent agent. With `none`, the walk is in a hurry. */
   proof: 'required' | 'optional' | 'none';
   excused?: string[];
-  /** Whether traffic is failing somewhere, so that no further harm may be begun. */
+  /** Whether traffic is failing somewhere. If so, no further disruptive action is started. */
   isHeld: boolean;
   /** Whether the step recreates pods. */
   drain: boolean;

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../values/json.js';
 import { isActive, newWalk, type Progress } from './progress.js';
 import { walkBack } from './walk.js';
 
-/** Where the cluster stands in this pass, and what the rules say of the ways on from there. */
+/** The cluster's state in this pass, and the routes that the rules allow from it. */
 export interface Planner {
   now: number;
   applied: JsonObject;

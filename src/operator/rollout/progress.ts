@@ -88,7 +88,7 @@ export interface Progress {
   failure?: string;
   /** The change that failed, and a digest of its pods. While they would be the same, it is not tried again. */
   tried?: { spec: JsonObject; pods: string };
-  /** Why the spec was rolled back before this rollout, which leaves it so. */
+  /** Why the spec was rolled back before this rollout. It stays rolled back. */
   earlierFailure?: string;
 }
 

@@ -1,4 +1,4 @@
-/** Puts a pass's judgement to the rollout: what the resource asks for, and what the rules say of the ways there. */
+/** Turns a pass's judgement into the rollout's input: the config that is wanted, and the routes that lead to it. */
 import once from 'lodash/once.js';
 import { type Judgement, restored, targetDecision } from '../../change/judge.js';
 import { expressedOn, gatesBefore, ROLLOUT_ANNOTATION, stepsTo } from '../../change/staging.js';

@@ -250,7 +250,7 @@ class Stages {
     return this.observed.nodes.flatMap(({ name, rank }) => (rank <= walk.cursor && !others.has(name) ? [name] : []));
   }
 
-  /** Describes a changed node that is down or silent. Its silence may be the change's doing. */
+  /** Describes a changed node that is down or silent. The change may have caused that. */
   #lost(walk: Walk): string | undefined {
     const { down, silent } = this.#traffic;
     const notReady = this.observed.nodes.flatMap(({ name, ready }) => (ready ? [] : [name]));

@@ -22,7 +22,10 @@ export interface Controller {
   concurrency?: number;
   /** Whether it starts ahead of the others. */
   urgent?: boolean;
-  /** Whether it runs on a standby too, for the life of the process. No Lease keeps it from writing beside its twins. */
+  /**
+   * Whether it runs on a standby too, for the life of the process. No Lease stops several replicas of it from writing
+   * at once.
+   */
   everyReplica?: boolean;
   /**
    * Declares the watches and returns the reconciler, which first runs when they have all synced. It is called again

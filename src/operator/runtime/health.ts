@@ -74,7 +74,7 @@ export class HealthBoard {
     if (!same && (slot.shown || old?.shown)) this.#notify();
   }
 
-  /** A success: the entry goes, and the next failure starts a new debounce. */
+  /** On success the entry is removed, and the next failure starts a new debounce. */
   clear(source: HealthSource, key: string): void {
     const id = `${source} ${key}`;
     const slot = this.#slots.get(id);
@@ -93,7 +93,7 @@ export class HealthBoard {
     return this.#select((slot) => !slot.shown);
   }
 
-  /** Controllers that have yet to finish their first passes. Their silence is not good news. */
+  /** Controllers that have yet to finish their first passes. Until then, their health is unknown. */
   starting(): string[] {
     return [...this.#starting];
   }
@@ -113,7 +113,7 @@ export class HealthBoard {
     this.#closed = false;
   }
 
-  /** Forgets all entries and listeners when the controllers stop, and ignores the last words of their passes. */
+  /** Forgets all entries and listeners when the controllers stop, and ignores reports from passes that are still ending. */
   close(): void {
     this.#closed = true;
     for (const slot of this.#slots.values()) slot.cancel?.();

@@ -7,7 +7,10 @@ import type { WatchCache, WatchSpec } from '../../kube/watch-cache.js';
 import type { Context, Controller, PassResult, Reconcile, Services, Trigger } from './controller.js';
 import type { Report } from './health.js';
 
-/** One running controller: its watches, its queue, and the wall that keeps its failures from the others. */
+/**
+ * One running controller: its watches, its queue, and the error handling that keeps its failures from affecting the
+ * others.
+ */
 export class Worker {
   readonly #context: Context;
   readonly #queue: WorkQueue;

@@ -42,7 +42,7 @@ export const failureOf = (node: string, { probe, host, since, largest }: Miss, p
 /** Whether some packets still come from the peer, which is then not down, whatever its kubelet does. */
 const showsLife = ({ probe, heard }: Miss) => probe === 'size' || Boolean(heard);
 
-/** A miss of an address that is no running agent's says nothing of the network. */
+/** A failed probe of an address that no running agent has is not a network fault. */
 function claimsIn(ring: Agent[], { agents }: Fleet, readings: Readings): Claim[] {
   const nodes = nodesByAddress(ring);
   return ring.flatMap((agent) => {

@@ -53,7 +53,7 @@ async function read(client: KubeClient, namespace: string, { name }: Agent, with
 
 /**
  * Reads the agents that are unready, those on the `wanted` nodes, and some witnesses: a few while anything fails, and
- * otherwise `samples` of them. Then it reads those whom a report accuses, for what they have said since.
+ * otherwise `samples` of them. Then it reads the newer reports of the agents that those reports name as failing.
  */
 export async function readReports(
   client: KubeClient,

@@ -81,7 +81,7 @@ export class Reviewer {
     const expected = was ? { object: was, removed: false } : last?.removed && last;
     if (expected && !isStray(object) && !(await this.#catchUp(expected)))
       return unjudged('it has not seen the stored version yet');
-    // Its author is about to hear that it exists, and may count on that.
+    // The client is about to be told that the object exists, and its next write may depend on it.
     if (!request.oldObject && object.resource.guarded && this.live.current()!.stored.has(identityOf(object)))
       return PASS;
     return this.#judge({ object, removed: !now }, request);

@@ -35,7 +35,7 @@ function publishedChartOf({ value }: Source): PublishedChart | undefined {
   return url.startsWith('oci://') ? chartAt(url, version) : undefined;
 }
 
-/** Every repository has a top, so that path means this one only if git knows the source as a remote. */
+/** The path `.` exists in every repository, so it means this one only if the source is one of its git remotes. */
 function folderOf(source: Source, version: Version): string | undefined {
   const path = textAt(source.value, 'path');
   if (path === undefined || publishedChartOf(source)) return undefined;

@@ -8,7 +8,7 @@ import { at } from '../origins.js';
 import type { Version } from '../version.js';
 import { substituted, variablesOf } from './flux-variables.js';
 
-/** Every repository has a top, so that path means this one only with the source that `flux bootstrap` makes. */
+/** The path `.` exists in every repository, so it means this one only with the source that `flux bootstrap` makes. */
 function folderOf(document: Document, version: Version): string | undefined {
   const isOwn = textAt(document.value, 'spec', 'sourceRef', 'name') === 'flux-system';
   return version.folderNamed(textAt(document.value, 'spec', 'path') ?? '.', document, isOwn);

@@ -54,7 +54,7 @@ export class ChartStore {
     return join(folder, readdirSync(folder)[0]!);
   }
 
-  /** With no earlier version to vouch for a mirror, the source that the rules know stands in for it. */
+  /** Without an earlier version that names a mirror, the chart is fetched from the source that the rules name. */
   #sourceOf({ name, repository: written }: PublishedChart): string | undefined {
     const { wasNamed } = this.fetcher;
     const known = this.guarded.flatMap((each) => (each.name === name && each.repository) || []);

@@ -96,7 +96,7 @@ export class Build {
     return this.#remotes().join() !== (counterpart ? counterpart.#remotes().join() : '');
   }
 
-  /** One that is broken is built only to say so, unless it was broken before. */
+  /** A broken kustomization is built only to get its error, and only if it was not broken before. */
   #isNewlyBroken(): boolean {
     const { tree } = this.version;
     const isMissing = ({ folder }: Kustomization, entry: string) =>

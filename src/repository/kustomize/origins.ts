@@ -1,4 +1,7 @@
-/** Finds where a value of a built object was written. It only points: a value counts as found where it is the same. */
+/**
+ * Finds where a value of a built object was written. The result is a best guess: a source counts if it holds the same
+ * value.
+ */
 import { basename, join } from 'node:path/posix';
 import once from 'lodash/once.js';
 import { parseDocuments, type Document, type Written } from '../../input/documents.js';

@@ -13,7 +13,7 @@ const YAML_FAULTS: Partial<Record<ErrorCode, [message: string, advice: string]>>
   MULTILINE_IMPLICIT_KEY: ['this name has no colon', 'end it with `:`'],
 };
 
-/** Signs that YAML has read more than one name as a name. */
+/** Characters which show that YAML took a whole entry, or a whole list, as one name. */
 const IN_NAME: [sign: RegExp, advice: string][] = [
   [/[=:]/, 'write `NAME: VALUE`, with a colon and a space'],
   [/,/, 'put a list in square brackets'],

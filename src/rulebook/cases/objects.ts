@@ -23,7 +23,7 @@ export function documentOf(resource: Resource, fields: JsonObject, metadata?: Js
   };
 }
 
-/** Another program's object may have any field, so the engine passes a misspelt one over. A case should not. */
+/** The engine ignores unknown fields in another program's object. In a test case, a misspelt field must be reported. */
 export function typoIn(value: Json | undefined, type: Type): { key: string; meant: string } | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   const names = type.kind === 'object' ? type.fields.map(({ name }) => name) : [];

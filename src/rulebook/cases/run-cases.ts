@@ -79,7 +79,7 @@ function differences(
   const { verdict = 'accepted', fires } = expected;
   const fired = decision.findings.filter(({ severity }) => severity !== 'note');
   const errored = observed.filter(([, status]) => status === 'errored').map(([{ id }]) => id);
-  // A case that does not list its rules must still not rest on a misspelt field, or on a rule that crashed.
+  // Even without `fires`, a case fails if it has a misspelt field or a rule crashed.
   const stray = fired.filter(({ rule, severity, source }) => {
     if (errored.includes(rule)) return true;
     // A warning that a later release adds must not fail a site's cases.

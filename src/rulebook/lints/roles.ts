@@ -1,4 +1,4 @@
-/** A role is only a word, so a misspelt one would silently match nothing. */
+/** Finds misspelt roles of claims. Roles are not declared, so a misspelt one would silently match nothing. */
 import type { Reporter } from '../../language/diagnostics.js';
 import type { Resource, Rule } from '../../language/program.js';
 import { nearest } from '../../values/spelling.js';

@@ -13,7 +13,7 @@ export function conditionFor(type: string, cause: { reason: string; message: str
   return cause ? { type, status: 'True', reason: cause.reason, message: cause.message } : { type, status: 'False' };
 }
 
-/** Controllers whose silence is not good news. One that cannot start, and has said why, is no longer waited for. */
+/** Controllers that have not reported yet, and may be unhealthy. One that has reported a failure to start is not awaited. */
 export function unheard({ health }: Context): string[] {
   const faults = health.entries('Degraded').filter(({ source }) => source === 'runtime');
   return health.starting().filter((name) => !faults.some(({ key }) => key.startsWith(`${name} `)));
