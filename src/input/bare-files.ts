@@ -21,7 +21,7 @@ interface Holding {
   fits: (resource: Resource, spec: JsonObject) => boolean;
 }
 
-function holdingsIn({ value, file }: Document): Holding[] {
+function holdingsIn(value: JsonObject, file: string): Holding[] {
   const { op, path } = value;
   if (typeof path === 'string' && (op === 'add' || op === 'replace')) {
     // Nothing is known of a list's other items, so the one that is patched stands alone.
@@ -36,10 +36,15 @@ function holdingsIn({ value, file }: Document): Holding[] {
   return [{ ...whole, fits: (resource) => hasPathOf(resource, file) }, { ...whole, fits: isMarked }, ...variables];
 }
 
-/** `name` is the same in both versions of the file. */
-export function bareConfigIn({ program }: Rules, document: Document, name: string): Config | undefined {
+/** `name` is the same in both versions. `file` is empty where the file's path says nothing of this document. */
+export function bareConfigIn(
+  { program }: Rules,
+  document: Document,
+  name: string,
+  file = document.file,
+): Config | undefined {
   if (document.value.metadata !== undefined) return undefined;
-  for (const { from, to, label, fits } of holdingsIn(document)) {
+  for (const { from, to, label, fits } of holdingsIn(document.value, file)) {
     const held = getPath(document.value, from) as Json;
     const spec = to.reduceRight<Json>((inner, key) => (key === 0 ? [inner] : { [key]: inner }), held);
     const resource = isObject(spec) && program.resources.find((each) => each.bare && fits(each, spec));

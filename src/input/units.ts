@@ -6,6 +6,7 @@ import { bareConfigIn } from './bare-files.js';
 import { configsIn, recordsIn, type AppliedRecord, type Config } from './configs.js';
 import type { Document } from './documents.js';
 import { expandingKindOf } from './expanding-kinds.js';
+import { innerFilesOf } from './inner-files.js';
 import type { Wanted } from './wanted.js';
 
 export interface Unit {
@@ -73,6 +74,9 @@ export function unitOf(
       : [configsIn(rules, [document]), recordsIn(rules, document, bareRecords)];
     unit.configs.push(...configs);
     unit.records.push(...records);
+    const inner = bare && innerFilesOf(rules, wanted, document, head.key.join('/'));
+    unit.configs.push(...(inner?.configs ?? []));
+    unit.gaps.push(...(inner?.gaps ?? []));
     if (isFactObject(value) || rules.readAs(value).length > 0) unit.objects.push(value);
     else if (configs.length + records.length === 0 && !expandingKindOf(value)) {
       if (wanted.isOfProvider(value.apiVersion) || wanted.isEmbeddedIn(JSON.stringify(value.spec ?? value.data ?? '')))

@@ -125,7 +125,7 @@ export class Wanted {
   /** What rules do with a document. A kind that is nearly a known one counts, so that it is reported. */
   useOf(part: string): 'judged' | 'read' | undefined {
     const { kind, apiVersion = '' } = headerOf(part);
-    if (!/^metadata:/m.test(part) && this.#signs().bare.test(part)) return 'judged';
+    if (this.isBareText(part)) return 'judged';
     if (kind === undefined) {
       const { judged, read } = this.#signs();
       return judged.test(part) ? 'judged' : read.test(part) ? 'read' : undefined;
@@ -137,6 +137,10 @@ export class Wanted {
     );
     if (matches.some(({ isJudged }) => isJudged) || this.isOfProvider(apiVersion)) return 'judged';
     return matches.length > 0 ? 'read' : undefined;
+  }
+
+  isBareText(text: string): boolean {
+    return !/^metadata:/m.test(text) && this.#signs().bare.test(text);
   }
 
   /** Whether a file is a config by its path alone. */

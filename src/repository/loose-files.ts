@@ -32,7 +32,7 @@ export async function expandedUnit(
   const all = joined(await Promise.all(home.all.map(contentsOf)));
   const unit = unitOf({ ...head, type }, documents, sorting);
   const more = unitOf({ ...head, type: 'file' }, all.documents.slice(documents.length), sorting);
-  return { ...joinedUnits(unit, more), gaps: all.gaps };
+  return { ...joinedUnits(unit, more), gaps: [...unit.gaps, ...all.gaps] };
 }
 
 export const joinedUnits = (unit: Unit, more: Unit): Unit => ({

@@ -119,42 +119,6 @@ test('a changed template, and changed values that nothing uses, are warnings', a
   t.regex(output, /^terraform\/cilium\/values.yaml: warning.*--chart/m);
 });
 
-test('a node’s config is read among a template’s own lines, and a change to those is a warning', async (t) => {
-  const file = (pods, condition = 'vip', branch = '') => ({
-    'talos/control.yaml.tftpl': `%{ if ${condition} }\nmachine:\n  kubelet:\n    image: x\n    \${indent(4, more)}\n${branch}%{ endif }\ncluster:\n  network:\n    podSubnets: [${pods}]\n`,
-  });
-  const repo = repository(t, file('10.244.0.0/16'));
-  const moved = await repo.check(file('10.1.0.0/16'));
-  t.is(moved.status, 1);
-  t.regex(moved.output, /control.yaml.tftpl:9:.*podSubnets cannot move/);
-  t.regex((await repo.check(file('10.244.0.0/16', 'other'))).output, /tftpl: warning.*each of its conditions/);
-  t.regex((await repo.check(file('10.244.0.0/16', 'vip', '%{ else }\n'))).output, /tftpl: warning.*it is a template/);
-});
-
-test('a node’s config is read among Ansible’s variables', async (t) => {
-  const file = (key, pods) => ({
-    'vars/all.yml': `user: pi\r\n${key}:\r\n  # The pods.\r\n\r\n  tls-san: ['{{ vip }}']\r\n  cluster-cidr: ${pods}\r\n`,
-    ...lan(),
-  });
-  const checked = (key) => repository(t, file(key, '10.42.0.0/16')).check(file(key, '10.1.0.0/16'));
-  const { status, output } = await checked('k3s_server');
-  t.is(status, 1);
-  t.regex(output, /vars\/all.yml:6:.*cluster-cidr cannot move/);
-  t.like(await checked('extraArgs'), { status: 0 });
-});
-
-test('a node’s config is read from a JSON patch, in whatever order its operations stand', async (t) => {
-  const vip = { op: 'add', path: '/machine/network/interfaces/0/vip', value: { ip: '192.0.2.9' } };
-  const pods = (range) => ({ op: 'replace', path: '/cluster/network/podSubnets', value: [range] });
-  const repo = repository(t, { 'talos/patch.json': JSON.stringify([vip, pods('10.244.0.0/16')]) });
-  const checked = (range) =>
-    repo.check({ 'talos/patch.json': JSON.stringify([pods(range), vip], null, 1) }, '--strict');
-  t.like(await checked('10.244.0.0/16'), { status: 0 });
-  const { status, output } = await checked('10.1.0.0/16');
-  t.is(status, 1);
-  t.regex(output, /patch.json:[56]:.*podSubnets cannot move/);
-});
-
 test('a file that a kustomization still names cannot be deleted unseen', async (t) => {
   const repo = repository(t, { ...lan(), 'net/kustomization.yaml': { resources: ['pool.yaml'] } });
   rmSync(join(repo.folder, 'net/pool.yaml'));

@@ -16,3 +16,15 @@ cases:
     config: { .clusterPodNets: null }
     verdict: rejected
     fires: podSubnet
+
+  a new patch moves the Service range:
+    applied: {}
+    othersBefore: {}
+    others: { TalosConfig: { ranges.yaml: { cluster: { network: { serviceSubnets: [10.43.0.0/16] } } } } }
+    fires: patchedRanges
+
+  one that states the default does not:
+    applied: {}
+    othersBefore: {}
+    others: { TalosConfig: { ranges.yaml: { cluster: { network: { serviceSubnets: [10.96.0.0/12] } } } } }
+    fires: []

@@ -1,0 +1,69 @@
+/** The config files of Talos and k3s, in the forms in which repositories keep them. */
+import test from 'ava';
+import { pool, repository } from '../support/repository.js';
+
+test('it is read among a template’s own lines, and a change to those is a warning', async (t) => {
+  const file = (pods, condition = 'vip', branch = '') => ({
+    'talos/control.yaml.tftpl': `%{ if ${condition} }\nmachine:\n  kubelet:\n    image: x\n    \${indent(4, more)}\n${branch}%{ endif }\ncluster:\n  network:\n    podSubnets: [${pods}]\n`,
+  });
+  const repo = repository(t, file('10.244.0.0/16'));
+  const moved = await repo.check(file('10.1.0.0/16'));
+  t.is(moved.status, 1);
+  t.regex(moved.output, /control.yaml.tftpl:9:.*podSubnets cannot move/);
+  t.regex((await repo.check(file('10.244.0.0/16', 'other'))).output, /tftpl: warning.*each of its conditions/);
+  t.regex((await repo.check(file('10.244.0.0/16', 'vip', '%{ else }\n'))).output, /tftpl: warning.*it is a template/);
+});
+
+test('it is read among Ansible’s variables', async (t) => {
+  const file = (key, pods) => ({
+    'vars/all.yml': `user: pi\r\n${key}:\r\n  # The pods.\r\n\r\n  tls-san: ['{{ vip }}']\r\n  cluster-cidr: ${pods}\r\n`,
+    'net/pool.yaml': pool('lan', '192.0.2.0/28'),
+  });
+  const checked = (key) => repository(t, file(key, '10.42.0.0/16')).check(file(key, '10.1.0.0/16'));
+  const { status, output } = await checked('k3s_server');
+  t.is(status, 1);
+  t.regex(output, /vars\/all.yml:6:.*cluster-cidr cannot move/);
+  t.like(await checked('extraArgs'), { status: 0 });
+});
+
+test('it is read from a JSON patch, in whatever order its operations stand', async (t) => {
+  const vip = { op: 'add', path: '/machine/network/interfaces/0/vip', value: { ip: '192.0.2.9' } };
+  const pods = (range) => ({ op: 'replace', path: '/cluster/network/podSubnets', value: [range] });
+  const repo = repository(t, { 'talos/patch.json': JSON.stringify([vip, pods('10.244.0.0/16')]) });
+  const checked = (range) =>
+    repo.check({ 'talos/patch.json': JSON.stringify([pods(range), vip], null, 1) }, '--strict');
+  t.like(await checked('10.244.0.0/16'), { status: 0 });
+  const { status, output } = await checked('10.1.0.0/16');
+  t.is(status, 1);
+  t.regex(output, /patch.json:[56]:.*podSubnets cannot move/);
+});
+
+test('it is read from the patches inside a generator’s file', async (t) => {
+  const file = (pods, before = '') => ({
+    'talconfig.yaml': `clusterName: home\npatches:\n${before}  - |-\n    ---\n    cluster:\n      secret: hunter2\n      network:\n        podSubnets: [${pods}]\n`,
+  });
+  const repo = repository(t, file('10.42.0.0/16'));
+  t.like(await repo.check(file('10.42.0.0/16', '  - |-\n    machine:\n      install: {}\n'), '--strict'), {
+    status: 0,
+  });
+  const { status, output } = await repo.check(file('10.1.0.0/16'));
+  t.is(status, 1);
+  t.regex(output, /talconfig.yaml:8:21:.*podSubnets cannot move/);
+  const broken = await repo.check(file('10.42.0.0/16]]'));
+  t.regex(broken.output, /talconfig.yaml:3: warning.*not valid YAML/);
+  t.notRegex(output + broken.output, /hunter2/);
+});
+
+test('a new patch that moves the ranges of a node’s config is a warning', async (t) => {
+  const talos = (range) => ({ 'talos/ranges.yaml': { cluster: { network: { podSubnets: [range] } } } });
+  const k3s = (range) => ({ 'k3s/config.yaml.d/ranges.yaml': { 'cluster-cidr': range } });
+  for (const [files, patch] of [
+    [{ 'talos/control.yaml': { version: 'v1alpha1', machine: { kubelet: {} } } }, talos],
+    [{ 'talos/talconfig.yaml': { clusterName: 'home' } }, talos],
+    [{ 'k3s/config.yaml': { 'cluster-cidr': '10.244.0.0/16' } }, k3s],
+  ]) {
+    const repo = repository(t, files);
+    t.regex((await repo.check(patch('10.1.0.0/16'))).output, /warning.*patchedRanges.*10\.244\.0\.0.* to 10\.1\.0\.0/);
+    t.like(await repo.check(patch('10.244.0.0/16'), '--strict'), { status: 0 });
+  }
+});
