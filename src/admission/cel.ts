@@ -1,6 +1,7 @@
 /** Writes the floor's rules as CEL. If an expression fails, as on a value of the wrong type, the write is allowed. */
+import isEmpty from 'lodash/isEmpty.js';
 import { ROLLOUT_ANNOTATION } from '../change/staging.js';
-import { PACKED_METADATA, WAIVE_ANNOTATION, WAIVER_PATTERN } from '../change/waivers.js';
+import { PACKED_METADATA, USED_UP, WAIVE_ANNOTATION, WAIVER_PATTERN } from '../change/waivers.js';
 import type { Field, Pattern } from '../language/types.js';
 import { isObject, type Json } from '../values/json.js';
 import type { Hold } from './floor.js';
@@ -26,13 +27,24 @@ export const textsOf = (annotations: string, name: string): string =>
 
 const [NOW, BEFORE, ANNOTATIONS] = ['variables.now', 'variables.before', 'variables.annotations'];
 
-/** What the validations share. Only the engine knows whether a waiver has been used up, so every waiver counts here. */
-export const variablesFor = (root: Pattern): { name: string; expression: string }[] => [
-  { name: 'now', expression: valueAt('dyn(object)', root, {}) },
-  { name: 'before', expression: valueAt('dyn(oldObject)', root, {}) },
-  { name: 'annotations', expression: annotationsOf('object') },
-  { name: 'waived', expression: `${textsOf(ANNOTATIONS, WAIVE_ANNOTATION)}.findAll(${quote(WAIVER_PATTERN)})` },
-];
+const waiversIn = (annotations: string) =>
+  `${textsOf(annotations, WAIVE_ANNOTATION)}.findAll(${quote(WAIVER_PATTERN)})`;
+
+/** By the uid of each object, the ids of its waivers that are used up. */
+export type UsedWaivers = Record<string, string[]>;
+
+/** What the validations share. A waiver that the edit itself adds is a new one, whatever netrule last saw. */
+export function variablesFor(root: Pattern, used: UsedWaivers): { name: string; expression: string }[] {
+  const spent = `dyn(${quote(used)})[?dyn(oldObject).metadata.uid].orValue([])`;
+  const isKept = `id in ${waiversIn(annotationsOf('oldObject'))}`;
+  return [
+    { name: 'now', expression: valueAt('dyn(object)', root, {}) },
+    { name: 'before', expression: valueAt('dyn(oldObject)', root, {}) },
+    { name: 'annotations', expression: annotationsOf('object') },
+    { name: 'used', expression: isEmpty(used) ? '[]' : `${spent}.filter(id, ${isKept})` },
+    { name: 'waived', expression: `${waiversIn(ANNOTATIONS)}.filter(id, !(id in variables.used))` },
+  ];
+}
 
 function matches(spec: string, { path, values, ignoreCase }: Pin): string {
   if (isObject(values[0])) return `type(${valueAt(spec, path)}) == map`;
@@ -59,7 +71,7 @@ function changeOf({ path, field, from, to, pins }: Hold): string[] {
   return [isGiven(now), isGiven(before), ...isTidy, differsFrom(before)];
 }
 
-export function validationOf(hold: Hold): Validation {
+export function validationOf(hold: Hold, used: UsedWaivers): Validation {
   const { rule, path, from, omitted, pins, stageable, words } = hold;
   const objects = [
     ...changeOf(hold),
@@ -71,9 +83,11 @@ export function validationOf(hold: Hold): Validation {
   ];
   const holes = { new: valueAt(NOW, path, omitted), old: from === undefined ? valueAt(BEFORE, path) : quote(from) };
   const parts = words.map((word) => (typeof word === 'string' ? quote(word) : `string(${holes[word.hole]})`));
+  const isUsedUp = Object.values(used).some((ids) => ids.includes(rule.id));
+  if (isUsedUp) parts.push(`(${quote(rule.id)} in variables.used ? ${quote(`; ${USED_UP}`)} : "")`);
   return {
     expression: `!(${objects.join(' && ')})`,
     message: words.map((word) => (typeof word === 'string' ? word : '…')).join(''),
-    ...(words.some((word) => typeof word !== 'string') && { messageExpression: parts.join(' + ') }),
+    ...((isUsedUp || words.some((word) => typeof word !== 'string')) && { messageExpression: parts.join(' + ') }),
   };
 }

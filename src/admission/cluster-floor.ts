@@ -3,11 +3,12 @@ import sortBy from 'lodash/sortBy.js';
 import { type Cluster, judgeCluster, prepare } from '../change/cluster.js';
 import { identityOf, metadataOf, specIn, type KnownObject } from '../change/identity.js';
 import { faultsIn } from '../change/standing.js';
-import { annotationOf } from '../change/waivers.js';
+import { annotationOf, listedWaivers } from '../change/waivers.js';
 import type { Finding } from '../engine/decision.js';
 import type { Resource } from '../language/program.js';
 import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
+import type { UsedWaivers } from './cel.js';
 import { deletionPolicies, PROTECT_ANNOTATION } from './deletion.js';
 import { concerns, copiedFrom, floorOf, hasManyObjects, type Floor } from './floor.js';
 import { admitted, policyOf, recordHolder, type Admission, type Publication, type ResourceFloor } from './policy.js';
@@ -18,9 +19,22 @@ const MOST_EXCEPTIONS = 100;
 const baselineOf = ({ settled }: Cluster, object: KnownObject) =>
   (settled.baselines.get(identityOf(object)) ?? { accepted: object }).accepted;
 
+const recordOf = ({ rules, records }: Cluster, resource: Resource) =>
+  records.findLast((each) => each.resource === recordHolder(rules, resource) && !each.forced);
+
 export function resourceFloor(cluster: Cluster, resource: Resource): ResourceFloor & Floor {
-  const floor = resource.guarded ? (hasManyObjects(resource) ? ofMany : ofOne) : ofManaged;
-  return { resource, ...floor(cluster, resource) };
+  const floor = (resource.guarded ? (hasManyObjects(resource) ? ofMany : ofOne) : ofManaged)(cluster, resource);
+  return { resource, ...floor, used: usedWaiversOf(cluster, resource, floor) };
+}
+
+function usedWaiversOf(cluster: Cluster, resource: Resource, { holds }: Floor): UsedWaivers {
+  const used = (cluster.byResource.get(resource) ?? []).flatMap((object) => {
+    const { uid } = metadataOf(object);
+    const baseline = resource.guarded ? baselineOf(cluster, object)?.value : recordOf(cluster, resource);
+    const ids = listedWaivers(baseline?.metadata).filter((id) => holds.some(({ rule }) => rule.id === id));
+    return typeof uid === 'string' && ids.length > 0 ? [[uid, ids] as const] : [];
+  });
+  return Object.fromEntries(sortBy(used, 0).slice(0, MOST_EXCEPTIONS));
 }
 
 function ofMany(cluster: Cluster, resource: Resource): Floor & { except?: string[] } {
@@ -53,9 +67,9 @@ function ofOne(cluster: Cluster, resource: Resource): Floor & { namespace?: stri
 }
 
 function ofManaged(cluster: Cluster, resource: Resource): Floor {
-  const { rules, records, byResource } = cluster;
+  const { rules, byResource } = cluster;
   const holder = recordHolder(rules, resource)!;
-  const record = records.findLast((each) => each.resource === holder && !each.forced);
+  const record = recordOf(cluster, resource);
   const judged = cluster.managed.judgements.filter(({ target }) => target.resource === holder);
   const faults = judged.flatMap(faultsIn).filter(({ standing }) => standing);
   const floor = floorOf(rules, holder, record && { spec: record.spec, faults });

@@ -8,7 +8,7 @@ import kebabCase from 'lodash/kebabCase.js';
 import { apiVersionsOf, type Rules } from '../engine/rules.js';
 import type { Resource } from '../language/program.js';
 import { groupOf } from '../values/api-version.js';
-import { quote, validationOf, variablesFor, type Validation } from './cel.js';
+import { quote, validationOf, variablesFor, type UsedWaivers, type Validation } from './cel.js';
 import type { Hold } from './floor.js';
 
 export const MODES = ['warn', 'deny', 'off'] as const;
@@ -160,9 +160,11 @@ export interface ResourceFloor {
   namespace?: string;
   /** The uids of the objects that it must leave alone, since the next edit may be a repair or an undo. */
   except?: string[];
+  used: UsedWaivers;
 }
 
-export function policyOf({ resource, holds, namespace, except }: ResourceFloor, publication: Publication): Admission {
+export function policyOf(floor: ResourceFloor, publication: Publication): Admission {
+  const { resource, holds, namespace, except, used } = floor;
   const { singleton, root = 'spec' } = resource;
   const conditions = {
     'in-its-namespace': namespace && `request.namespace == ${quote(namespace)}`,
@@ -180,8 +182,8 @@ export function policyOf({ resource, holds, namespace, except }: ResourceFloor, 
       ...notTheOperator(publication),
       ...Object.entries(conditions).flatMap(([name, expression]) => (expression ? [{ name, expression }] : [])),
     ],
-    validations: holds.map(validationOf),
-    variables: variablesFor([root]),
+    validations: holds.map((hold) => validationOf(hold, used)),
+    variables: variablesFor([root], used),
   });
 }
 

@@ -8,6 +8,8 @@ import { nearest } from '../values/spelling.js';
 
 export const WAIVE_ANNOTATION = 'netrule.io/waive';
 
+export const USED_UP = `${WAIVE_ANNOTATION} already named this rule before this edit; remove it there, and add it again with the change`;
+
 /** The id of the judge's own finding on what has been removed. */
 export const REMOVED = 'change.removed';
 
@@ -78,13 +80,12 @@ export function withIdleWaivers<F extends Finding>(
   findings: F[],
 ): (F | (Finding & { resource: string }))[] {
   const [listed, added] = [listedWaivers(metadata), addedWaivers(metadata, earlier)];
-  const used = `${WAIVE_ANNOTATION} already named this rule before this edit; remove it there, and add it again with the change`;
   const isUsedUp = ({ rule, severity, change }: Finding) =>
     change && severity === 'error' && listed.includes(rule) && !added.includes(rule);
   const unknown = added.flatMap((id) => whyNotWaivable(resources, id) ?? []);
   const resource = resources[0]!;
   return [
-    ...findings.map((finding) => (isUsedUp(finding) ? { ...finding, help: used } : finding)),
+    ...findings.map((finding) => (isUsedUp(finding) ? { ...finding, help: USED_UP } : finding)),
     ...unknown.map((cause) => ({
       severity: 'warning' as const,
       rule: 'input.waiver',

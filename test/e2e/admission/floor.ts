@@ -66,7 +66,7 @@ function clusterOf(resource, baseline, stored) {
   const [accepted, now] = [baseline, stored].map((value) => ({ resource, value }));
   if (resource.guarded)
     return new Cluster(rules, { live: [now], baselines: new Map([[identityOf(now), { accepted }]]) });
-  const records = [{ resource, file: 'record', spec: recordOf(baseline) }];
+  const records = [{ resource, file: 'record', spec: recordOf(baseline), metadata: baseline.metadata }];
   return new Cluster(rules, { live: [now], records, facts: { hostMTU: 1500 } });
 }
 
@@ -121,3 +121,32 @@ test.serial('no policy objects to what the engine accepts, and each frozen plain
     for (const object of [binding, policy, baseline]) await admin.delete(refOf(object));
   }
 });
+
+for (const title of ['OVN-Kubernetes', 'Cilium with its defaults', 'an IPv4 pool'])
+  test.serial(
+    `${title}: a waiver that is used up stays so while netrule is down, until it is added again`,
+    async (t) => {
+      await installOpenCrd(admin, POOL, { namespaced: false });
+      const plain = BASELINES[title];
+      const resource = rules.resourceOf(plain)!;
+      const [id, path, value] = {
+        Network: ['ovn.overlay.genevePort', ['defaultNetwork', 'ovnKubernetesConfig', 'genevePort'], 7001],
+        ConfigMap: ['guarded.cilium.ipam', ['ipam'], 'kubernetes'],
+        IPPool: ['guarded.calico.cidr', ['cidr'], '10.2.0.0/16'],
+      }[plain.kind];
+      const waiving = (object) => ({
+        ...object,
+        metadata: { ...object.metadata, annotations: { 'netrule.io/waive': id } },
+      });
+      const stored = await admin.create(waiving(plain), STORE);
+      const { policy, binding } = policyOf(resourceFloor(clusterOf(resource, stored, stored), resource), publication);
+      for (const object of [policy, binding]) await admin.create(object);
+      t.teardown(() => Promise.all([binding, policy, plain].map((object) => admin.delete(refOf(object)))));
+      await policiesInForce();
+
+      t.regex(await denialOf(edited(stored, resource, [[path, value]])), /Policy .* denied .* already named this rule/);
+      const bare = await admin.patch(refOf(plain), { metadata: { annotations: null } });
+      t.notRegex(await denialOf(edited(bare, resource, [[path, value]])), /already named this rule|^$/);
+      t.falsy(await denialOf(waiving(edited(bare, resource, [[path, value]]))));
+    },
+  );
