@@ -52,6 +52,18 @@ for (const [type, facts, folder, file] of [
 }
 
 const WHEREABOUTS = ['whereabouts-controller', 'whereabouts-reconciler'];
+test('the daemons of whereabouts bring their config, since they exit on a host that has none yet', (t) => {
+  const find = finder(
+    rendered({ additionalNetworks: [raw({ ipam: { type: 'whereabouts', range: '192.0.2.0/24' } })] }),
+  );
+  for (const workload of [find('Deployment', WHEREABOUTS[0]), find('DaemonSet', WHEREABOUTS[1])]) {
+    const { containers, volumes } = podOf(workload);
+    const mount = containers[0].volumeMounts.find(({ mountPath }) => mountPath === '/host/etc/cni/net.d/whereabouts.d');
+    const { configMap } = volumes.find(({ name }) => name === mount.name);
+    t.truthy(find('ConfigMap', configMap.name).data['whereabouts.conf']);
+  }
+});
+
 for (const [name, entry, daemons] of [
   ['a macvlan with no IPAM', macvlan(), ['dhcp-daemon']],
   ['a static macvlan', macvlan({ ipamConfig: { type: 'Static' } }), []],

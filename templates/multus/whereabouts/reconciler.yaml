@@ -30,11 +30,11 @@ spec:
             requests: { cpu: 50m, memory: 50Mi }
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
-            - { name: cni, mountPath: /host/etc/cni/net.d }
+            # It exits without its config, and a new host does not have one yet.
+            - { name: config, mountPath: /host/etc/cni/net.d/whereabouts.d }
             - { name: schedule, mountPath: /cron-schedule }
       volumes:
-        - $with: { name: cni, path: '${{ operands.cniConfigDir }}' }
-          $include: shared/host-folder.yaml
+        - { name: config, configMap: { name: whereabouts-flatfile-config } }
         - name: schedule
           configMap:
             name: whereabouts-config
