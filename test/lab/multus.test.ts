@@ -1,28 +1,29 @@
 /** Multus beside a provider that netrule does not run, from an image that you supply. */
 import { editNetwork } from '../../tools/lab/netrule.js';
-import { attachPod, runNetwork, unlessGiven } from './operands.js';
+import { addressOf } from '../../tools/lab/pods.js';
+import { attachedPod, attachPod, MULTUS_IMAGES, runNetwork, unlessGiven } from './operands.js';
 import { labTests } from './support.js';
-
-const bridge = (name, subnet) => ({ type: 'bridge', bridge: name, ipam: { type: 'host-local', subnet } });
-const config = (name, plugin) => JSON.stringify({ cniVersion: '0.4.0', name, plugins: [plugin] });
+import { bridge, cniConfig, THIRD_PARTY, THIRD_PARTY_SPEC } from './third-party.js';
 
 const test = await labTests({
-  skip: unlessGiven('MULTUS_IMAGE'),
+  skip: unlessGiven(...MULTUS_IMAGES),
+  ...THIRD_PARTY,
   nodes: 1,
-  families: [4],
-  async prepareNode(node) {
-    await node.run('cp /usr/lib/cni/* /opt/cni/bin');
-    const plugin = { ...bridge('cni0', '10.128.0.0/24'), isDefaultGateway: true };
-    await node.writeFile('/etc/cni/net.d/10-other.conflist', config('other', plugin));
-  },
   setUp: (lab) =>
     runNetwork(lab, {
-      defaultNetwork: { type: 'Other' },
-      disableNetworkDiagnostics: true,
+      ...THIRD_PARTY_SPEC,
       additionalNetworks: [
-        { name: 'second', type: 'Raw', rawCNIConfig: config('second', bridge('cni1', '192.0.2.0/24')) },
+        { name: 'second', type: 'Raw', rawCNIConfig: cniConfig('second', bridge('cni1', '192.0.2.0/24')) },
       ],
     }),
+});
+
+test("a deleted pod's address on the default network is released", async (t, lab) => {
+  const { network, remove } = await attachedPod(t, lab, 'brief', 'second');
+  const held = async () => (await network.node.run(['ls', '/var/lib/cni/networks/other'])).split('\n');
+  t.true((await held()).includes(addressOf(network.pod, 4)));
+  await remove();
+  t.false((await held()).includes(addressOf(network.pod, 4)));
 });
 
 test('a pod that starts while Multus is down waits for it, and gets its secondary network', async (t, lab) => {

@@ -1,7 +1,7 @@
 /** The scripts around the Multus daemon, run on temporary folders. The lab's OVN tests run them with the real daemon. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import test from 'ava';
@@ -27,7 +27,8 @@ test("the daemon waits for the default network's config, and starts again at onc
   const [config, output] = [join(folder, '10-ovn.conf'), join(folder, '00-multus.conf')];
   writeFileSync(join(folder, '05-other.conf'), 'other');
   writeFileSync(output, 'left by a crash');
-  const pod = start(t, 'run-daemon.sh', [output, folder, '10-ovn.conf', 'sh', '-c', DAEMON, 'daemon', config, output]);
+  const daemon = ['sh', '-c', DAEMON, 'daemon', config, output];
+  const pod = start(t, 'run-daemon.sh', [output, folder, '10-ovn.conf', join(folder, 'links'), ...daemon]);
   t.regex(String(await once(pod.output, 'data')), /^waiting/);
 
   for (const version of ['one', 'two', 'three']) {
@@ -42,7 +43,19 @@ test("the daemon waits for the default network's config, and starts again at onc
 test('a daemon that fails for another reason fails its container', async (t) => {
   const folder = scratchFolder().path;
   writeFileSync(join(folder, '10-calico.conflist'), '{}');
-  t.is(await start(t, 'run-daemon.sh', [join(folder, 'output'), folder, '', 'sh', '-c', 'exit 3']).exited, 3);
+  const args = [join(folder, 'output'), folder, '', join(folder, 'links'), 'sh', '-c', 'exit 3'];
+  t.is(await start(t, 'run-daemon.sh', args).exited, 3);
+});
+
+test("the daemon's folder of links leads to the config that the runtime would choose without Multus", async (t) => {
+  const folder = scratchFolder().path;
+  const links = join(folder, 'links');
+  for (const name of ['00-multus.conf', '05-old.conf.bak', '10-calico.conflist', '99-loopback.conf'])
+    writeFileSync(join(folder, name), name);
+  t.is(await start(t, 'run-daemon.sh', [join(folder, 'output'), folder, '', links, 'true']).exited, 0);
+  t.deepEqual(readdirSync(links), ['10-calico.conflist', 'vendor-cni-chain']);
+  writeFileSync(join(folder, '10-calico.conflist'), 'edited');
+  t.is(readFileSync(join(links, '10-calico.conflist'), 'utf8'), 'edited');
 });
 
 function node(t) {

@@ -152,9 +152,13 @@ for (const [name, variant, kept] of [
       return path.replace(mount.mountPath, volumes.find((volume) => volume.name === mount.name).hostPath.path);
     };
     const daemon = podOf(find('DaemonSet', 'multus'));
-    const { cniConfigDir } = JSON.parse(find('ConfigMap', 'multus-daemon-config').data['daemon-config.json']);
+    const { cniConfigDir, clusterNetwork } = JSON.parse(
+      find('ConfigMap', 'multus-daemon-config').data['daemon-config.json'],
+    );
     const written = `${cniConfigDir}/00-multus.conf`;
     t.is(daemon.containers[0].readinessProbe.exec.command.at(-1), written);
+    // Given a file here, Multus would leak the address of each deleted pod.
+    t.is(clusterNetwork, `${daemon.containers[0].command.at(-2)}/`);
 
     const keeper = find('DaemonSet', 'multus-config-keeper');
     t.is(keeper !== undefined, kept);

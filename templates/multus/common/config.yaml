@@ -6,6 +6,8 @@ metadata:
   namespace: ${{ namespace }}
 data:
   # From CNI version 0.4.0 on, Multus refuses a default network of an older version.
+  # clusterNetwork names a folder. Given the path of a .conflist, Multus 4.2 and 4.3 drop the plugins' settings when a pod
+  # is deleted, and its address is never released.
   daemon-config.json: |
     ${{ toJSON(merge({
       cniVersion: "0.3.1",
@@ -13,6 +15,7 @@ data:
       binDir: operands.cniBinDir,
       cniConfigDir: outputDir,
       multusAutoconfigDir: defaultNetworkDir,
+      clusterNetwork: "{multus.hosts.linksDir}/",
       multusConfigFile: "auto",
       logLevel: "verbose",
       logToStderr: true,

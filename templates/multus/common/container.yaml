@@ -9,6 +9,7 @@ command:
   - ${{ outputDir }}/00-multus.conf
   - ${{ defaultNetworkDir }}
   - ${{ readyFile }}
+  - ${{ multus.hosts.linksDir }}
   - /usr/src/multus-cni/bin/multus-daemon
 # Multus writes this once it serves requests.
 readinessProbe:

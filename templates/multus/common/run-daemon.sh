@@ -1,17 +1,18 @@
 #!/bin/sh
-# Usage: run-daemon OUTPUT FOLDER NAME DAEMON...
-# Runs Multus while FOLDER has the default network's config: the file NAME, or any if NAME is empty.
+# Usage: run-daemon OUTPUT FOLDER NAME LINKS DAEMON...
+# Runs Multus while FOLDER has the default network's config: the file NAME, or the first if NAME is empty.
+# The folder LINKS then leads to that config and no other.
 # Multus exits when that file goes, or is slow to come. Waiting here keeps the kubelet's back-off out of it.
 set -u
-output=$1 folder=$2 name=$3
-shift 3
+output=$1 folder=$2 name=$3 links=$4
+shift 4
 
-# Prints what tells the config from a later one of the same name, or nothing if there is none.
+# Prints the config's path and what tells it from a later one of the same name, or nothing if there is none.
 config() {
-  for file in "$folder"/*.conf "$folder"/*.conflist; do
+  for file in "$folder"/${name:-*}; do
     case ${file##*/} in
       00-multus*) ;;
-      "${name:-${file##*/}}") if stat -c '%n %i %z' "$file" 2>/dev/null; then return; fi ;;
+      *.conf | *.conflist) if stat -c '%n|%i %z' "$file" 2>/dev/null; then return; fi ;;
     esac
   done
 }
@@ -28,6 +29,11 @@ while true; do
     child=$!
     wait "$child"
   done
+
+  # Multus looks for a vendor's chained plugins beside the config.
+  rm -rf "$links"
+  mkdir "$links"
+  ln -s "${found%|*}" "$folder/vendor-cni-chain" "$links"
 
   "$@" &
   child=$!
