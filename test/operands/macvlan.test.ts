@@ -77,3 +77,28 @@ withPlugins('in Private mode they do not', async (t) => {
   const [first] = await attachPair(t, 'Private');
   t.throws(() => call(first, '192.0.2.11'), { message: /EHOSTUNREACH/ });
 });
+
+withPlugins('an egress router answers a pod that it reaches only by the default route that it gave up', async (t) => {
+  const [client, router, server] = await Promise.all([namespace(t), namespace(t), namespace(t)]);
+  const ip = ({ run }, ...lines) => run(['ip', '-batch', '-'], { input: lines.join('\n') });
+  const wire = (name, peer, [own, theirs]) => {
+    ip(router, `link add ${name} up type veth peer name eth0 netns ${peer.path}`, `address add ${own} dev ${name}`);
+    ip(peer, 'link set eth0 up', `address add ${theirs} dev eth0`);
+  };
+  wire('eth0', client, ['10.128.0.2/24', '10.128.0.1/24']);
+  ip(client, 'address add 10.128.2.2/32 dev lo');
+  ip(router, 'route add default via 10.128.0.1');
+
+  const { data } = named(objectsOf({ base: network('Calico') }), 'ConfigMap', 'netrule-cni-plugins');
+  const env = { PATH: process.env.PATH, CNI_COMMAND: 'ADD', CNI_NETNS: router.path, CNI_IFNAME: 'net1' };
+  const result = client.run(['sh', '-c', data['netrule-return-path']], { input: '{}', env });
+  t.deepEqual(JSON.parse(result), { cniVersion: '0.4.0' });
+
+  // As the egress-router plugin does, but for its translation of addresses.
+  wire('net1', server, ['192.0.2.7/24', '192.0.2.1/24']);
+  ip(router, 'route replace default via 192.0.2.1');
+  router.run(['sh', '-c', 'echo 1 >/proc/sys/net/ipv4/ip_forward']);
+  ip(server, 'route add default via 192.0.2.7');
+  ip(client, 'route add 192.0.2.1 via 10.128.0.2 src 10.128.2.2');
+  t.is(call(client, '192.0.2.1'), '10.128.2.2');
+});

@@ -7,6 +7,15 @@ data:
   allowlist.conf: |-
     ${{ join(map(name in safeSysctls: "^{name}$"), "\n") }}
 ---
+$if: not facts.openshift
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: netrule-cni-plugins
+  namespace: ${{ namespace }}
+data:
+  netrule-return-path: { $include: multus/plugins/return-path.sh }
+---
 $with: { name: multus-additional-cni-plugins }
 $include: shared/node-daemonset.yaml
 spec:
@@ -26,6 +35,14 @@ spec:
           name: egress-router-binary-copy
           image: ${{ images.EGRESS_ROUTER_CNI_IMAGE }}
           args: [/usr/src/egress-router-cni/bin]
+        - $if: not facts.openshift
+          $include: shared/install-binaries.yaml
+          name: netrule-cni-plugins
+          image: ${{ images.CNI_PLUGINS_IMAGE }}
+          args: [/plugins]
+          volumeMounts:
+            - { name: cnibin, mountPath: /host/opt/cni/bin }
+            - { name: plugins, mountPath: /plugins }
         - $include: shared/install-binaries.yaml
           name: bond-cni-plugin
           image: ${{ images.BOND_CNI_PLUGIN_IMAGE }}
@@ -76,4 +93,5 @@ spec:
         - $with: { name: tuning, path: /etc/cni/tuning }
           $include: shared/host-folder.yaml
         - { name: sysctls, configMap: { name: default-cni-sysctl-allowlist } }
+        - { $if: not facts.openshift, name: plugins, configMap: { name: netrule-cni-plugins, defaultMode: 493 } }
         - { name: whereabouts, configMap: { name: whereabouts-flatfile-config } }

@@ -23,12 +23,14 @@ async function routerScene(t, { withMultus = true } = {}) {
   if (withMultus) await serveAttachments();
   const namespace = await createNamespace(admin, `router-${++namespaces}`);
   const [deployment, attachment] = [ROUTER_DEPLOYMENT, ROUTER_ATTACHMENT].map((ref) => ({ ...ref, namespace }));
+  const chain = async () => JSON.parse((await admin.get(attachment)).spec.config).plugins;
   return {
     deployment,
     attachment,
     create: (name, spec = {}) =>
       temporary(t, { ...EGRESS_ROUTER, namespace, name }, { spec: { addresses: ADDRESSES, ...spec } }),
-    config: async () => JSON.parse((await admin.get(attachment)).spec.config),
+    chain,
+    config: async () => (await chain()).at(-1),
     owners: async () =>
       (await Promise.all([deployment, attachment].map((ref) => admin.get(ref))))
         .flatMap(({ metadata }) => metadata.ownerReferences.map(({ name }) => name))
@@ -44,7 +46,7 @@ const condition = (router, type, reason) =>
 
 test.serial('egress-router: waits for its APIs, deploys, reports, restarts on a change and repairs', async (t) => {
   const running = await run(t, controller);
-  const { deployment, attachment, create, config, owners } = await routerScene(t, { withMultus: false });
+  const { deployment, attachment, create, chain, config, owners } = await routerScene(t, { withMultus: false });
   const redirectRules = [
     { destinationIP: '198.51.100.1', port: 80, protocol: 'TCP' },
     { destinationIP: '198.51.100.2', port: 5353, protocol: 'UDP', targetPort: 53 },
@@ -73,6 +75,7 @@ test.serial('egress-router: waits for its APIs, deploys, reports, restarts on a 
     log_file: '/tmp/egress-router-log',
     log_level: 'debug',
   });
+  t.deepEqual((await chain())[0], { type: 'netrule-return-path' });
   t.is(await owners(), 'out,out');
   const first = await admin.get(deployment);
   t.is(first.metadata.annotations['release.openshift.io/version'], RELEASE);
