@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import type { Plan } from '../../operator/traffic/protocol.js';
 import { Echo, plainAddress } from './echo.js';
 import { Prober, TICK_MS } from './prober.js';
+import { routeMtuTo } from './route-mtu.js';
 
 const LINK_MTU = '/sys/class/net/eth0/mtu';
 const LARGEST_PACKET = 65_000;
@@ -41,6 +42,16 @@ function follow<T>(path: string, parse: (text: string) => T): () => T | undefine
   };
 }
 
+/** Keeps to what TCP would send: fragments prove nothing about the MTU, and some networks drop them. */
+async function mtuFollower(echo: Echo): Promise<() => void> {
+  if (!existsSync(LINK_MTU)) return () => {};
+  const linkMtu = () => Math.min(LARGEST_PACKET, Number(readFileSync(LINK_MTU, 'utf8')));
+  // The only address beyond its node that every pod knows from its start.
+  const beyond = process.env.KUBERNETES_SERVICE_HOST;
+  const routeMtu = beyond ? await routeMtuTo(beyond, linkMtu()) : Infinity;
+  return () => void (echo.mtu = Math.min(linkMtu(), routeMtu));
+}
+
 /** Returns where it listens. It runs until the process ends. */
 export async function startAgent({ host, port, servicePort, folder, node, print }: AgentOptions): Promise<AddressInfo> {
   let isReady = false;
@@ -54,14 +65,15 @@ export async function startAgent({ host, port, servicePort, folder, node, print 
   // A NodePort exposes this port outside the cluster, so the answer reveals nothing.
   if (servicePort) await once(createServer((socket) => socket.destroy()).listen(servicePort, host), 'listening');
   const echo = new Echo(host || undefined, bound.port);
+  const followMtu = await mtuFollower(echo);
+  followMtu();
   await echo.serve(bound.family === 'IPv6' ? 'udp6' : 'udp4');
 
   const prober = new Prober(echo, (report) => print(JSON.stringify(report)));
   const readPlan = follow(join(folder, 'plan'), (text) => JSON.parse(text) as Plan);
   const readRoster = follow(join(folder, 'roster'), (text) => text.split('\n'));
-  const hasLink = existsSync(LINK_MTU);
   setInterval(() => {
-    if (hasLink) echo.mtu = Math.min(LARGEST_PACKET, Number(readFileSync(LINK_MTU, 'utf8')));
+    followMtu();
     const plan = readPlan();
     if (plan) prober.tick(plan, readRoster() ?? [], Date.now());
     isReady = plan !== undefined && prober.ready;

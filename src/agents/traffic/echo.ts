@@ -11,8 +11,8 @@ const [QUESTION, ANSWER] = [0x6e723f, 0x6e7221];
 const [NUMBER_AT, SIZE_AT, HEAD] = [3, 7, 9];
 const SOCKET_USE_MS = 250;
 
-const isIPv6 = (address: string) => address.includes(':');
-const headersTo = (address: string) => (isIPv6(address) ? 48 : 28);
+export const isIPv6 = (address: string) => address.includes(':');
+export const headersTo = (address: string) => (isIPv6(address) ? 48 : 28);
 export const plainAddress = (address = ''): string => address.replace(/^::ffff:/, '');
 
 function packet(kind: number, number: number, size: number, length: number): Buffer {
@@ -26,7 +26,7 @@ function packet(kind: number, number: number, size: number, length: number): Buf
 const isKind = (message: Buffer, kind: number) => message.length >= HEAD && message.readUIntBE(0, NUMBER_AT) === kind;
 
 /** Node cannot forbid fragmentation, so a packet that the kernel had to fragment is noticed by its count. */
-function fragmentsMade(): string {
+export function fragmentsMade(): string {
   const lines = readFileSync('/proc/net/snmp', 'utf8').match(/^Ip:.*/gm) ?? [];
   const [names = [], values = []] = lines.map((line) => line.split(' '));
   const ipv6 = existsSync('/proc/net/snmp6') ? /Ip6FragCreates.*/.exec(readFileSync('/proc/net/snmp6', 'utf8')) : '';
@@ -40,7 +40,7 @@ interface Sender {
 }
 
 export class Echo {
-  /** Of this pod's link. */
+  /** The largest packet that this pod sends in one piece. */
   mtu = 1500;
   /** Hears who has sent a question. */
   onQuestion: (address: string) => void = () => {};
