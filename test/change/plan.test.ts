@@ -1,6 +1,7 @@
 import test from 'ava';
 import { drawPlan, manifestsOfPlan, planJson } from '../../src/report/plan-report.js';
 import { findPlan } from '../../src/change/route-plan.js';
+import { gatesBefore } from '../../src/change/staging.js';
 import { painter } from '../../src/report/snippet.js';
 import { evaluate } from '../../src/index.js';
 import {
@@ -141,6 +142,16 @@ test('a higher MTU with IPsec ends at that MTU, and waits for the hosts to have 
 });
 
 const MIGRATING = network({ migration: { mtu: { network: { from: 1400, to: 8900 }, machine: { to: 9000 } } } });
+
+test('OVN and SDN exit on a host that is too small, so a migration upwards begins only when every host has room', (t) => {
+  const first = /First wait for every host to have an MTU of at least 9000\n\n1. start/;
+  t.regex(textOf(planOf(network(ovn({ mtu: 8900 })), network())), first);
+  t.regex(textOf(planOf(sdn({ mtu: 8950 }), sdn({}))), first);
+  t.notRegex(textOf(planOf(network(ovn({ mtu: 1300 })), network())), /First wait/);
+
+  const byHand = judgeOne(MIGRATING, { applied: recordOf(network()), facts: FACTS });
+  t.regex(gatesBefore(rules, byHand)[0].text, /every host to have an MTU of at least 9000/);
+});
 
 for (const [name, desired] of [
   ['the wanted config', network(ovn({ mtu: 8900 }))],
