@@ -2,6 +2,13 @@
 
 /** Each is tried on the line of a syntax error, in which `‸` marks the token that could not be read. */
 const HABITS: [sign: RegExp, advice: string][] = [
+  [/‸[“”‘’`]/, 'write straight quotes: "…"'],
+  [/\b(message|help|because) \w[^"']*‸[^"']*$/, 'put the text in double quotes'],
+  [/\b(message|help|because) ".*" ?‸[,%]/, 'put a value inside the string, between braces: "{…}"'],
+  [/\b(matches|find)\(.*, ?‸\//, "a pattern goes in single quotes, with no slashes: 'PATTERN'"],
+  [/^\s*image \w*‸[-.]/, 'name an image like an environment variable: `image VARIABLE_NAME = "REFERENCE"`'],
+  [/\S ‸for \w+ in\b/, 'the item comes first in a loop: `all(item in list: condition)`'],
+  [/‸(elif|elsif|elseif)\b/, 'write `else if`'],
   [/^\s*carry [^=]*‸=/, 'write `carry PATH else VALUE`'],
   [/^\s*resource \w+ ?‸[=:]/, 'write `resource NAME { PROPERTY: VALUE, … }`'],
   [/^\s*ruleset \S+ for \w+‸[./]/, 'after `for`, write the name of a `resource`, with no group or version'],
@@ -79,7 +86,6 @@ const HABITS: [sign: RegExp, advice: string][] = [
   [/‸\/[/*]/, 'comments start with `#`'],
   [/‸\.\d/, 'numbers are whole, and an address goes in quotes'],
   [/‸-[A-Za-z]/, 'a name has no dashes: write it in camelCase'],
-  [/‸[“”‘’`]/, 'write straight quotes: "…"'],
   [/‸'/, 'close the string on the same line'],
   [/^\s*warn \w*‸\.[\w.]+\s*(because\b|$)/, 'to warn when a field changes, write `disruptive PATH because "…"`'],
   [/^\s*require \w*‸\.[\w.]+\s*$/, 'to demand a field, write `require NAME: has(PATH)`'],

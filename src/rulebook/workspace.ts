@@ -5,7 +5,7 @@ import memoize from 'lodash/memoize.js';
 import { parseDocuments } from '../input/documents.js';
 import { decode } from '../input/text.js';
 import type { Compiled } from '../language/compile.js';
-import { diagnose } from '../language/diagnostics.js';
+import { type Diagnostic, diagnose } from '../language/diagnostics.js';
 import type { CheckedModules } from '../language/modules.js';
 import type { SourceFile } from '../language/source.js';
 import { kindsOfCrd, type ApiKind } from './api-kinds.js';
@@ -69,9 +69,15 @@ function crdsOf({ rulesFolder }: Workspace): { name: string; kinds: ApiKind[] }[
     .map((name) => ({ name, kinds: kindsIn(decode(name, readFileSync(name)), name) }));
 }
 
+const unread = (name: string, advice: string) =>
+  diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', advice);
+
+export const misplacedIn = ({ rulesFolder }: Workspace): Diagnostic[] =>
+  misplacedFiles(rulesFolder).map(({ name, advice }) => unread(name, advice));
+
 /** The built-in rules are checked again only if they are the folder that is linted. */
 export function lintWorkspace(workspace: Workspace): Compiled {
-  const { files, own, rulesFolder, stored } = workspace;
+  const { files, own, stored } = workspace;
   const crds = crdsOf(workspace);
   const base = own.every(({ origin }) => origin !== undefined) ? stored : undefined;
   const compiled = lintFiles(
@@ -79,13 +85,10 @@ export function lintWorkspace(workspace: Workspace): Compiled {
     base,
     crds.flatMap(({ kinds }) => kinds),
   );
-  const unread = (name: string, advice: string) =>
-    diagnose([{ name, text: '' }], 'no-effect', [0, 0, 1], 'this file is not read', advice);
   const diagnostics = [
     ...compiled.diagnostics,
-    ...[...misplacedFiles(rulesFolder), ...(compiled.program ? unusedTemplates(own, compiled.program) : [])].map(
-      ({ name, advice }) => unread(name, advice),
-    ),
+    ...misplacedIn(workspace),
+    ...(compiled.program ? unusedTemplates(own, compiled.program) : []).map(({ name, advice }) => unread(name, advice)),
     ...crds.flatMap(({ name, kinds }) =>
       kinds.length > 0 ? [] : unread(name, 'only a CustomResourceDefinition counts here'),
     ),

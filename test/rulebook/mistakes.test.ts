@@ -4,7 +4,7 @@ import { BrokenRules } from '../../src/language/diagnostics.js';
 import { Rules } from '../../src/engine/rules.js';
 import { runCases } from '../../src/rulebook/cases/run-cases.js';
 import { lintWorkspace, openWorkspace } from '../../src/rulebook/workspace.js';
-import { folderWith } from '../support/command.js';
+import { folderWith, runNetrule } from '../support/command.js';
 
 const PACK = {
   'rules/net.rule': `ruleset site.net for Settings
@@ -146,8 +146,24 @@ const MISTAKES: [string, string, RegExp][] = [
   ['"] because', '"] unless has(data.ports) because', /put `when CONDITION` after it/],
   ['port > 1024', 'port > port.previous', /`previous\(value\)`/],
   ['app: ${{ app }}', "app: { $if: 'true', $then: a, else: b }", /`\$else` with its dollar sign/],
+  ['"no mode is set"', 'the mode is missing', /put the text in double quotes/],
+  ['"pods keep theirs"', '“pods keep theirs”', /straight quotes/],
+  ['"{data.ports} holds a low port"', '"%s holds a low port", data.ports', /between braces/],
+  ['port > 1024', 'matches(string(port), /^8/)', /with no slashes/],
+  ['port > 1024', '[80, 443] in port', /the item first/],
+  ['let namespace', 'image my-agent = "a"\nlet namespace', /like an environment variable/],
+  ['port in data.ports: port > 1024', 'port > 1024 for port in data.ports', /the item comes first/],
+  ['port > 1024', 'if port > 1 then true elif port > 2 then true else false', /`else if`/],
+  ['  name: agent', '\tname: agent', /use spaces/],
   ['rules/mine.rule', 'mine.rule', /not read\nmove it into rules/],
 ];
+
+test('netrule test fails on a file of cases that it would not run', (t) => {
+  const folder = folderWith(t, { ...PACK, 'rules/more.test.yml': PACK['rules/net.test.yaml'] });
+  const { status, stdout } = runNetrule(folder, 'test .');
+  t.is(status, 1);
+  t.regex(stdout, /more\.test\.yml[^]*end its name with `\.test\.yaml`/);
+});
 
 test('a template that no rule deploys is reported', (t) => {
   const folder = folderWith(t, { ...PACK, 'templates/spare/account.yaml': 'kind: ServiceAccount\n' });

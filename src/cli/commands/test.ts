@@ -6,7 +6,7 @@ import { programOf } from '../../language/compile.js';
 import { coverageOf } from '../../rulebook/cases/coverage.js';
 import { CASES_SUFFIX } from '../../rulebook/cases/read-cases.js';
 import { runCases } from '../../rulebook/cases/run-cases.js';
-import { openWorkspace } from '../../rulebook/workspace.js';
+import { misplacedIn, openWorkspace } from '../../rulebook/workspace.js';
 import { examples, EXIT, rulesOption } from '../options.js';
 import { stdout } from '../output.js';
 
@@ -14,10 +14,13 @@ function test(folder: string | undefined, options: { rules?: string[]; coverage?
   const workspace = openWorkspace(folder, options.rules);
   const program = programOf(workspace.files, workspace.stored);
   const { cases, failures, observed } = runCases(new Rules(program), workspace);
-  if (cases === 0 && !options.coverage) throw new Error(`${workspace.rulesFolder} holds no ${CASES_SUFFIX} file`);
+  // A file of cases under another name would pass by never being run.
+  const misplaced = misplacedIn(workspace);
+  if (cases + misplaced.length === 0 && !options.coverage)
+    throw new Error(`${workspace.rulesFolder} holds no ${CASES_SUFFIX} file`);
 
   const coverage = options.coverage && coverageOf(program, observed, new Set(workspace.own.map(({ name }) => name)));
-  const found = [...failures, ...(coverage ? coverage.gaps : [])];
+  const found = [...misplaced, ...failures, ...(coverage ? coverage.gaps : [])];
   const summary = [`${cases - failures.length} of ${cases} cases passed`];
   if (coverage) summary.push(`${coverage.statements - coverage.gaps.length} of ${coverage.statements} rules covered`);
   stdout.write(`${drawDiagnostics(found, stdout.colour)}${summary.join(', ')}\n`);

@@ -212,6 +212,7 @@ function membership(expr: Binary, scope: Scope): Checked {
 
 function adviceOnMembership(item: Checked, whole: Checked): string {
   const { type } = whole;
+  if (item.type.kind === 'list' && unify(item.type.of, type)) return 'write the item first, and the list after `in`';
   if (item.type.kind === 'list') return 'test each item, with `all(item in list: item in …)` or `any`';
   if (type.kind === 'ip' && isAddresses(item.type)) return 'write the address first, and the range after `in`';
   if (type.kind === 'list' && type.of.kind === 'range') return 'write a range without square brackets';

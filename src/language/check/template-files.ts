@@ -67,7 +67,9 @@ export class TemplateFiles {
     if (!error) return documents.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null));
     const advice = /^\s*\{\{-?\s*(if|range|with|include)\b/m.test(this.reporter.sources[source]!.text)
       ? 'Helm’s `{{ … }}` does not work here; write the keys `$if`, `$for` or `$include`'
-      : 'quote a value that holds `: ` or ` #`, or that stands inside `{…}` or `[…]`';
+      : error.code === 'TAB_AS_INDENT'
+        ? 'use spaces'
+        : 'quote a value that holds `: ` or ` #`, or that stands inside `{…}` or `[…]`';
     this.reporter.report('bad-template', [source, ...error.pos], `this is not valid YAML: ${error.message}`, advice);
     return [];
   }
