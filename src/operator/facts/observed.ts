@@ -153,10 +153,13 @@ function watchNodes(context: Context, spec: WatchSpec<KubeObject, unknown>, key:
     cancel = undefined;
     context.enqueue(key);
   };
+  // A shared watch replays its nodes before `watch` has returned.
+  let countNodes = () => 0;
   const cache: WatchCache<unknown> = context.watch(spec, () => {
-    cancel ??= context.clock.after(cache.keys().length * MS_FOR_EACH_NODE, wake);
+    cancel ??= context.clock.after(countNodes() * MS_FOR_EACH_NODE, wake);
     return [];
   });
+  countNodes = () => cache.keys().length;
   return cache;
 }
 
