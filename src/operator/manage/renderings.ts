@@ -10,11 +10,12 @@ import { unlessUnserved } from '../../kube/errors.js';
 import { digestOf, type Ref, refOf } from '../../kube/objects.js';
 import { identify, type Manifest, WORKLOADS } from '../../render/manifest.js';
 import { RenderError } from '../../render/render-deploys.js';
+import { groupOf } from '../../values/api-version.js';
 import { getPath, setPath } from '../../values/json.js';
 import type { Workload } from '../facts/workload.js';
 import type { Renderings } from '../rollout/request.js';
 import type { Carried } from '../rollout/rollout.js';
-import { FLAGS, goesBack, isMarked, type Rendering, renderingOf } from './manifests.js';
+import { FLAGS, goesBack, isMarked, MANAGED_LABEL, type Rendering, renderingOf } from './manifests.js';
 import { PODS_HASH, podsHashOf } from './node-pods.js';
 import type { PassInputs } from './target.js';
 
@@ -81,6 +82,9 @@ async function readApplied(client: KubeClient, ref: Ref, fieldManager: string, r
   const live = await unlessUnserved(client.get(ref));
   const object = live && (appliedBy(live, fieldManager) as Manifest | undefined);
   if (!object || isMarked(object, 'optional')) return undefined;
+  // At a takeover, the roles that run may grant rights that netrule does not hold, and so could not write again.
+  if (groupOf(object.apiVersion) === 'rbac.authorization.k8s.io' && !live.metadata.labels?.[MANAGED_LABEL])
+    return rendered;
   if (!WORKLOADS.includes(object.kind)) return object;
   // Its pods are the last good ones, whoever wrote their fields. On the way back it must not wait for its turn.
   setPath(object, ['spec', 'template'], getPath(live, ['spec', 'template']));
