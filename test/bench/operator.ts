@@ -124,9 +124,9 @@ export async function run() {
       // Long enough for the admission controller, which waits a second before it looks.
       await setTimeout(3000);
       await repeat(10, () => operator.idlePass());
-      return cluster.writes().length - before;
+      return cluster.writes().slice(before);
     };
-    report('API writes in ten idle passes', await writesDuring(() => {}), 'writes', { most: 0 });
+    report('API writes in ten idle passes', (await writesDuring(() => {})).length, 'writes', { most: 0 });
 
     const first = await operator.passes();
     const memory = [operator.residentMiB()];
@@ -147,7 +147,9 @@ export async function run() {
       await operator.stop();
       await (operator = startOperator(cluster)).started();
     };
-    report('API writes after a restart', await writesDuring(restart), 'writes', { most: 0 });
+    const writes = await writesDuring(restart);
+    const note = [...new Set(writes.map(({ objectRef }) => objectRef.resource))].join(', ');
+    report('API writes after a restart', writes.length, 'writes', { most: 0, note });
   } finally {
     for (const watch of watches) watch.stop();
     await operator?.stop();
