@@ -3,14 +3,24 @@ import { ACCOUNT } from '../../tools/local-cluster.js';
 import { NETWORK, networkCondition, operatorPod, runNetrule } from '../../tools/lab/netrule.js';
 import { isReady, NODE, POD } from '../../tools/lab/pods.js';
 import { PROBE_POD } from '../../tools/lab/probes.js';
-import { assertNothingLeft, assertPodMtu, assertSettled, edit, podsIn, progress, reaches, says } from './rollouts.js';
+import {
+  assertNothingLeft,
+  assertPodMtu,
+  assertSettled,
+  edit,
+  podsIn,
+  progress,
+  reaches,
+  says,
+  stageRollouts,
+} from './rollouts.js';
 import { labTests, routedCluster, streamFor } from './support.js';
 import { assertNothingLost } from './traffic.js';
 
 const test = await labTests({
   async setUp(lab) {
     await routedCluster(lab);
-    await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=staged']);
+    await stageRollouts(lab);
   },
 });
 

@@ -8,18 +8,23 @@ import { PodNetwork, probePods } from '../../tools/lab/probes.js';
 import { ROUTED_PACK } from '../../tools/lab/set-up.js';
 import { ACCOUNT } from '../../tools/local-cluster.js';
 import { folderWith } from '../support/command.js';
-import { allReachable } from './traffic.js';
+import { streamFor } from './support.js';
+import { allReachable, assertNothingLost } from './traffic.js';
 
 export const edit = (lab, routedConfig) => editNetwork(lab, { defaultNetwork: { routedConfig } });
 
 export const progress = async (lab) => (await readProgress(lab.admin, ACCOUNT.namespace, 'network')).content;
 
-export const reaches = (lab, what, isThere) =>
-  lab.until(what, async () => {
-    const now = await progress(lab);
-    if (!now || !isThere(now)) throw new Error(`${now?.state}: ${now?.message} ${now?.failure ?? ''}`);
-    return now;
-  });
+export const reaches = (lab, what, isThere, timeoutMs?) =>
+  lab.until(
+    what,
+    async () => {
+      const now = await progress(lab);
+      if (!now || !isThere(now)) throw new Error(`${now?.state}: ${now?.message} ${now?.failure ?? ''}`);
+      return now;
+    },
+    timeoutMs,
+  );
 
 export const says = (lab, type, pattern) =>
   lab.until(`${type} to say ${pattern}`, async () => {
@@ -29,10 +34,10 @@ export const says = (lab, type, pattern) =>
   });
 
 /** Makes a change, and returns the progress of the rollout that follows, once that has ended. */
-export async function rolloutOf(lab, change) {
+export async function rolloutOf(lab, change, timeoutMs?) {
   await change();
   await reaches(lab, 'the rollout to begin', ({ steps }) => steps.length > 0);
-  return reaches(lab, 'the rollout to end', ({ steps }) => steps.length === 0);
+  return reaches(lab, 'the rollout to end', ({ steps }) => steps.length === 0, timeoutMs);
 }
 
 /** The uids of a namespace's pods, by node. */
@@ -72,4 +77,19 @@ export async function assertSettled(t, lab, mtu) {
   await networkSettled(lab);
   await assertPodMtu(t, lab, mtu);
   await assertNothingLeft(t, lab);
+}
+
+export const stageRollouts = (lab) =>
+  lab.kubectl(['annotate', '--overwrite', 'network.operator', 'cluster', 'netrule.io/rollout=staged']);
+
+/** Enough for a route of several steps, where a provider takes a minute to start on each node. */
+export const ROLLOUT_MS = 15 * 60_000;
+
+/** Makes a change under a stream of packets. It must reach every node, and lose none. */
+export async function assertRollsOut(t, lab, mtu, change) {
+  const stream = await streamFor(t, lab);
+  const { state, failure } = await rolloutOf(lab, change, ROLLOUT_MS);
+  t.deepEqual({ state, failure }, { state: 'done', failure: undefined });
+  await assertSettled(t, lab, mtu);
+  await assertNothingLost(t, stream);
 }

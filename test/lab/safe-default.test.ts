@@ -7,7 +7,17 @@ import { isReady } from '../../tools/lab/pods.js';
 import { askCommand, PodNetwork, probePods, PROBES } from '../../tools/lab/probes.js';
 import { ROUTED_PACK } from '../../tools/lab/set-up.js';
 import { ACCOUNT } from '../../tools/local-cluster.js';
-import { assertNothingLeft, edit, loadFaultyPack, podsIn, progress, reaches, rolloutOf, says } from './rollouts.js';
+import {
+  assertNothingLeft,
+  edit,
+  loadFaultyPack,
+  podsIn,
+  progress,
+  reaches,
+  rolloutOf,
+  says,
+  stageRollouts,
+} from './rollouts.js';
 import { labTests, routedCluster, streamFor } from './support.js';
 import { allReachable, assertNothingLost } from './traffic.js';
 
@@ -158,7 +168,7 @@ test('a node whose agent cannot be pulled is not changed, and one that reboots m
 
 test('uninstalling takes back a step that is under way, and the network survives kubectl delete -k', async (t, lab) => {
   const stream = await streamFor(t, lab);
-  await lab.kubectl(['annotate', 'network.operator', 'cluster', 'netrule.io/rollout=staged']);
+  await stageRollouts(lab);
   await edit(lab, { mtu: 1300 });
   await reaches(lab, 'a cordon', ({ walk }) => walk?.batch[0]?.cordoned && walk.batch[0].stage !== 'restart');
   await lab.kubectl(['delete', 'deployment', `--namespace=${ACCOUNT.namespace}`, 'netrule', '--cascade=foreground']);

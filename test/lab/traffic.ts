@@ -1,5 +1,4 @@
-/** Assertions on packets between the probe pods of a dual-stack lab. */
-import { FAMILIES } from '../../tools/lab/addresses.js';
+/** Assertions on packets between the probe pods. */
 import { askCommand, PodNetwork, probePods, PROBES } from '../../tools/lab/probes.js';
 
 /** The pairs of nodes, with the IP family, between whose probe pods a packet gets no answer. By default it is of full size. */
@@ -8,7 +7,7 @@ export async function unreachable(lab, size?: number) {
   const tries = pods.map(async (from) => {
     const network = await PodNetwork.of(lab, from);
     const bytes = size ?? (await network.interfaceMtu());
-    const targets = pods.filter((to) => to !== from).flatMap((to) => FAMILIES.map((family) => ({ to, family })));
+    const targets = pods.filter((to) => to !== from).flatMap((to) => lab.families.map((family) => ({ to, family })));
     const answered = await Promise.all(targets.map(({ to, family }) => network.reaches(to, family, bytes)));
     return targets
       .filter((_, i) => !answered[i])
@@ -26,6 +25,7 @@ export const allReachable = (lab) =>
 
 export async function assertNothingLost(t, stream) {
   const { sent, losses } = await stream.stop();
+  t.log(`${sent} packets were sent`);
   t.true(sent > 0);
   t.deepEqual(losses, []);
 }

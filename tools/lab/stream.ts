@@ -23,6 +23,8 @@ export interface FlowCount {
   size: number;
   sent: number;
   lost: number;
+  /** The number of the first packet that was lost, and about when it was sent, to compare with the logs. */
+  firstLoss?: string;
 }
 
 export interface StreamCount {
@@ -50,6 +52,7 @@ class Flow {
   /** Packets up to this one had their time to arrive while both pods were still running. */
   #counted = 0;
   #complaint = '';
+  readonly #reportedAt: Date[] = [];
   stopped = false;
 
   constructor(
@@ -68,6 +71,7 @@ class Flow {
     createInterface(ping.stdout).on('line', (line) => {
       const sequence = Number(/icmp_seq=(\d+)/.exec(line)?.[1] ?? 0);
       this.#newest = Math.max(this.#newest, sequence);
+      this.#reportedAt[sequence] ??= new Date();
       if (line.includes(' bytes from ')) this.#answered.add(sequence);
     });
     this.#ping = ping;
@@ -89,9 +93,19 @@ class Flow {
   }
 
   get count(): FlowCount {
-    const lost = range(1, this.#counted + 1).filter((sequence) => !this.#answered.has(sequence)).length;
+    const lost = range(1, this.#counted + 1).filter((sequence) => !this.#answered.has(sequence));
     const { from, to, family, size } = this;
-    return { from: from.node.name, to: to.spec.nodeName!, family, size, sent: this.#counted, lost };
+    const [first] = lost;
+    const when = first && { firstLoss: `packet ${first}, at ${this.#reportedAt[first]?.toISOString()}` };
+    return {
+      from: from.node.name,
+      to: to.spec.nodeName!,
+      family,
+      size,
+      sent: this.#counted,
+      lost: lost.length,
+      ...when,
+    };
   }
 
   stop(): void {
