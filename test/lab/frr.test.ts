@@ -21,6 +21,8 @@ const router = (node) => `
     local as ${ROUTER_AS};
     neighbor ${node.addresses[4]} as ${CLUSTER_AS};
     passive;
+    # Or it would keep the node's routes for two minutes after FRR has gone.
+    graceful restart off;
     ipv4 { import all; export all; };
   }`;
 
