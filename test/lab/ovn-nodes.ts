@@ -45,6 +45,8 @@ async function prepareNode(node) {
     ip address flush dev eth0
     ip address add ${node.addresses[4]}/24 dev br-ex && ip link set br-ex up && ip route add default via "$gateway"
     mkdir -p /run/systemd`);
+  // It rereads its routes whenever a pod's link comes or goes. A cached flow that is checked meanwhile would drop packets.
+  await node.run(['ovs-vsctl', 'set', 'open', '.', 'other_config:flow-limit=0']);
   // The switch reads the uplink through a socket that holds 90 packets. A burst from the API server must not fill it.
   await node.run(['sysctl', '--write', 'net.ipv4.tcp_rmem=4096 16384 16384']);
   await node.writeFile('/usr/local/sbin/runc', RUNC, '755');
