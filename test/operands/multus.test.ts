@@ -169,3 +169,25 @@ for (const [name, variant, kept] of [
     t.notRegex(onHost(daemon, written), /^\/etc\//);
   });
 }
+
+for (const [place, facts, plugins, route] of [
+  ['OpenShift', OPENSHIFT, ['egress-router'], { 'default-route': ['192.0.2.1'] }],
+  ['plain Kubernetes', {}, ['netrule-return-path', 'egress-router'], {}],
+] as const) {
+  test(`on ${place}, Multus moves a router's default route only if no plugin must read the old one`, (t) => {
+    const base = {
+      apiVersion: 'network.operator.openshift.io/v1',
+      kind: 'EgressRouter',
+      metadata: { namespace: 'default', name: 'out' },
+      spec: { addresses: [{ ip: '192.0.2.7/24', gateway: '192.0.2.1' }] },
+    };
+    const find = finder(objectsOf({ base, facts }));
+    const config = JSON.parse(find('NetworkAttachmentDefinition').spec.config);
+    t.deepEqual(
+      (config.plugins ?? [config]).map(({ type }) => type),
+      [...plugins],
+    );
+    const { annotations } = find('Deployment').spec.template.metadata;
+    t.deepEqual(JSON.parse(annotations['k8s.v1.cni.cncf.io/networks']), [{ name: 'egress-router-cni-nad', ...route }]);
+  });
+}

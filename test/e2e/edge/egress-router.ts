@@ -80,7 +80,7 @@ test.serial('egress-router: waits for its APIs, deploys, reports, restarts on a 
   const first = await admin.get(deployment);
   t.is(first.metadata.annotations['release.openshift.io/version'], RELEASE);
   t.deepEqual(JSON.parse(first.spec.template.metadata.annotations['k8s.v1.cni.cncf.io/networks']), [
-    { name: 'egress-router-cni-nad', 'default-route': ['192.0.2.1'] },
+    { name: 'egress-router-cni-nad' },
   ]);
 
   const pods = { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
