@@ -2,7 +2,8 @@
 import { refOf } from '../../src/kube/objects.js';
 import { CONTROL_PLANE, hostAddresses } from '../../tools/lab/addresses.js';
 import { editNetwork, networkSettled } from '../../tools/lab/netrule.js';
-import { addressOf, isReady } from '../../tools/lab/pods.js';
+import { addressOf, isReady, POD } from '../../tools/lab/pods.js';
+import { askCommand, PodNetwork } from '../../tools/lab/probes.js';
 import { attachedPod, MULTUS_IMAGES, runNetwork, unlessGiven } from './operands.js';
 import { labTests } from './support.js';
 import { cniConfig, THIRD_PARTY, THIRD_PARTY_SPEC } from './third-party.js';
@@ -52,6 +53,8 @@ const test = await labTests({
 const pairOn = (t, lab, network) =>
   Promise.all(lab.nodes.map(({ name }) => attachedPod(t, lab, `on-${name}`, network, { node: name })));
 
+const pools = (lab) => lab.kubectl(['get', 'ippools', '--all-namespaces', '--output=json']);
+
 test('no container had to restart', async (t, lab) => {
   const containers = (await lab.pods('openshift-multus')).flatMap(({ status }) => status.containerStatuses);
   t.deepEqual([...new Set(containers.map(({ restartCount }) => restartCount))], [0]);
@@ -88,12 +91,11 @@ test('pods on two nodes get addresses from whereabouts, talk, and give them back
 
 test('the reconciler takes back an address that the plugin did not', async (t, lab) => {
   const { network, remove } = await attachedPod(t, lab, 'lost', 'pooled');
-  const pools = () => lab.kubectl(['get', 'ippools', '--all-namespaces', '--output=json']);
-  t.regex(await pools(), /default\/lost/);
+  t.regex(await pools(lab), /default\/lost/);
   await network.node.run('mv /opt/cni/bin/whereabouts /root');
   t.teardown(() => network.node.run('mv /root/whereabouts /opt/cni/bin'));
   await remove();
-  await lab.until('the address to be free', async () => !(await pools()).includes('default/lost'));
+  await lab.until('the address to be free', async () => !(await pools(lab)).includes('default/lost'));
 });
 
 test('an egress router passes on what pods of both nodes send, from its own address', async (t, lab) => {
@@ -117,6 +119,23 @@ test('an egress router passes on what pods of both nodes send, from its own addr
     const client = await attachedPod(t, lab, `client-${name}`, undefined, { node: name });
     t.is(await client.ask(addressOf(pod, 4), 80), `${lan(60)}\n`);
   }
+});
+
+test('after a reboot, pods have their networks again, and whereabouts holds no more addresses', async (t, lab) => {
+  const networks = ['pooled', 'leased'];
+  const place = (network, node) => attachedPod(t, lab, `${network}-${node}`, network, { node });
+  const [peers, rebooted] = await Promise.all(
+    lab.nodes.map(({ name }) => Promise.all(networks.map((network) => place(network, name)))),
+  );
+  await lab.node('node-2').restart();
+  for (const [index, { network }] of rebooted.entries()) {
+    const answer = await lab.until('the pod to talk again', async () => {
+      const pod = await PodNetwork.of(lab, await lab.admin.get(refOf({ ...POD, ...network.pod })));
+      return pod.run(askCommand(peers[index].address));
+    });
+    t.is(answer, 'node-1\n');
+  }
+  t.is((await pools(lab)).match(/default\/pooled-node-2/g).length, 1);
 });
 
 // Its controller gives up if any definition has other IPAM, and a pool can only be owned from its own namespace.
