@@ -1,7 +1,6 @@
 /** Loads the built-in rules, together with any others. */
 import { resolve } from 'node:path';
 import { Rules } from '../engine/rules.js';
-import type { Compiled } from '../language/compile.js';
 import type { SourceFile } from '../language/source.js';
 import { isBuiltIn, PACKAGE_ROOT, readBuiltIn, readFolder, rootOf } from './files.js';
 import { readStored } from './stored-program.js';
@@ -20,19 +19,9 @@ export function readExtra(folders: readonly string[], already = PACKAGE_ROOT): S
     .flatMap((folder) => readFolder(folder));
 }
 
-const addedFiles = ({ extra = [], files = [] }: LoadOptions): SourceFile[] => [
-  ...readExtra(extra),
-  ...files.map((file) => ({ ...file, origin: file.origin ?? 'files' })),
-];
-
-/** Checks rules and reports every diagnostic, warnings too. */
-export async function lintRules(options: LoadOptions = {}): Promise<Compiled> {
-  return (await import('./lint.js')).lintFiles([...readBuiltIn(), ...addedFiles(options)]);
-}
-
 /** Throws `BrokenRules` if any file has an error, and `UnreadableRules` if a folder cannot be read. */
-export async function loadRules(options: LoadOptions = {}): Promise<Rules> {
-  const added = addedFiles(options);
+export async function loadRules({ extra = [], files = [] }: LoadOptions = {}): Promise<Rules> {
+  const added = [...readExtra(extra), ...files.map((file) => ({ ...file, origin: file.origin ?? 'files' }))];
   const stored = readStored();
   if (stored && added.length === 0) return new Rules(stored.program);
   // The parser and the checker are loaded only when they are needed.

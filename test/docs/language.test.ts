@@ -6,7 +6,8 @@ import { format } from '../../src/language/format/format-file.js';
 import { FUNCTIONS, SPECIAL_FORMS } from '../../src/language/functions.js';
 import { LIMITS } from '../../src/language/limits.js';
 import { CODES } from '../../src/language/diagnostics.js';
-import { lintRules } from '../../src/rulebook/load.js';
+import { readBuiltIn } from '../../src/rulebook/files.js';
+import { lintFiles } from '../../src/rulebook/lint.js';
 import { blocksOf, runSnippets } from '../support/snippets.js';
 
 const reference = readFileSync('docs/language.md', 'utf8');
@@ -27,10 +28,11 @@ test('the reference lists every statement, function and limit', (t) => {
   );
 });
 
-test('the reference’s examples lint clean, and are laid out', async (t) => {
+test('the reference’s examples lint clean, and are laid out', (t) => {
   const files = blocksOf('docs/language.md').map(({ text }, at) => ({ name: `${at}.rule`, text }));
   const user = 'ruleset site.user for Network\ninclude site.port(lowest: 1024) as metrics at spec.metrics';
-  const { diagnostics } = await lintRules({ files: [...files, { name: 'user.rule', text: user }] });
+  const added = [...files, { name: 'user.rule', text: user }].map((file) => ({ ...file, origin: 'files' }));
+  const { diagnostics } = lintFiles([...readBuiltIn(), ...added]);
   t.deepEqual(
     diagnostics.filter(({ file }) => !file.includes('/')),
     [],
