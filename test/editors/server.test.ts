@@ -63,7 +63,7 @@ for (const [typed, line] of [
   ['let a = spec.default|Network.type', /^field spec\.defaultNetwork:/],
   ['let a = facts.host|MTU', /^fact hostMTU/],
   ['let a = pools.po|ds', /^let pods/],
-  ['include change.rem|oval(harm: "x")', /^# Warns when a field goes/],
+  ['include change.rem|oval(harm: "x")', /^# Warns when a field is removed/],
 ])
   test(`the definition of ${typed}`, async (t) => {
     const { uri, range } = await editor.ask('definition', newFile(t), HEADER + typed);
