@@ -8,7 +8,7 @@ import { NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
 import { isReady } from '../../tools/lab/pods.js';
 import { askCommand, PodNetwork, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
 import { ACCOUNT } from '../../tools/local-cluster.js';
-import { runNetwork, unlessGiven } from './operands.js';
+import { MULTUS_IMAGES, runNetwork, unlessGiven } from './operands.js';
 import { isolateUplinks, NO_UDP_AGGREGATION, OVN, SWITCHED_NODES } from './ovn-nodes.js';
 import { labTests, streamFor } from './support.js';
 import { allReachable, assertNothingLost } from './traffic.js';
@@ -23,7 +23,7 @@ const RECORD = {
 
 const test = await labTests({
   ...SWITCHED_NODES,
-  skip: unlessGiven('OVN_IMAGE', 'MULTUS_IMAGE', 'UPSTREAM_OBJECTS'),
+  skip: unlessGiven('OVN_IMAGE', ...MULTUS_IMAGES, 'UPSTREAM_OBJECTS'),
   async setUp(lab) {
     await isolateUplinks(lab);
     // Upstream expects these of OpenShift's nodes.
