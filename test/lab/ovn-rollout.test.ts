@@ -4,7 +4,7 @@ import { addressOf } from '../../tools/lab/pods.js';
 import { probePods } from '../../tools/lab/probes.js';
 import { IMAGES } from '../../tools/lab/set-up.js';
 import { ACCOUNT } from '../../tools/local-cluster.js';
-import { unlessGiven } from './operands.js';
+import { MULTUS_IMAGES, unlessGiven } from './operands.js';
 import { isolateUplinks, OVN, ovnCluster, setHostMtu, SWITCHED_NODES } from './ovn-nodes.js';
 import { assertRollsOut, ROLLOUT_MS, rolloutOf, says, stageRollouts } from './rollouts.js';
 import { labTests, streamFor } from './support.js';
@@ -16,7 +16,7 @@ const poolOf = (prefix) => ({ clusterNetwork: [{ cidr: `10.128.0.0/${prefix}`, h
 
 const test = await labTests({
   ...SWITCHED_NODES,
-  skip: unlessGiven('OVN_IMAGE', 'NEXT_OVN_IMAGE', 'MULTUS_IMAGE'),
+  skip: unlessGiven('OVN_IMAGE', 'NEXT_OVN_IMAGE', ...MULTUS_IMAGES),
   async setUp(lab) {
     // The pool has room for two nodes.
     await ovnCluster(lab, poolOf(22));
@@ -46,6 +46,8 @@ test('an upgrade reaches the nodes, and then the control plane', async (t, lab) 
     ['ovnkube-node node-2', 'ovnkube-node node-1', 'ovnkube-control-plane node-1'],
   );
 });
+
+test('one edit takes the MTU down', (t, lab) => assertRollsOut(t, lab, 1300, () => setMtu(lab, 1300)));
 
 test('one edit takes the MTU up, once the hosts have room', async (t, lab) => {
   await assertRollsOut(t, lab, 1900, async () => {
