@@ -2,59 +2,16 @@
 import { findCondition } from '../../src/kube/conditions.js';
 import { CONFIG_MAP, refOf } from '../../src/kube/objects.js';
 import { editNetwork, networkSettled } from '../../tools/lab/netrule.js';
-import { askCommand, PodNetwork, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
+import { askCommand, PodNetwork, probePods, PROBES } from '../../tools/lab/probes.js';
 import { patchStatusWith } from '../support/token.js';
-import { attachPod, runNetwork, unlessGiven } from './operands.js';
+import { attachPod, MULTUS_IMAGES, unlessGiven } from './operands.js';
+import { OVN, ovnCluster, SWITCHED_NODES } from './ovn-nodes.js';
 import { labTests } from './support.js';
 
-const OVN = 'openshift-ovn-kubernetes';
-
-/** The kernel may have no Open vSwitch, so it runs in user space, where checksums must be filled in before they reach it. */
-const startSwitch = (node) =>
-  node.run(`
-    /usr/share/openvswitch/scripts/ovs-ctl start --system-id=${node.name} --no-ovs-vswitchd
-    ovs-vswitchd --detach --pidfile --log-file
-    ovs-vsctl set open . external_ids:ovn-bridge-datapath-type=netdev
-    ovs-vsctl --may-exist add-br br-ex -- set bridge br-ex datapath_type=netdev external_ids:bridge-uplink=eth0 \\
-      other-config:hwaddr="$(cat /sys/class/net/eth0/address)" -- --may-exist add-port br-ex eth0
-    ethtool --offload eth0 tx off
-    gateway=$(ip route show default | cut -d ' ' -f 3)
-    ip address flush dev eth0
-    ip address add ${node.addresses[4]}/24 dev br-ex && ip link set br-ex up && ip route add default via "$gateway"`);
-
-/** ovnkube waits until it has subscribed to systemd over D-Bus. This greets it, and gives both of its calls an empty reply. */
-const SYSTEMD = String.raw`#!/bin/sh
-printf 'REJECTED EXTERNAL\r\nOK 0\r\nAGREE_UNIX_FD\r\n'
-for call in '\01' '\02'; do
-  grep --quiet --null-data -e AddMatch -e Subscribe
-  printf 'l\2\1\1\0\0\0\0%b\0\0\0\10\0\0\0\5\1u\0%b\0\0\0' "$call" "$call"
-done
-cat >/dev/null`;
-
 const test = await labTests({
-  skip: unlessGiven('OVN_IMAGE', 'MULTUS_IMAGE'),
-  nodes: 2,
-  families: [4],
-  nodePackages: ['openvswitch-switch', 'ethtool'],
-  async prepareNode(node) {
-    await startSwitch(node);
-    await node.writeFile('/usr/local/bin/systemd', SYSTEMD, '755');
-    await node.run('mkdir -p /run/systemd');
-    await node.startService('systemd', ['socat', 'UNIX-LISTEN:/run/systemd/private,fork', 'EXEC:systemd']);
-  },
-  async setUp(lab) {
-    await runNetwork(
-      lab,
-      { defaultNetwork: { type: 'OVNKubernetes' } },
-      {
-        ...CONFIG_MAP,
-        metadata: { namespace: 'openshift-network-operator', name: 'udp-aggregation-config' },
-        data: { 'disable-udp-aggregation': 'true' },
-      },
-    );
-    for (const pod of await startProbes(lab))
-      await (await PodNetwork.of(lab, pod)).run(['ethtool', '--offload', 'eth0', 'tx', 'off']);
-  },
+  ...SWITCHED_NODES,
+  skip: unlessGiven('OVN_IMAGE', ...MULTUS_IMAGES),
+  setUp: ovnCluster,
 });
 
 test('pods on two nodes reach each other at the full MTU, with UDP aggregation off', async (t, lab) => {
@@ -110,11 +67,12 @@ test('each node keeps its own entry in a status, and none writes again', async (
   };
   const nodes = ['node-1', 'node-2'];
   t.deepEqual(await reportingNodes(t, lab, qos, 'conditions'), nodes);
+  // ovnkube applies each condition a second time, without its timestamp. That is over by the time it has served another kind.
+  t.deepEqual(await reportingNodes(t, lab, firewall, 'messages'), nodes);
   const settled = await lab.until('the summary', async () => {
     const live = await lab.admin.get(refOf(qos));
     return live.status.status && live;
   });
-  t.deepEqual(await reportingNodes(t, lab, firewall, 'messages'), nodes);
   t.deepEqual(await reportingNodes(t, lab, policy, 'conditions'), nodes);
   t.deepEqual(await lab.admin.get(refOf(qos)), settled);
 });
