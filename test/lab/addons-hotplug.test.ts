@@ -1,14 +1,15 @@
 /** The addon multusDynamicNetworks, from images that you supply. */
+import { NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
 import { POD } from '../../tools/lab/pods.js';
 import { RUNTIME_SOCKET } from '../../tools/lab/runtime.js';
 import { ADDONS_NAMESPACE, addonsSettled, createAddons } from './addons.js';
-import { attachedPod, installWithImages, unlessGiven } from './operands.js';
+import { attachedPod, installWithImages, MULTUS_IMAGES, unlessGiven } from './operands.js';
 import { labTests } from './support.js';
-import { bridge, cniConfig, THIRD_PARTY } from './third-party.js';
+import { bridge, cniConfig, THIRD_PARTY, THIRD_PARTY_SPEC } from './third-party.js';
 
 const test = await labTests({
   ...THIRD_PARTY,
-  skip: unlessGiven('MULTUS_IMAGE', 'MULTUS_DYNAMIC_NETWORKS_CONTROLLER_IMAGE'),
+  skip: unlessGiven(...MULTUS_IMAGES, 'MULTUS_DYNAMIC_NETWORKS_CONTROLLER_IMAGE'),
   nodes: 1,
   async setUp(lab) {
     await installWithImages(lab);
@@ -45,5 +46,19 @@ test("it does so again after Multus's pod is replaced", async (t, lab) => {
   const before = await restarts();
   await lab.kubectl(['delete', 'pods', `--namespace=${ADDONS_NAMESPACE}`, '--selector=name=kube-multus-ds-amd64']);
   await lab.until('the controller to take the new socket', async () => (await restarts()) > before);
+  await plugAndUnplug(t, lab);
+});
+
+test('it does so too once a Network has taken Multus over, by the documented steps', async (t, lab) => {
+  const { name, ...kind } = NETWORK;
+  await lab.apply({ ...kind, metadata: { name }, spec: { ...poolsOf([4]), ...THIRD_PARTY_SPEC } });
+  await lab.until("the addon's Multus to go", async () =>
+    (await lab.pods(ADDONS_NAMESPACE)).every(({ metadata }) => !metadata.name.startsWith('multus')),
+  );
+  const daemon = ['--namespace=openshift-multus', 'daemonset/multus'];
+  await lab.until("the Network's Multus", () => lab.kubectl(['rollout', 'restart', ...daemon]));
+  await lab.kubectl(['rollout', 'status', ...daemon]);
+  await networkSettled(lab);
+  await addonsSettled(lab, ['dynamic-networks-controller-ds']);
   await plugAndUnplug(t, lab);
 });
