@@ -11,6 +11,8 @@ const FOLLOWED = ['bootID', 'kubeletVersion', 'containerRuntimeVersion', 'kernel
 
 interface FollowedNode {
   name: string;
+  /** Made once, since every pass looks each node up by it. */
+  subject: string;
   version: Version;
 }
 
@@ -18,6 +20,7 @@ export const NODES = {
   ...NODE,
   transform: (node: KubeObject): FollowedNode => ({
     name: node.metadata.name,
+    subject: subjectOf({ kind: NODE.kind, name: node.metadata.name }),
     version: {
       labels: node.metadata.labels ?? {},
       fields: pick(getPath(node, ['status', 'nodeInfo']) as JsonObject, FOLLOWED),
@@ -43,7 +46,7 @@ function compare({ name, version: now }: FollowedNode, was: Version): Happening[
 
 export const nodeSource = (nodes: FollowedNode[]): Source<FollowedNode> => ({
   name: 'nodes',
-  items: new Map(nodes.map((node) => [subjectOf({ ...NODE, ...node }), node])),
+  items: new Map(nodes.map((node) => [node.subject, node])),
   versionOf: ({ version }) => version,
   refOf: ({ name }) => ({ ...NODE, name }),
   compare,
