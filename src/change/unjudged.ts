@@ -1,4 +1,4 @@
-/** What could not be judged. If it has changed, that is a failure or a warning. If it has not, it fails nothing. */
+/** What could not be judged. If it has changed, that is a failure or a warning. If it has not, it is only listed. */
 import type { Document } from '../input/documents.js';
 import { spanOf } from '../input/positions.js';
 import { isUnknown, unknownsIn } from '../input/unknown.js';
@@ -19,10 +19,14 @@ export interface Unjudged {
   cluster?: string;
 }
 
-/** `before` is undefined where there is no earlier version, so that all is new, and nothing has changed. */
+/**
+ * `before` is undefined where there is no earlier version, so that all is new, and nothing has changed.
+ * With `isNeeded`, objects beside the gaps have changed, and their verdict must not depend on what is installed.
+ */
 export function judgeGaps(
   now: readonly Gap[],
   before: readonly Gap[] | undefined,
+  isNeeded = false,
 ): { unjudged: Unjudged[]; skipped: Skipped[] } {
   const [unjudged, skipped]: [Unjudged[], Skipped[]] = [[], []];
   const report = ({ cure, file, line }: Gap, severity: Unjudged['severity'], message: string) =>
@@ -40,6 +44,8 @@ export function judgeGaps(
     const isChanged = before !== undefined && !old.has(content);
     if (isChanged && severity !== 'note') report(gap, severity, `${what} has changed, and was not judged: ${cause}`);
     else if (!before && severity === 'error') report(gap, severity, `${what} was not judged: ${cause}`);
+    else if (isNeeded && gap.lacksProgram && severity === 'error')
+      report(gap, severity, `${what} is needed to judge the change, and was not read: ${cause}`);
     else if (isChanged || !before || severity === 'error') skipped.push({ what, why: cause });
   }
   const kept = new Set(now.flatMap(({ content, what }) => [content, what]));

@@ -12,6 +12,7 @@ import { InputError } from '../input/text.js';
 import type { Gap, Skipped, Unit } from '../input/units.js';
 import { listSkipped } from '../report/skipped.js';
 import type { Read } from '../repository/read.js';
+import { equal } from '../values/edits.js';
 import type { JsonObject } from '../values/json.js';
 import { listPaths, readVersions, type VersionOptions } from './versions.js';
 
@@ -60,8 +61,8 @@ export async function readClusterInputs(
   if (paths.length === 0) changed.push({ path: '.', now: [], before: [] });
 
   const factFiles = [facts, named].flatMap((file) => file ?? []);
-  const judged = (gaps: Gap[], earlier: Gap[]) => {
-    const result = judgeGaps(gaps, isCompared ? earlier : undefined);
+  const judged = (gaps: Gap[], earlier: Gap[], isNeeded?: boolean) => {
+    const result = judgeGaps(gaps, isCompared ? earlier : undefined, isNeeded);
     skipped.push(...result.skipped);
     return result.unjudged;
   };
@@ -71,7 +72,7 @@ export async function readClusterInputs(
     const name = isOverlay || isRendered || all.length > 1 ? cluster.path : undefined;
     const inputs = { ...versionsOf(cluster, isGit), given: { ...factsFor(cluster, factFiles), ...given } };
     const unjudged = [
-      ...judged(gapsIn(cluster.now), gapsIn(cluster.before)),
+      ...judged(gapsIn(cluster.now), gapsIn(cluster.before), !equal(valuesIn(cluster.now), valuesIn(cluster.before))),
       ...(isCompared ? judgeUnruled(cluster.now, cluster.before, inputs.whole === true) : []),
     ].map((each) => ({ ...each, cluster: name }));
     return {
@@ -156,6 +157,9 @@ function noConfigIn(rules: Rules, paths: readonly string[], skipped: Skipped[]):
       : [...listSkipped(skipped), `the kinds are ${kinds.join(', ')}`];
   return new InputError(listPaths(paths), ['found no config', ...causes].join('; '));
 }
+
+const valuesIn = (units: Unit[]) =>
+  units.flatMap(({ configs, objects }) => [...configs.map(({ value }) => value), ...objects]);
 
 const isDump = ({ type }: Unit) => type === 'dump';
 

@@ -36,6 +36,8 @@ export interface Gap {
   cause: string;
   /** Set if the cause is something that this machine lacks, and not a fault in the files. */
   cure?: string;
+  /** What the machine lacks is helm or kustomize. */
+  lacksProgram?: boolean;
   /** Differs between two versions if it has changed. */
   content: string;
   file: string;

@@ -53,7 +53,7 @@ export class Fetcher {
         folder,
         pickBy(process.env, (_, key) => NETWORK_SETTINGS.test(key)),
       ).catch((error: unknown) => {
-        throw error instanceof Unexpanded ? new Unexpanded(error.message, error.cure ?? cure) : error;
+        throw error instanceof Unexpanded && !error.cure ? new Unexpanded(error.message, cure) : error;
       });
       this.options.onFetch(name);
       if (isFixed) keep(folder, cache, cached);

@@ -4,7 +4,7 @@ import { spanOf } from '../input/positions.js';
 import { InputError } from '../input/text.js';
 import type { Gap } from '../input/units.js';
 import { follow } from './origins.js';
-import { Unexpanded } from './programs.js';
+import { MissingProgram, Unexpanded } from './programs.js';
 
 /** What an expander gives. */
 export interface Contents {
@@ -29,5 +29,5 @@ export function gapAt(place: Written | string, gap: Omit<Gap, 'file' | 'line'>):
 export function gapFrom(error: unknown, place: Written | string, gap: Pick<Gap, 'severity' | 'what' | 'content'>): Gap {
   if (!(error instanceof Unexpanded || error instanceof InputError)) throw error;
   const cure = error instanceof Unexpanded ? error.cure : undefined;
-  return gapAt(place, { ...gap, cause: error.message, cure });
+  return gapAt(place, { ...gap, cause: error.message, cure, lacksProgram: error instanceof MissingProgram });
 }

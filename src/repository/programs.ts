@@ -22,6 +22,8 @@ export class Unexpanded extends Error {
   }
 }
 
+export class MissingProgram extends Unexpanded {}
+
 const TIMEOUT_SECONDS = 120;
 const LONGEST_CAUSE = 400;
 

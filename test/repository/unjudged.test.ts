@@ -2,6 +2,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
+import { folderWith } from '../support/command.js';
 import {
   documents,
   fluxKustomization,
@@ -52,6 +53,18 @@ test('helm is asked for only when a chart is to be rendered', async (t) => {
   t.like(await repo.run('. --exclude net/release.yaml', { PATH: '' }), { status: 2 });
   repo.write(lan());
   t.like(await repo.run('. --exclude net/release.yaml', { PATH: '' }), { status: 0 });
+});
+
+test('without helm, an edit beside an unchanged release is not accepted', async (t) => {
+  const repo = repository(t, { ...root(), ...release(), ...lan() });
+  const old = folderWith(t, { ...root(), ...release(), ...lan() });
+  const check = (env = {}) => repo.run(`. --applied ${old} --offline --charts ${repo.charts}`, env);
+  t.like(await check({ PATH: '' }), { status: 0 });
+  repo.write({ 'net/pool.yaml': pool('lan', '10.40.3.0/28') });
+  t.regex((await check()).output, /error\[guarded.metallb.pods\]/);
+  const { status, output } = await check({ PATH: '' });
+  t.is(status, 2);
+  t.regex(output, /the release cilium.* is needed to judge the change.*helm is not on the PATH/);
 });
 
 test('a variable with no value is unknown, and a change to an encrypted one is a warning', async (t) => {

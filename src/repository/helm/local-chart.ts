@@ -9,7 +9,7 @@ import { listFiles } from '../../rulebook/files.js';
 import type { Json } from '../../values/json.js';
 import { hashOf, listAt, textAt } from '../fields.js';
 import { at, ifYaml } from '../origins.js';
-import { Unexpanded, type Files } from '../programs.js';
+import { MissingProgram, Unexpanded, type Files } from '../programs.js';
 import type { Version } from '../version.js';
 
 export class LocalChart {
@@ -101,7 +101,7 @@ export class LocalChart {
         for (const [path, content] of more) files.set(`charts/${path}`, content);
         dependencies.push(entry);
       } catch (error) {
-        if (!(error instanceof Unexpanded) || local) throw error;
+        if (!(error instanceof Unexpanded) || error instanceof MissingProgram || local) throw error;
         if (isGuarded) throw new Unexpanded(`it needs ${name} ${wanted ?? ''}, and ${error.message}`, error.cure);
       }
     }

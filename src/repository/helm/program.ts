@@ -1,6 +1,6 @@
 /** Runs the helm on the PATH, with none of the user's plugins, repositories or logins. */
 import escapeRegExp from 'lodash/escapeRegExp.js';
-import { run, scratchFolder, Unexpanded } from '../programs.js';
+import { MissingProgram, run, scratchFolder } from '../programs.js';
 
 const HOMES = ['HELM_CONFIG_HOME', 'HELM_CACHE_HOME', 'HELM_DATA_HOME', 'DOCKER_CONFIG'];
 
@@ -25,5 +25,5 @@ export async function helm(
     env: { ...env, ...Object.fromEntries(HOMES.map((name) => [name, home])) },
   });
   if (output !== undefined) return output;
-  throw new Unexpanded('helm is not on the PATH', 'install it, as https://helm.sh/docs/intro/install/ describes');
+  throw new MissingProgram('helm is not on the PATH', 'install it, as https://helm.sh/docs/intro/install/ describes');
 }

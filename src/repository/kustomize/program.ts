@@ -1,7 +1,7 @@
 /** Builds a staged kustomization with the kustomize or kubectl on the PATH. */
 import { join } from 'node:path';
 import { hashOf } from '../fields.js';
-import { run, scratchFolder, Unexpanded, type Files, type Programs } from '../programs.js';
+import { MissingProgram, run, scratchFolder, type Files, type Programs } from '../programs.js';
 
 const BUILDERS = [
   ['kustomize', 'build'],
@@ -22,7 +22,7 @@ export const kustomize = (programs: Programs, files: Files, folder: string): Pro
       const output = await run({ program, args: [verb, path, ...RESTRICTIONS], causeIn });
       if (output !== undefined) return output;
     }
-    throw new Unexpanded(
+    throw new MissingProgram(
       'neither kustomize nor kubectl is on the PATH',
       'install one of them, as https://kubectl.docs.kubernetes.io/installation/ describes',
     );
