@@ -1,5 +1,5 @@
 /** The addon multusDynamicNetworks, from images that you supply. */
-import { NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
+import { networkOf, networkSettled } from '../../tools/lab/netrule.js';
 import { POD } from '../../tools/lab/pods.js';
 import { RUNTIME_SOCKET } from '../../tools/lab/runtime.js';
 import { ADDONS_NAMESPACE, addonsSettled, createAddons } from './addons.js';
@@ -50,8 +50,7 @@ test("it does so again after Multus's pod is replaced", async (t, lab) => {
 });
 
 test('it does so too once a Network has taken Multus over, by the documented steps', async (t, lab) => {
-  const { name, ...kind } = NETWORK;
-  await lab.apply({ ...kind, metadata: { name }, spec: { ...poolsOf([4]), ...THIRD_PARTY_SPEC } });
+  await lab.apply(networkOf([4], THIRD_PARTY_SPEC));
   await lab.until("the addon's Multus to go", async () =>
     (await lab.pods(ADDONS_NAMESPACE)).every(({ metadata }) => !metadata.name.startsWith('multus')),
   );

@@ -1,5 +1,5 @@
 /** What the scenarios share that run images which you supply. See docs/lab.md. */
-import { installNetrule, NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
+import { installNetrule, networkOf, networkSettled } from '../../tools/lab/netrule.js';
 import { isReady, POD } from '../../tools/lab/pods.js';
 import { askCommand, PodNetwork, PROBE_POD } from '../../tools/lab/probes.js';
 
@@ -24,8 +24,7 @@ export const installWithImages = (lab) =>
 /** Installs netrule with the given images, then `objects` and an IPv4 Network, and waits until it runs. */
 export async function runNetwork(lab, spec, ...objects) {
   await installWithImages(lab);
-  const { name, ...kind } = NETWORK;
-  await lab.apply(...objects, { ...kind, metadata: { name }, spec: { ...poolsOf([4]), ...spec } });
+  await lab.apply(...objects, networkOf([4], spec));
   await networkSettled(lab);
   await lab.nodesReady();
 }

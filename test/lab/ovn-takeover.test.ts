@@ -4,7 +4,7 @@
  */
 import { CONFIG_MAP } from '../../src/kube/objects.js';
 import { PACKAGE_ROOT } from '../../src/rulebook/files.js';
-import { NETWORK, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
+import { networkOf, networkSettled, poolsOf } from '../../tools/lab/netrule.js';
 import { isReady } from '../../tools/lab/pods.js';
 import { askCommand, PodNetwork, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
 import { ACCOUNT } from '../../tools/local-cluster.js';
@@ -40,8 +40,7 @@ const test = await labTests({
       ),
     ]);
     await lab.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);
-    const { name, ...kind } = NETWORK;
-    await lab.apply({ ...kind, metadata: { name }, spec: { ...poolsOf([4]), defaultNetwork } }, NO_UDP_AGGREGATION);
+    await lab.apply(networkOf([4], { defaultNetwork }), NO_UDP_AGGREGATION);
     const metadata = { namespace: ACCOUNT.namespace, name: 'applied-cluster' };
     const record = { ...CONFIG_MAP, metadata, data: { applied: JSON.stringify(RECORD) } };
     await lab.kubectl([...applyAsUpstream, '--filename=-'], JSON.stringify(record));

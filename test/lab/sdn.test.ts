@@ -1,11 +1,11 @@
 /** OpenShiftSDN on two nodes, from images that you supply. See docs/lab.md. */
-import { CONFIG_MAP, refOf } from '../../src/kube/objects.js';
+import { refOf } from '../../src/kube/objects.js';
 import { editNetwork, networkSettled } from '../../tools/lab/netrule.js';
-import { isReady, POD } from '../../tools/lab/pods.js';
-import { askCommand, PodNetwork, PROBE_POD, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
+import { isReady } from '../../tools/lab/pods.js';
+import { askCommand, PodNetwork, probePods, PROBES, startProbes } from '../../tools/lab/probes.js';
 import { RUNTIME_SOCKET } from '../../tools/lab/runtime.js';
-import { ACCOUNT } from '../../tools/local-cluster.js';
-import { runNetwork, unlessGiven } from './operands.js';
+import { RECORD } from '../support/operator.js';
+import { attachedPod, runNetwork, unlessGiven } from './operands.js';
 import { isolateUplinks, SWITCHED_NODES } from './ovn-nodes.js';
 import { labTests } from './support.js';
 import { allReachable } from './traffic.js';
@@ -36,19 +36,18 @@ const test = await labTests({
 });
 
 /** The network of a pod on node-1, in a new namespace. */
-async function strangerIn(lab, namespace) {
+async function strangerIn(t, lab, namespace) {
   await lab.apply(
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name: 'default' } },
-    { ...POD, metadata: { namespace, name: 'stranger' }, spec: { ...PROBE_POD.spec, nodeName: 'node-1' } },
   );
-  return PodNetwork.of(lab, await lab.until('a pod', async () => (await lab.pods(namespace)).find(isReady)));
+  return (await attachedPod(t, lab, 'stranger', undefined, { namespace, node: 'node-1' })).network;
 }
 
 /** The mode is frozen, so this forces it, and starts every pod anew. */
 async function reinstall(lab, mode) {
   await editNetwork(lab, { defaultNetwork: { openshiftSDNConfig: { mode } } });
-  await lab.admin.delete({ ...CONFIG_MAP, namespace: ACCOUNT.namespace, name: 'applied-cluster' });
+  await lab.admin.delete(RECORD);
   const plugin = `--for=jsonpath={.pluginName}=redhat/openshift-ovs-${mode.toLowerCase()}`;
   await lab.kubectl(['wait', plugin, '--timeout=200s', 'clusternetwork/default']);
   await lab.kubectl(['delete', 'pods', '--all', `--namespace=${SDN}`]);
@@ -73,7 +72,7 @@ test('pods on two nodes reach each other at the full MTU, and through a Service'
 });
 
 test('in NetworkPolicy mode, another namespace is let in until a policy forbids it', async (t, lab) => {
-  const [stranger, [, to]] = [await strangerIn(lab, 'policed'), await probePods(lab)];
+  const [stranger, [, to]] = [await strangerIn(t, lab, 'policed'), await probePods(lab)];
   await lab.until('an answer', () => stranger.reaches(to, 4, 100));
   await lab.apply(DENY_ALL);
   await lab.until('the policy to be enforced', async () => !(await stranger.reaches(to, 4, 100)));
@@ -84,8 +83,8 @@ test('in NetworkPolicy mode, another namespace is let in until a policy forbids 
 test('in Multitenant mode, another namespace is kept out, and kube-system is not', async (t, lab) => {
   await reinstall(lab, 'Multitenant');
   // The namespace default is open to all, so the target is in one of its own.
-  const [{ pod: to }, stranger] = [await strangerIn(lab, 'tenant-a'), await strangerIn(lab, 'tenant-b')];
-  const system = await strangerIn(lab, 'kube-system');
+  const [{ pod: to }, stranger] = [await strangerIn(t, lab, 'tenant-a'), await strangerIn(t, lab, 'tenant-b')];
+  const system = await strangerIn(t, lab, 'kube-system');
   await lab.until('an answer', () => system.reaches(to, 4, 100));
   t.false(await stranger.reaches(to, 4, 100));
 });
@@ -93,6 +92,6 @@ test('in Multitenant mode, another namespace is kept out, and kube-system is not
 test('in Subnet mode, every pod is let in, whatever a policy says', async (t, lab) => {
   await lab.apply(DENY_ALL);
   await reinstall(lab, 'Subnet');
-  const [stranger, [, to]] = [await strangerIn(lab, 'open'), await probePods(lab)];
+  const [stranger, [, to]] = [await strangerIn(t, lab, 'open'), await probePods(lab)];
   t.true(await lab.until('an answer', () => stranger.reaches(to, 4, 100)));
 });

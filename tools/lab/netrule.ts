@@ -78,14 +78,15 @@ export function poolsOf(families: readonly Family[]) {
   };
 }
 
+/** A Network with the lab's pools of these families, and more of `spec`. */
+export function networkOf(families: readonly Family[], spec: object) {
+  const { name, ...kind } = NETWORK;
+  return { ...kind, metadata: { name }, spec: { ...poolsOf(families), ...spec } };
+}
+
 /** Creates a Network for examples/routed with more of `spec`, and waits until it runs and the nodes are Ready. */
 export async function startRoutedNetwork(lab: Lab, spec: object = {}): Promise<void> {
-  const { name, ...kind } = NETWORK;
-  await lab.apply({
-    ...kind,
-    metadata: { name },
-    spec: { ...poolsOf(lab.families), defaultNetwork: { type: 'Routed' }, ...spec },
-  });
+  await lab.apply(networkOf(lab.families, { defaultNetwork: { type: 'Routed' }, ...spec }));
   await networkSettled(lab);
   await lab.nodesReady();
 }
