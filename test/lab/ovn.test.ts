@@ -67,12 +67,12 @@ test('each node keeps its own entry in a status, and none writes again', async (
   };
   const nodes = ['node-1', 'node-2'];
   t.deepEqual(await reportingNodes(t, lab, qos, 'conditions'), nodes);
-  // ovnkube applies each condition a second time, without its timestamp. That is over by the time it has served another kind.
-  t.deepEqual(await reportingNodes(t, lab, firewall, 'messages'), nodes);
-  const settled = await lab.until('the summary', async () => {
+  // ovnkube applies each condition a second time, without its timestamp.
+  const settled = await lab.until('the summary, and the second writes', async () => {
     const live = await lab.admin.get(refOf(qos));
-    return live.status.status && live;
+    return live.status.status && !live.status.conditions.some((each) => each.lastTransitionTime) && live;
   });
+  t.deepEqual(await reportingNodes(t, lab, firewall, 'messages'), nodes);
   t.deepEqual(await reportingNodes(t, lab, policy, 'conditions'), nodes);
   t.deepEqual(await lab.admin.get(refOf(qos)), settled);
 });
