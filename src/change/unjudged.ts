@@ -1,4 +1,4 @@
-/** What could not be judged. If it has changed, that is a failure or a warning. If it has not, it is only listed. */
+/** What could not be judged. If it has changed, that is a failure or a warning. If nothing near it has, it is only listed. */
 import type { Document } from '../input/documents.js';
 import { spanOf } from '../input/positions.js';
 import { isUnknown, unknownsIn } from '../input/unknown.js';
@@ -21,7 +21,7 @@ export interface Unjudged {
 
 /**
  * `before` is undefined where there is no earlier version, so that all is new, and nothing has changed.
- * With `isNeeded`, objects beside the gaps have changed, and their verdict must not depend on what is installed.
+ * With `isNeeded`, objects beside the gaps have changed, and may clash with what the gaps hold.
  */
 export function judgeGaps(
   now: readonly Gap[],
@@ -44,8 +44,12 @@ export function judgeGaps(
     const isChanged = before !== undefined && !old.has(content);
     if (isChanged && severity !== 'note') report(gap, severity, `${what} has changed, and was not judged: ${cause}`);
     else if (!before && severity === 'error') report(gap, severity, `${what} was not judged: ${cause}`);
-    else if (isNeeded && gap.lacksProgram && severity === 'error')
-      report(gap, severity, `${what} is needed to judge the change, and was not read: ${cause}`);
+    else if (isNeeded && severity === 'error')
+      report(
+        gap,
+        gap.lacksProgram ? 'error' : 'warning',
+        `${what} is needed to judge the change, and was not read: ${cause}`,
+      );
     else if (isChanged || !before || severity === 'error') skipped.push({ what, why: cause });
   }
   const kept = new Set(now.flatMap(({ content, what }) => [content, what]));

@@ -23,11 +23,19 @@ const root = (more) => ({ 'clusters/east/net.yaml': fluxKustomization('net', './
 const lan = (...more) => ({ 'net/pool.yaml': pool('lan', '192.0.2.0/28', ...more) });
 const secret = (stringData) => object('v1', 'Secret', 'private', { stringData });
 
-test('a chart that is not at hand fails only a change to its release', async (t) => {
+test('a chart that is not at hand fails a change to its release, and is a warning for a network change beside it', async (t) => {
   const repo = repository(t, { ...root(), ...release({}, '1.7.0'), ...lan() });
   const beside = await repo.check(lan('192.0.2.32/28'));
   t.is(beside.status, 0);
-  t.regex(beside.output, /not judged:\n.*--offline.*cilium 1.7.0/);
+  t.regex(beside.output, /net\/release.yaml:\d+: warning.*cilium 1.7.0 is needed to judge the change.*--offline/);
+  t.like(await repo.check({}, '--strict'), { status: 1 });
+  t.like(
+    await repo.check(
+      { ...lan(), 'net/role.yaml': object('rbac.authorization.k8s.io/v1', 'Role', 'reader') },
+      '--strict',
+    ),
+    { status: 0 },
+  );
   const { status, output } = await repo.check(release({ values: { debug: true } }, '1.7.0'));
   t.is(status, 2);
   t.regex(output, /net\/release.yaml:\d+: error.*has changed[^]*help: +put cilium-1.7.0.tgz/);
