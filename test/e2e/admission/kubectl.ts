@@ -23,6 +23,7 @@ const isDenied = (spec, words: RegExp, ref = NETWORK) =>
   );
 
 const PORT = 'ovn.overlay.genevePort';
+const NETWORK_POLICY = { ...POLICY, name: 'netrule.networks.operator.openshift.io' };
 const start = (admission) => cluster.startOperator({ options: { admission } });
 const restart = (admission) => start(admission).then(() => inForce(admission ?? 'warn', PORT));
 const published = (kind) => admin.list({ ...kind, labelSelector: POLICY_LABEL });
@@ -190,7 +191,9 @@ onNetwork('a change is forced with the operator down', async (t) => {
 });
 
 onNetwork('the annotation lifts the policy while the operator runs', async (t) => {
+  await inForce('deny', PORT);
   await admin.patch(RECORD, { metadata: { annotations: { [LIFT_ANNOTATION]: '' } } });
+  await cluster.gone(NETWORK_POLICY);
   await eventually(async () => !(await isDenied(ovn({ genevePort: 6085 }), /^/)));
   t.deepEqual(await patch(ovn({ genevePort: 6085 })), QUIET);
   await admin.delete(RECORD);
@@ -230,12 +233,11 @@ onNetwork('neither the policy nor the webhook honours a waiver that a site forbi
 });
 
 onNetwork('a policy that the API server refuses is withdrawn, and status lists only what holds', async (t) => {
-  const policy = { ...POLICY, name: 'netrule.networks.operator.openshift.io' };
   const proxy = await startFaultProxy(cluster);
   t.teardown(() => proxy.stop());
   proxy.inject(
     { kind: 'status', code: 422 },
-    { when: ({ method, path }) => method === 'PUT' && path.endsWith(policy.name) },
+    { when: ({ method, path }) => method === 'PUT' && path.endsWith(NETWORK_POLICY.name) },
   );
   await cluster.stopOperator();
   await admin.apply(packOf('ruleset site for Network\nfreeze spec.operatorLogLevel because "so"'), {
@@ -245,7 +247,7 @@ onNetwork('a policy that the API server refuses is withdrawn, and status lists o
   t.teardown(() => admin.delete(configMap('site')));
   const kubeconfig = await cluster.kubeconfigFor({ serviceAccount: ACCOUNT, server: proxy.url });
   await cluster.startOperator({ kubeconfig, options: { admission: 'deny' } });
-  await cluster.gone(policy);
+  await cluster.gone(NETWORK_POLICY);
   await eventually(() => isDenied({ operatorLogLevel: 'Debug' }, /webhook.*site\.operatorLogLevel/));
   const { floor } = await readAdmission(admin, 'default');
   t.true(floor.includes('provider.type') && !floor.includes(PORT));
