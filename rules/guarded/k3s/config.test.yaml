@@ -58,3 +58,9 @@ cases:
     config: { '.["cluster-cidr"]': '100.64.0.0/16,fd00:42::/56' }
     verdict: accepted
     fires: bothRanges
+
+  an invalid value of another key hides nothing:
+    applied: {}
+    config: { '.["node-ip"]': nonsense, '.["service-cidr"]': nonsense, '.["cluster-cidr"]': 100.65.0.0/16 }
+    verdict: rejected
+    fires: [podSubnet, schema.type]

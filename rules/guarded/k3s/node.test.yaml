@@ -23,3 +23,11 @@ cases:
     config: { '.["cluster-dns"]': 10.43.0.1 }
     verdict: rejected
     fires: dnsTaken
+
+  the second family may be appended:
+    config:
+      '.["cluster-cidr"]': '100.64.0.0/16,fd00:42::/56'
+      '.["service-cidr"]': '100.65.0.0/16,fd00:43::/112'
+      '.["node-ip"]': 192.0.2.7
+      '.["node-ip+"]': '2001:db8::7'
+    fires: []

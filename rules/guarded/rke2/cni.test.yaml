@@ -20,3 +20,13 @@ cases:
     config: { .cni: none }
     verdict: accepted
     fires: pluginHandedOver
+
+  the plugin may be appended to multus:
+    config: { .cni: multus, '.["cni+"]': cilium }
+    fires: []
+
+  an appended plugin cannot change either:
+    applied: { .cni: multus, '.["cni+"]': cilium }
+    config: { .cni: multus, '.["cni+"]': calico }
+    verdict: rejected
+    fires: { appended.primary: from cilium to calico }
