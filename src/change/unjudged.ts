@@ -1,7 +1,7 @@
 /** What could not be judged. If it has changed, that is a failure or a warning. If nothing near it has, it is only listed. */
 import type { Document } from '../input/documents.js';
 import { spanOf } from '../input/positions.js';
-import { isUnknown, unknownsIn } from '../input/unknown.js';
+import { isUnknown, unknownsIn, unknownWordsIn } from '../input/unknown.js';
 import type { Gap, Skipped, Unit } from '../input/units.js';
 import { mayShow, specPathOf } from '../engine/resources.js';
 import { editsBetween, equal } from '../values/edits.js';
@@ -79,11 +79,11 @@ function placeOf(document: Document, path: Path): Pick<Gap, 'file' | 'line'> {
 /** A value that only the cluster's tools can fill in is a gap too. */
 export function gapsIn(units: readonly Unit[]): Gap[] {
   const unknown = units
-    .flatMap(({ configs }) => configs.filter(({ hasVariables }) => hasVariables))
+    .flatMap(({ configs }) => configs.filter(({ hasVariables, resource }) => hasVariables || resource.placeholders))
     .flatMap((config) => {
       const root = specPathOf(config.resource);
       const isRead = ([below]: [Path, string]) => mayShow(config.resource, [...root, ...below]);
-      return unknownsIn(getPath(config.value, root))
+      return unknownWordsIn(getPath(config.value, root))
         .filter(isRead)
         .map(([below, text]): Gap => {
           const what = `${formatPath([...root, ...below])} of the ${titleOf(config)}`;

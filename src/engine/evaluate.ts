@@ -8,6 +8,7 @@ import { express, metadataOf } from './express.js';
 import type { Pass } from './pass.js';
 import { newReading } from './reading.js';
 import { apiVersionOf, fieldsIn, type Rules } from './rules.js';
+import { undecidedIn } from './undecided.js';
 import { runPhase } from './walk.js';
 
 export function evaluate(rules: Rules, input: Input, observe?: Observer): Decision {
@@ -53,8 +54,12 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
     pass.frame.cursors = [];
     for (const { rule } of phases.policies) observe(rule, skipped, pass.frame);
   }
-  const ofFragment = partial ? noteUnchecked(pass) : [];
-  return decide(pass, [...checkName(rules, resource, config), ...ofFacts, ...pass.findings, ...ofFragment]);
+  const ofSkipped = partial
+    ? noteUnchecked(pass)
+    : resource.guarded && record && !force
+      ? undecidedIn(pass, record)
+      : [];
+  return decide(pass, [...checkName(rules, resource, config), ...ofFacts, ...pass.findings, ...ofSkipped]);
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */

@@ -11,3 +11,15 @@ export const unknownsIn = (value: Json | undefined): [Path, string][] =>
   [...textsIn(value)].flatMap(([path, text]) =>
     (text.match(UNKNOWN) ?? []).map((part): [Path, string] => [path, part]),
   );
+
+const BETWEEN_WORDS = /[\s"',]+/g;
+
+/** Each word that has an unknown part, such as `10.${SITE}.0.0/16`. An edit to the rest of the word cannot be judged either. */
+export const unknownWordsIn = (value: Json | undefined): [Path, string][] =>
+  [...textsIn(value)].flatMap(([path, text]) =>
+    text
+      .replace(UNKNOWN, (part) => part.replace(BETWEEN_WORDS, ''))
+      .split(BETWEEN_WORDS)
+      .filter(isUnknown)
+      .map((word): [Path, string] => [path, word]),
+  );
