@@ -3,7 +3,7 @@ import countBy from 'lodash/countBy.js';
 import sortBy from 'lodash/sortBy.js';
 import { headline } from '../engine/decision.js';
 import type { Rules } from '../engine/rules.js';
-import { parsePath, type Path } from '../values/json.js';
+import { getPath, parsePath, type Path } from '../values/json.js';
 import { type Annotation, type Note } from './annotation.js';
 import type { Config } from '../input/configs.js';
 import { isVisible, maskedSpec } from '../change/free-text.js';
@@ -42,7 +42,9 @@ function locate(judgement: Judgement, { layers }: Part, path: Path, markKey = fa
   const deepest = Math.max(...depths);
   const layer = layers[depths.lastIndexOf(deepest)];
   if (!layer) return { file: filesOf(judgement)[0]!, exact: false };
-  return { ...placeIn(layer, path, markKey), exact: deepest === path.length };
+  // A bare file has no `spec` of its own, so its text cannot be searched for the path.
+  const isWritten = layer.resource.bare ? getPath(layer.value, path) !== undefined : deepest === path.length;
+  return { ...placeIn(layer, path, markKey), exact: isWritten };
 }
 
 /** The lines of a kustomization's build are in no file, so it points at a source, or at the kustomization as a whole. */
@@ -178,12 +180,13 @@ function scopeLine(rules: Rules, judgements: readonly Judgement[]): string {
 }
 
 /** `check`'s report. A guarded object with no finding is only counted, since a cluster has many. */
-export function drawCheck(rules: Rules, judgements: readonly Judgement[], paint: Paint): string {
+export function drawCheck(rules: Rules, judgements: readonly Judgement[], paint: Paint, isPartial: boolean): string {
   const [only, second] = judgements;
   if (!only) return '';
   if (!second && only.decision.findings.length > 0) return drawVerdicts(rules, judgements, paint);
   const listed = judgements.filter(({ target, decision }) => !target.resource.guarded || decision.findings.length > 0);
-  const verdicts = drawVerdicts(rules, listed, paint, second !== undefined) || paint('good', 'accepted');
+  const overall = isPartial ? paint('warning', 'partly judged') : paint('good', 'accepted');
+  const verdicts = drawVerdicts(rules, listed, paint, second !== undefined) || overall;
   return `${verdicts}\n${verdicts.includes('\n') ? '\n' : ''}${scopeLine(rules, judgements)}`;
 }
 

@@ -1,5 +1,6 @@
 /** The config files of Talos and k3s, in the forms in which repositories keep them. */
 import test from 'ava';
+import { folderWith, runNetrule } from '../support/command.js';
 import { pool, repository } from '../support/repository.js';
 
 test('it is read among a template’s own lines, and a change to those is a warning', async (t) => {
@@ -12,6 +13,27 @@ test('it is read among a template’s own lines, and a change to those is a warn
   t.regex(moved.output, /control.yaml.tftpl:9:.*podSubnets cannot move/);
   t.regex((await repo.check(file('10.244.0.0/16', 'other'))).output, /tftpl: warning.*each of its conditions/);
   t.regex((await repo.check(file('10.244.0.0/16', 'vip', '%{ else }\n'))).output, /tftpl: warning.*it is a template/);
+});
+
+test('a range that a placeholder stands for, before or after an edit, is never accepted', async (t) => {
+  const file = (pods, more = '') => ({ 'k3s/config.yaml': `cluster-cidr: "${pods}"\n${more}` });
+  const checked = (before, ...after) => repository(t, file(before)).check(file(...after), '--strict');
+  t.like(await checked('{{ pods }}', '{{ pods }}', 'node-name: alder'), { status: 0 });
+  for (const [before, after] of [
+    ['10.{{ site }}.0.0/16', '10.{{ site }}.0.0/18'],
+    ['10.42.0.0/16', '{{ pods }}'],
+    ['{{ pods }}', '10.1.0.0/16'],
+  ]) {
+    const { status, output } = await checked(before, after);
+    t.is(status, 1);
+    t.regex(output, /warning.*cluster-cidr.*not judged/);
+  }
+});
+
+test('explain says where a value is written', async (t) => {
+  const file = (pods) => folderWith(t, { 'k3s/config.yaml': `token: hunter2\ncluster-cidr: ${pods}\n` });
+  const { stdout } = await runNetrule('.', ['explain', file('10.1.0.0/16'), '--applied', file('10.42.0.0/16')]);
+  t.regex(stdout, /now: .*10\.1\.0\.0.*written at .*config.yaml:2/);
 });
 
 test('it is read among Ansible’s variables', async (t) => {

@@ -2,6 +2,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
+import { cilium } from '../support/admission.js';
 import { folderWith } from '../support/command.js';
 import {
   documents,
@@ -91,6 +92,20 @@ test('a variable with no value is unknown, and a change to an encrypted one is a
   t.is(status, 1);
   t.regex(output, /private.yaml:\d+: warning.*spec.addresses\[1\] of the IPAddressPool lan has changed/);
   t.notRegex(output, /error|ELSEWHERE/);
+});
+
+test('an edit that cannot be judged for a variable’s sake is a warning, and other edits are not', async (t) => {
+  const config = (more) => ({
+    'net/cilium.yaml': cilium({ 'enable-ipv6': 'false', 'cluster-pool-ipv4-cidr': '10.${SITE}.0.0/16', ...more }),
+  });
+  const variables = root({ postBuild: { substituteFrom: [{ kind: 'Secret', name: 'private' }] } });
+  const repo = repository(t, { ...variables, ...config() });
+  t.like(await repo.check(config({ debug: 'true' }), '--strict'), { status: 0 });
+  const mask = await repo.check(config({ 'cluster-pool-ipv4-mask-size': '25' }), '--strict');
+  t.is(mask.status, 1);
+  t.regex(mask.output, /cilium.yaml:\d+:\d+: warning.*mask-size has changed.*it needs data.cluster-pool-ipv4-cidr/);
+  const narrowed = await repo.check(config({ 'cluster-pool-ipv4-cidr': '10.${SITE}.0.0/18' }));
+  t.regex(narrowed.output, /^partly judged\n[^]*warning.*cluster-pool-ipv4-cidr.* has changed/);
 });
 
 test('a change to encrypted values is a warning', async (t) => {

@@ -70,7 +70,9 @@ async function run(files: string[], options: Options): Promise<void> {
   ]);
   const paint = painter(stdout.colour);
   const verdicts = () =>
-    judgements.length + unjudged.length > 0 ? drawCheck(rules, judgements, paint) : 'nothing changes for the network';
+    judgements.length + unjudged.length > 0
+      ? drawCheck(rules, judgements, paint, unjudged.length > 0)
+      : 'nothing changes for the network';
   const formats = {
     text: () => [verdicts(), drawUnjudged(warnings, paint), notJudged].filter(Boolean).join('\n\n'),
     json: () => asJson([...judgements.map(decisionJson), ...unjudged.map(unjudgedJson)]),
