@@ -76,6 +76,33 @@ test('it is read from the patches inside a generator’s file', async (t) => {
   t.notRegex(output + broken.output, /hunter2/);
 });
 
+test('a file that is added or removed is reported once, if it changes what is in force', async (t) => {
+  const talos = {
+    'talos/a.yaml': { version: 'v1alpha1', machine: { kubelet: {} } },
+    'talos/b.yaml': { machine: { kubelet: {} } },
+  };
+  const k3s = { 'k3s/config.yaml': { 'tls-san': ['api'] }, 'k3s/config.yaml.d/a.yaml': { 'node-name': 'alder' } };
+  const rke2 = { 'rke2/config.yaml': { cni: 'calico' } };
+  for (const [files, name, patch, harmful, harmless] of [
+    [talos, 'talos/new.yaml', (name) => ({ cluster: { network: { cni: { name } } } }), 'none', 'flannel'],
+    [talos, 'talos/new.yaml', (disabled) => ({ cluster: { proxy: { disabled } } }), true, false],
+    [k3s, 'k3s/config.yaml.d/new.yaml', (backend) => ({ 'flannel-backend': backend }), 'host-gw', 'vxlan'],
+    [k3s, 'k3s/config.yaml.d/new.yaml', (domain) => ({ 'cluster-domain': domain }), 'lan', 'cluster.local'],
+    [rke2, 'rke2/config.yaml.d/new.yaml', (cni) => ({ cni }), 'cilium', 'calico'],
+  ]) {
+    const [without, withIt] = [folderWith(t, files), (value) => folderWith(t, { ...files, [name]: patch(value) })];
+    const warnings = async (now, before) =>
+      (await runNetrule('.', ['check', now, '--applied', before])).stdout.match(/warning\[.*/g) ?? [];
+    const [added, removed, same] = await Promise.all([
+      warnings(withIt(harmful), without),
+      warnings(without, withIt(harmful)),
+      warnings(withIt(harmless), without),
+    ]);
+    for (const found of [added, removed]) t.regex(found.join('\n'), /^warning.*adding or removing a file.*$/, name);
+    t.deepEqual(same, []);
+  }
+});
+
 test('a new patch that moves the ranges of a node’s config is a warning', async (t) => {
   const talos = (range) => ({ 'talos/ranges.yaml': { cluster: { network: { podSubnets: [range] } } } });
   const k3s = (range) => ({ 'k3s/config.yaml.d/ranges.yaml': { 'cluster-cidr': range } });

@@ -37,7 +37,13 @@ cases:
     applied: {}
     config:
       { .cluster.network.dnsDomain: shop.internal, .cluster.network.cni.name: none, .cluster.proxy.disabled: true }
-    fires: [dnsDomainChange, cniChange]
+    fires: [dnsDomainChange, cniChange, proxyChange]
+
+  a patch may repeat that kube-proxy is off:
+    applied: {}
+    config: { .cluster.proxy.disabled: true }
+    others: { TalosConfig: { proxy.yaml: { cluster: { proxy: { disabled: true } } } } }
+    fires: []
 
   Flannel needs kube-proxy:
     config: { .cluster.network.cni.name: flannel, .cluster.proxy.disabled: true }

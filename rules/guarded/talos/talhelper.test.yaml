@@ -28,3 +28,23 @@ cases:
     othersBefore: {}
     others: { TalosConfig: { ranges.yaml: { cluster: { network: { serviceSubnets: [10.96.0.0/12] } } } } }
     fires: []
+
+  another domain and another plugin are disruptive:
+    applied: {}
+    config: { .domain: home.example, .cniConfig.name: none }
+    fires: [dnsDomainChange, cniChange]
+
+  so they are in a new patch, and so is turning kube-proxy off:
+    applied: {}
+    othersBefore: {}
+    others:
+      TalosConfig:
+        new.yaml: { cluster: { network: { dnsDomain: home.example, cni: { name: none } }, proxy: { disabled: true } } }
+    fires: { patchedPlugin: from flannel to none, patchedProxy: kube-proxy off, patchedDomain: to home.example }
+
+  a new patch may repeat the plugin:
+    applied: { .cniConfig.name: none }
+    config: { .cniConfig.name: none }
+    othersBefore: {}
+    others: { TalosConfig: { new.yaml: { cluster: { network: { cni: { name: none } } } } } }
+    fires: []
