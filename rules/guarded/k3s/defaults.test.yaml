@@ -9,7 +9,7 @@ cases:
     others:
       K3sConfig:
         six: { metadata: { name: k3s/config.yaml.d/six.yaml }, spec: { cluster-cidr+: 'fd00:42::/56' } }
-    fires: [patchedFamilies, guarded.k3s.bothRanges]
+    fires: [patchedRanges, guarded.k3s.bothRanges]
 
   a later file overrides what an earlier one appended:
     metadata: { name: k3s/config.yaml }

@@ -48,3 +48,13 @@ cases:
   Flannel needs kube-proxy:
     config: { .cluster.network.cni.name: flannel, .cluster.proxy.disabled: true }
     fires: proxyNeeded
+
+  the settings can move to documents of their own:
+    applied:
+      { .cluster.network.dnsDomain: shop.internal, .cluster.network.cni.name: none, .cluster.proxy.disabled: true }
+    othersBefore: {}
+    others:
+      TalosNetwork: { network.yaml: { dnsDomain: shop.internal } }
+      TalosFlannel: { flannel.yaml: { $patch: delete } }
+      TalosProxy: { proxy.yaml: { enabled: false } }
+    fires: []

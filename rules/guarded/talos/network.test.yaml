@@ -17,3 +17,8 @@ cases:
     config: { .serviceSubnets: [10.96.0.0/12] }
     verdict: rejected
     fires: serviceSubnet
+
+  another domain is disruptive:
+    applied: {}
+    config: { .dnsDomain: home.example }
+    fires: dnsDomainChange
