@@ -1,5 +1,5 @@
 /** Never green on what changed and was not judged, and never red on what did not change. */
-import { rmSync, symlinkSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ava from 'ava';
 import { cilium } from '../support/admission.js';
@@ -106,6 +106,21 @@ test('an edit that cannot be judged for a variable’s sake is a warning, and ot
   t.regex(mask.output, /cilium.yaml:\d+:\d+: warning.*mask-size has changed.*it needs data.cluster-pool-ipv4-cidr/);
   const narrowed = await repo.check(config({ 'cluster-pool-ipv4-cidr': '10.${SITE}.0.0/18' }));
   t.regex(narrowed.output, /^partly judged\n[^]*warning.*cluster-pool-ipv4-cidr.* has changed/);
+});
+
+test('adding a HelmChartConfig for a plugin that comes with the distribution is a warning', async (t) => {
+  const config = (name, values) => ({
+    [`manifests/${name}.yaml`]: object('helm.cattle.io/v1', 'HelmChartConfig', name, { spec: { values } }),
+  });
+  const repo = repository(t, lan());
+  t.like(await repo.check(config('traefik', { replicas: 2 }), '--strict'), { status: 0 });
+  const added = await repo.check(config('cilium', ipam('kubernetes')));
+  t.regex(added.output, /cilium.yaml:\d+: warning.*HelmChartConfig cilium has changed.*the distribution/);
+  repo.commit();
+  // RKE2 numbers some charts only as pre-releases.
+  renameSync(join(repo.charts, 'cilium-1.19.0'), join(repo.charts, 'cilium-v1.19.0-build1'));
+  rmSync(join(repo.charts, 'cilium-1.18.0'), { recursive: true });
+  t.like(await repo.check(config('cilium', { ...ipam('kubernetes'), debug: true }), '--strict'), { status: 0 });
 });
 
 test('a change to encrypted values is a warning', async (t) => {

@@ -6,6 +6,9 @@ import { chartAt, type PublishedChart } from '../helm/chart-store.js';
 import { layerOfSetting, layersAt } from '../helm/values.js';
 import { at } from '../origins.js';
 
+/** A distribution may number all its builds as pre-releases, which Helm's "latest" leaves out. */
+const ANY_VERSION = '>=0.0.0-0';
+
 function chartOf({ value }: Document): PublishedChart {
   const [name = nameIn(value), version, repository] = ['chart', 'version', 'repo'].map((key) =>
     textAt(value, 'spec', key),
@@ -22,6 +25,13 @@ export const k3sChart: Expander = {
     const identity = { name: nameIn(value), namespace: namespaceIn(value) };
     const partner = await destination.find({ ...identity, kind: isConfig ? 'HelmChart' : 'HelmChartConfig' }, document);
     if (isConfig && partner) return undefined;
+    // When this object is added or removed, there is no other version to compare with.
+    if (isConfig && destination.version.signs.isGuardedChart(identity.name))
+      destination.lack(
+        at(document, 'spec'),
+        identity.name,
+        'the values that hold without it come with the distribution',
+      );
     const settings = Object.keys(objectAt(value, 'spec', 'set')).map((name) => {
       const text = textAt(value, 'spec', 'set', name) ?? '';
       const isString = typeof objectAt(value, 'spec', 'set')[name] === 'string' && !/^(true|false|null)$/i.test(text);
@@ -33,7 +43,7 @@ export const k3sChart: Expander = {
     return destination.install({
       name: identity.name,
       namespace: textAt(value, 'spec', 'targetNamespace') ?? identity.namespace,
-      chart: chartOf(document),
+      chart: isConfig ? { name: identity.name, version: ANY_VERSION } : chartOf(document),
       layers: [...layers, ...settings],
       declared: at(document, 'metadata', 'name'),
       versionAt: isConfig ? undefined : at(document, 'spec', 'version'),

@@ -71,6 +71,8 @@ export class ChartStore {
 function bestIn(folder: string, name: string, range: string): string | undefined {
   const entries = reading(folder, () => readdirSync(folder)).filter((entry) => entry.startsWith(`${name}-`));
   const versions = entries.map((entry) => entry.slice(name.length + 1).replace(/\.tgz$/, ''));
-  const best = versions.includes(range) ? range : maxSatisfying(versions, range.replaceAll(',', ' '));
+  // To Helm, a range that names one pre-release admits them all.
+  const options = { includePrerelease: /\d-\w/.test(range) };
+  const best = versions.includes(range) ? range : maxSatisfying(versions, range.replaceAll(',', ' '), options);
   return best ? resolve(folder, entries[versions.indexOf(best)]!) : undefined;
 }
