@@ -1,4 +1,5 @@
 /** What could not be judged. If it has changed, that is a failure or a warning. If nothing near it has, it is only listed. */
+import type { Config } from '../input/configs.js';
 import type { Document } from '../input/documents.js';
 import { spanOf } from '../input/positions.js';
 import { isUnknown, unknownsIn, unknownWordsIn } from '../input/unknown.js';
@@ -6,6 +7,7 @@ import type { Gap, Skipped, Unit } from '../input/units.js';
 import { mayShow, specPathOf } from '../engine/resources.js';
 import { editsBetween, equal } from '../values/edits.js';
 import { formatPath, getPath, parsePath, type Json, type JsonObject, type Path } from '../values/json.js';
+import { identityOf } from './identity.js';
 import { withFindings, type Judgement, type PartFinding } from './judge.js';
 
 export interface Unjudged {
@@ -76,10 +78,16 @@ function placeOf(document: Document, path: Path): Pick<Gap, 'file' | 'line'> {
     : { file: document.file };
 }
 
-/** A value that only the cluster's tools can fill in is a gap too. */
-export function gapsIn(units: readonly Unit[]): Gap[] {
+/**
+ * A value that only the cluster's tools can fill in is a gap too. A node's config can be full of placeholders, so those
+ * count only if the `other` version has the same file.
+ */
+export function gapsIn(units: readonly Unit[], other: readonly Unit[]): Gap[] {
+  const paired = new Set(other.flatMap(({ configs }) => configs.map(identityOf)));
+  const counts = (config: Config) =>
+    config.resource.placeholders ? paired.has(identityOf(config)) : config.hasVariables;
   const unknown = units
-    .flatMap(({ configs }) => configs.filter(({ hasVariables, resource }) => hasVariables || resource.placeholders))
+    .flatMap(({ configs }) => configs.filter(counts))
     .flatMap((config) => {
       const root = specPathOf(config.resource);
       const isRead = ([below]: [Path, string]) => mayShow(config.resource, [...root, ...below]);

@@ -71,8 +71,13 @@ export async function readClusterInputs(
     const isRendered = cluster.now.some(({ configs }) => configs.some(({ hasVariables }) => hasVariables));
     const name = isOverlay || isRendered || all.length > 1 ? cluster.path : undefined;
     const inputs = { ...versionsOf(cluster, isGit), given: { ...factsFor(cluster, factFiles), ...given } };
+    const earlier = withBareFilesPaired(cluster.before, cluster.now);
     const unjudged = [
-      ...judged(gapsIn(cluster.now), gapsIn(cluster.before), !equal(valuesIn(cluster.now), valuesIn(cluster.before))),
+      ...judged(
+        gapsIn(cluster.now, earlier),
+        gapsIn(earlier, cluster.now),
+        !equal(valuesIn(cluster.now), valuesIn(cluster.before)),
+      ),
       ...(isCompared ? judgeUnruled(cluster.now, cluster.before, inputs.whole === true) : []),
     ].map((each) => ({ ...each, cluster: name }));
     return {

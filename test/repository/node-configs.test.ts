@@ -19,6 +19,8 @@ test('a range that a placeholder stands for, before or after an edit, is never a
   const file = (pods, more = '') => ({ 'k3s/config.yaml': `cluster-cidr: "${pods}"\n${more}` });
   const checked = (before, ...after) => repository(t, file(before)).check(file(...after), '--strict');
   t.like(await checked('{{ pods }}', '{{ pods }}', 'node-name: alder'), { status: 0 });
+  const second = { 'west/k3s/config.yaml': 'cluster-cidr: "{{ pods }}"\n' };
+  t.like(await repository(t, file('10.42.0.0/16')).check(second, '--strict'), { status: 0 });
   for (const [before, after] of [
     ['10.{{ site }}.0.0/16', '10.{{ site }}.0.0/18'],
     ['10.42.0.0/16', '{{ pods }}'],

@@ -14,3 +14,9 @@ cases:
     othersBefore: {}
     others: { TalosProxy: { proxy.yaml: { enabled: false } } }
     fires: patchedProxy
+
+  a config of the newer documents needs none to leave Flannel out:
+    applied: { .cluster.network.cni.name: none }
+    othersBefore: {}
+    others: { TalosNetwork: { network.yaml: { podSubnets: [10.244.0.0/16] } } }
+    fires: []
