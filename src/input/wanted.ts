@@ -43,7 +43,9 @@ const kindSign = ({ kind }: Kind) => `kind[\\\\"': ]+${escapeRegExp(kind)}(List)
 /** The first key of a mark's path where `start` matches, and then the others or the value. */
 function signOfMark(mark: string, start: string): string {
   const [path = '', value] = mark.split('=');
-  const [first, ...rest] = parsePath(path).map((key) => `${escapeRegExp(String(key))}["']?:`);
+  const [first, ...rest] = parsePath(path).flatMap((key) =>
+    typeof key === 'string' ? `${escapeRegExp(key)}["']?:` : [],
+  );
   const last = rest.at(-1);
   return `${start}${first}${last ? `[^]*?${last}` : ''}${value ? ` *["']?${escapeRegExp(value)}\\b` : ''}`;
 }

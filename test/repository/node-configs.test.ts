@@ -78,6 +78,15 @@ test('it is read from the patches inside a generator’s file', async (t) => {
   t.notRegex(output + broken.output, /hunter2/);
 });
 
+test('a generator’s file is known by its lists of ranges, and its variables are not taken for it', async (t) => {
+  const check = (before, after) => repository(t, before).check(after, '--strict');
+  t.like(await check({}, { 'talos/talenv.yaml': { clusterPodNets: '10.42.0.0/16' } }), { status: 0 });
+  for (const list of [(range) => `[${range}]`, (range) => `\n  - ${range}`]) {
+    const file = (range) => ({ 'talos/home.yaml': `clusterPodNets: ${list(range)}\n` });
+    t.regex((await check(file('10.42.0.0/16'), file('10.1.0.0/16'))).output, /clusterPodNets cannot move/);
+  }
+});
+
 test('a file that is added or removed is reported once, if it changes what is in force', async (t) => {
   const talos = {
     'talos/a.yaml': { version: 'v1alpha1', machine: { kubelet: {} } },
