@@ -1,15 +1,14 @@
 /** A value that was unknown or invalid before a change must not let the change to another field pass in silence. */
 import uniqBy from 'lodash/uniqBy.js';
 import type { Check, Policy } from '../language/program.js';
-import { ITEM } from '../language/types.js';
 import { editsBetween } from '../values/edits.js';
 import { overlap, type Path } from '../values/json.js';
 import type { Finding } from './decision.js';
 import type { Pass } from './pass.js';
 
-/** The first of the paths that the rule reads. Only a list as a whole is compared, so what is read of one item is left out. */
+/** The first of the paths that the rule reads. A loop over a list counts as reading all of it. */
 const readBy = ({ reads }: Check | Policy, paths: Path[]) =>
-  paths.find((path) => reads.fields.some(({ place }) => !place.pattern.includes(ITEM) && overlap(place.pattern, path)));
+  paths.find((path) => reads.fields.some(({ place }) => overlap(place.pattern, path)));
 
 /** One warning for each changed field that a skipped rule would have judged. */
 export function undecidedIn(pass: Pass, record: Pass): Finding[] {
