@@ -6,7 +6,7 @@ import { MINUTE, SECOND } from '../../kube/time.js';
 import { failureOf } from './diagnosis.js';
 import { type Agent, type Fleet, nodesByAddress, ringOf, whyNoPod } from './fleet.js';
 import { addressesFor } from './plans.js';
-import type { Request } from './protocol.js';
+import { type Request, RESEND_MS } from './protocol.js';
 import { type Readings, reportIn } from './reports.js';
 import { isBetweenPods, type Proof, type ProofRequest, type Traffic, type TrafficState } from './traffic.js';
 
@@ -23,7 +23,7 @@ interface Asked {
   /** The pod to replace. It is null if there was none, and undefined until the collector has looked. */
   oldPod?: string | null;
   peers?: string[];
-  sent?: { request: Request; peers: Agent[] };
+  sent?: { request: Request; peers: Agent[]; since: number };
   isUnreachable?: boolean;
   answer?: Extract<Proof, { state: 'answered' }>;
 }
@@ -103,7 +103,9 @@ export class TrafficBoard implements Traffic {
       const peers = others.filter((peer) => chosen.has(peer.node));
       const addresses = addressesFor(agent, peers);
       const id = digestOf([asked.nonce, addresses]);
-      asked.sent = { request: { id, peers: addresses, size, replySize, patienceMs }, peers };
+      const since = asked.sent?.since ?? performance.now();
+      const resent = Math.round((performance.now() - since) / RESEND_MS);
+      asked.sent = { request: { id, peers: addresses, size, replySize, patienceMs, resent }, peers, since };
       requests.set(node, asked.sent.request);
     }
     return { requests, replace };

@@ -21,7 +21,7 @@ import {
 } from './fleet.js';
 import { setTrafficGauges } from './gauges.js';
 import { MOST_SERVING, planOf, provenIn, rosterLine, type Shared } from './plans.js';
-import { NEAR, PLAN } from './protocol.js';
+import { NEAR, PLAN, RESEND_MS } from './protocol.js';
 import { readReports, reportIn } from './reports.js';
 import type { Family } from './traffic.js';
 
@@ -129,7 +129,8 @@ class Collector {
     const first = sortBy(changes, ({ agent }) => !requests.has(agent.node)).slice(0, MOST_WRITES);
     for (const batch of chunk(first, PARALLEL_WRITES))
       await Promise.all(batch.map(({ agent, plan, serving }) => this.#assign(agent, plan, serving)));
-    return this.#writeRoster(fleet, ring);
+    const result = await this.#writeRoster(fleet, ring);
+    return requests.size > 0 ? { kind: 'requeue', afterMs: RESEND_MS } : result;
   }
 
   async #assign({ name, uid }: Agent, plan: string | undefined, serving: boolean): Promise<void> {

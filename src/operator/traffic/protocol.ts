@@ -14,6 +14,8 @@ export const ROUND_MS = 2000;
 export const HEARTBEAT_MS = 30_000;
 /** How long a new agent's probes may take to pass for the first time, while its node is being set up. */
 export const SETTLING_MS = 60_000;
+/** A kubelet can miss a changed annotation until its next sync, up to 90 s later. So an open request is written this often. */
+export const RESEND_MS = 5000;
 
 export interface Target {
   probe: Exclude<Probe, 'size'>;
@@ -30,6 +32,8 @@ export interface Request {
   size?: number;
   replySize?: number;
   patienceMs: number;
+  /** Changes each time that it is written again. The agent goes by the id alone. */
+  resent: number;
 }
 
 export interface Plan {
