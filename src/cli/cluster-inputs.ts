@@ -54,8 +54,7 @@ export async function readClusterInputs(
   const isCompared = hasEarlier || isGit;
   const paired = pairClusters(now.units, before.units);
   // The change may have removed every object of the only cluster.
-  const isEmptied =
-    paired.clusters.length === 0 && paired.gone.length === 1 && versionsOf(paired.gone[0]!, isGit).whole;
+  const isEmptied = paired.clusters.length === 0 && paired.gone.length === 1 && isWhole(paired.gone[0]!, isGit);
   const [all, gone] = isEmptied ? [paired.gone, []] : [paired.clusters, paired.gone];
   const changed = all.filter((cluster) => !cluster.now.some((unit) => unit.isUnchanged));
   if (paths.length === 0) changed.push({ path: '.', now: [], before: [] });
@@ -70,15 +69,20 @@ export async function readClusterInputs(
     const isOverlay = cluster.now.some(({ type }) => type === 'overlay');
     const isRendered = cluster.now.some(({ configs }) => configs.some(({ hasVariables }) => hasVariables));
     const name = isOverlay || isRendered || all.length > 1 ? cluster.path : undefined;
-    const inputs = { ...versionsOf(cluster, isGit), given: { ...factsFor(cluster, factFiles), ...given } };
     const earlier = withBareFilesPaired(cluster.before, cluster.now);
+    const inputs = {
+      now: filesOf(cluster.now),
+      before: filesOf(earlier),
+      whole: isWhole(cluster, isGit),
+      given: { ...factsFor(cluster, factFiles), ...given },
+    };
     const unjudged = [
       ...judged(
         gapsIn(cluster.now, earlier),
         gapsIn(earlier, cluster.now),
         !equal(valuesIn(cluster.now), valuesIn(cluster.before)),
       ),
-      ...(isCompared ? judgeUnruled(cluster.now, cluster.before, inputs.whole === true) : []),
+      ...(isCompared ? judgeUnruled(cluster.now, cluster.before, inputs.whole) : []),
     ].map((each) => ({ ...each, cluster: name }));
     return {
       name,
@@ -178,8 +182,5 @@ function filesOf(units: Unit[]): Files {
 }
 
 /** A file that is named with --applied may hold a whole cluster, of which only a part is being changed. */
-const versionsOf = ({ now, before }: ClusterUnits, isSameFiles: boolean): Versions => ({
-  now: filesOf(now),
-  before: filesOf(withBareFilesPaired(before, now)),
-  whole: isSameFiles || [...now, ...before].every(({ type }) => type !== 'argument'),
-});
+const isWhole = ({ now, before }: ClusterUnits, isSameFiles: boolean) =>
+  isSameFiles || [...now, ...before].every(({ type }) => type !== 'argument');

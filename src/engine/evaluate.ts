@@ -54,12 +54,10 @@ export function evaluate(rules: Rules, input: Input, observe?: Observer): Decisi
     pass.frame.cursors = [];
     for (const { rule } of phases.policies) observe(rule, skipped, pass.frame);
   }
-  const ofSkipped = partial
-    ? noteUnchecked(pass)
-    : resource.guarded && record && !force
-      ? undecidedIn(pass, record)
-      : [];
-  return decide(pass, [...checkName(rules, resource, config), ...ofFacts, ...pass.findings, ...ofSkipped]);
+  const findings = [...checkName(rules, resource, config), ...ofFacts, ...pass.findings];
+  if (partial) findings.push(...noteUnchecked(pass));
+  else if (resource.guarded && record && !force) findings.push(...undecidedIn(pass, record));
+  return decide(pass, findings);
 }
 
 /** The decision that an applied record stands for: filled by today's rules, and not judged again. */
